@@ -1,0 +1,58 @@
+//! The user's choices, as one immutable value that every stage borrows.
+
+/// Everything that a user can set. The plugin's option table fills it in.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    /// Run in the default pipelines.
+    pub enabled: bool,
+    /// Transform whatever is legal, and leave the size test out of the guard.
+    pub process_unprofitable: bool,
+    /// Compute a new iteration order.
+    pub reschedule: bool,
+    /// Tile for the caches.
+    pub tiling: bool,
+    /// Tile sizes by position in a band. They replace the computed sizes.
+    pub tile_sizes: Vec<u32>,
+    /// The size for the positions that `tile_sizes` leaves out.
+    pub default_tile_size: Option<u32>,
+    /// Map accumulators onto the array cells that they end up in.
+    pub map_scalars: bool,
+    /// Load unchanging bounds, strides and pointers once, in the guard.
+    pub hoist_invariant_loads: bool,
+    /// Remove iterations whose results are never seen.
+    pub remove_dead_code: bool,
+    /// Inline calls that stand in the way of a nest.
+    pub inline: bool,
+    /// Report every reason for rejecting a region, not only the first.
+    pub keep_going: bool,
+    /// Simplify the guard and the loops with what is known about the parameters.
+    pub use_context: bool,
+    /// isl operations allowed for building one region's model. Here and below, 0 is no limit.
+    pub model_budget: u64,
+    /// isl operations allowed for one region's dependences.
+    pub dependence_budget: u64,
+    /// isl operations allowed for each later phase of one region.
+    pub schedule_budget: u64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options {
+            enabled: false,
+            process_unprofitable: false,
+            reschedule: true,
+            tiling: true,
+            tile_sizes: Vec::new(),
+            default_tile_size: None,
+            map_scalars: true,
+            hoist_invariant_loads: true,
+            remove_dead_code: true,
+            inline: true,
+            keep_going: false,
+            use_context: true,
+            model_budget: 1_500_000,
+            dependence_budget: 1_000_000,
+            schedule_budget: 2_000_000,
+        }
+    }
+}
