@@ -1,0 +1,173 @@
+//! Numbers, and quasi-affine functions of a tuple and the parameters.
+
+use crate::bind::{Ctx, Raw};
+use crate::sets::{Id, Space};
+use crate::{Dim, Error, Map, Result, Set};
+use std::ffi::{c_int, c_void};
+
+objects! {
+    /// A rational number of any size, or an infinity.
+    pub Val = "isl_val";
+    /// An affine function, possibly with integer divisions.
+    pub Aff = "isl_aff";
+    /// Affine functions on disjoint sets.
+    pub PwAff = "isl_pw_aff";
+}
+
+text_form! {
+    Val: isl_val_to_str, isl_val_read_from_str;
+    Aff: isl_aff_to_str, isl_aff_read_from_str;
+    PwAff: isl_pw_aff_to_str, isl_pw_aff_read_from_str;
+}
+
+impl From<i128> for Val {
+    fn from(value: i128) -> Val {
+        match i64::try_from(value) {
+            Ok(small) => call!(isl_val_int_from_si(keep Ctx: Ctx, keep small: i64) -> Val),
+            Err(_) => Val::parse(&value.to_string()),
+        }
+    }
+}
+
+methods! { Val:
+    is_int = isl_val_is_int(keep) -> Result<bool>;
+    text = isl_val_to_str(keep) -> Result<String>;
+}
+
+impl Val {
+    /// The numerator, with no test of its size; `None` for a failed object.
+    pub(crate) fn to_i64_unchecked(&self) -> Option<i64> {
+        unsafe extern "C" {
+            fn isl_val_get_num_si(value: Raw) -> std::ffi::c_long;
+        }
+        // SAFETY: the object is live and lent.
+        (!self.0.is_null()).then(|| unsafe { isl_val_get_num_si(self.0) })
+    }
+
+    /// The integer, or `None` for an infinity, a fraction or a number beyond 128 bits.
+    pub fn to_bound(&self) -> Result<Option<i128>> {
+        Ok(if self.is_int()? { self.text()?.parse().ok() } else { None })
+    }
+
+    pub fn to_i64(&self) -> Result<i64> {
+        self.to_bound()?.and_then(|value| i64::try_from(value).ok()).ok_or(Error::TooLarge)
+    }
+}
+
+methods! { Aff:
+    pub to_pw_aff = isl_pw_aff_from_aff(take) -> PwAff;
+    pub constant_val = isl_aff_get_constant_val(keep) -> Val;
+    pub coefficient_val = isl_aff_get_coefficient_val(keep, keep dim: Dim, keep position: usize) -> Val;
+    pub involves_dims = isl_aff_involves_dims(keep, keep dim: Dim, keep first: usize, keep count: usize) -> Result<bool>;
+    pub dim = isl_aff_dim(keep, keep dim: Dim) -> Result<usize>;
+    set_constant = isl_aff_set_constant_val(take, take value: &Val) -> Aff;
+    set_coefficient = isl_aff_set_coefficient_val(take, keep dim: Dim, keep position: usize, take value: &Val) -> Aff;
+}
+
+impl Aff {
+    /// `coefficients · x + constant`, on a tuple with one dimension per coefficient.
+    pub fn linear(coefficients: &[i64], constant: i128) -> Aff {
+        let space = &Space::of_set(coefficients.len());
+        let zero = call!(isl_aff_zero_on_domain_space(take space: &Space) -> Aff);
+        let terms = coefficients.iter().enumerate().filter(|(_, coefficient)| **coefficient != 0);
+        terms.fold(zero.set_constant(&constant.into()), |aff, (position, &coefficient)| {
+            aff.set_coefficient(Dim::In, position, &i128::from(coefficient).into())
+        })
+    }
+}
+
+methods! { PwAff:
+    pub add = isl_pw_aff_add(take, take other: &PwAff) -> PwAff;
+    pub sub = isl_pw_aff_sub(take, take other: &PwAff) -> PwAff;
+    pub neg = isl_pw_aff_neg(take) -> PwAff;
+    pub min = isl_pw_aff_min(take, take other: &PwAff) -> PwAff;
+    pub max = isl_pw_aff_max(take, take other: &PwAff) -> PwAff;
+    /// Joins two functions; where both are defined, their sum.
+    pub union_add = isl_pw_aff_union_add(take, take other: &PwAff) -> PwAff;
+    /// Division that rounds towards zero, by a constant.
+    pub tdiv_q = isl_pw_aff_tdiv_q(take, take divisor: &PwAff) -> PwAff;
+    /// `then` where this function is not zero, `otherwise` where it is.
+    pub cond = isl_pw_aff_cond(take, take then: &PwAff, take otherwise: &PwAff) -> PwAff;
+    pub eq_set = isl_pw_aff_eq_set(take, take other: &PwAff) -> Set;
+    pub ne_set = isl_pw_aff_ne_set(take, take other: &PwAff) -> Set;
+    pub lt_set = isl_pw_aff_lt_set(take, take other: &PwAff) -> Set;
+    pub le_set = isl_pw_aff_le_set(take, take other: &PwAff) -> Set;
+    pub eq_map = isl_pw_aff_eq_map(take, take other: &PwAff) -> Map;
+    pub lt_map = isl_pw_aff_lt_map(take, take other: &PwAff) -> Map;
+    pub gt_map = isl_pw_aff_gt_map(take, take other: &PwAff) -> Map;
+    pub domain = isl_pw_aff_domain(take) -> Set;
+    pub intersect_domain = isl_pw_aff_intersect_domain(take, take set: &Set) -> PwAff;
+    pub intersect_params = isl_pw_aff_intersect_params(take, take params: &Set) -> PwAff;
+    pub gist = isl_pw_aff_gist(take, take context: &Set) -> PwAff;
+    pub coalesce = isl_pw_aff_coalesce(take) -> PwAff;
+    pub drop_unused_params = isl_pw_aff_drop_unused_params(take) -> PwAff;
+    pub to_map = isl_map_from_pw_aff(take) -> Map;
+    pub add_dims = isl_pw_aff_add_dims(take, keep dim: Dim, keep count: usize) -> PwAff;
+    pub drop_dims = isl_pw_aff_drop_dims(take, keep dim: Dim, keep first: usize, keep count: usize) -> PwAff;
+    pub min_val = isl_pw_aff_min_val(take) -> Val;
+    pub max_val = isl_pw_aff_max_val(take) -> Val;
+    pub is_cst = isl_pw_aff_is_cst(keep) -> Result<bool>;
+    pub plain_is_equal = isl_pw_aff_plain_is_equal(keep, keep other: &PwAff) -> Result<bool>;
+    pub involves_dims = isl_pw_aff_involves_dims(
+        keep, keep dim: Dim, keep first: usize, keep count: usize) -> Result<bool>;
+    pub dim = isl_pw_aff_dim(keep, keep dim: Dim) -> Result<usize>;
+    pub piece_count = isl_pw_aff_n_piece(keep) -> Result<usize>;
+    floor = isl_pw_aff_floor(take) -> PwAff;
+    scale_val = isl_pw_aff_scale_val(take, take factor: &Val) -> PwAff;
+    scale_down_val = isl_pw_aff_scale_down_val(take, take divisor: &Val) -> PwAff;
+}
+
+impl PwAff {
+    pub fn constant(dims: usize, value: i128) -> PwAff {
+        Aff::linear(&vec![0; dims], value).to_pw_aff()
+    }
+
+    pub fn variable(dims: usize, position: usize) -> PwAff {
+        let coefficients: Vec<i64> = (0..dims).map(|dim| i64::from(dim == position)).collect();
+        Aff::linear(&coefficients, 0).to_pw_aff()
+    }
+
+    pub fn param(dims: usize, name: &str) -> PwAff {
+        let (domain, id) = (&Set::universe(dims), &Id::new(name));
+        call!(isl_pw_aff_param_on_domain_id(take domain: &Set, take id: &Id) -> PwAff)
+    }
+
+    #[must_use]
+    pub fn scale(&self, factor: i128) -> PwAff {
+        self.scale_val(&factor.into())
+    }
+
+    /// Division by a positive constant, rounding down.
+    #[must_use]
+    pub fn floor_div(&self, divisor: i128) -> PwAff {
+        self.scale_down_val(&divisor.into()).floor()
+    }
+
+    /// The same function of a longer tuple, or of a shorter one if it ignores the rest.
+    #[must_use]
+    pub fn resized(&self, dims: usize) -> PwAff {
+        match self.dim(Dim::In) {
+            Ok(have) if have < dims => self.add_dims(Dim::In, dims - have),
+            Ok(have) if have > dims => self.drop_dims(Dim::In, dims, have - dims),
+            _ => self.clone(),
+        }
+    }
+
+    pub fn pieces(&self) -> Result<Vec<(Set, Aff)>> {
+        type Visit = unsafe extern "C" fn(Raw, Raw, *mut c_void) -> c_int;
+        unsafe extern "C" {
+            fn isl_pw_aff_foreach_piece(function: Raw, visit: Visit, user: *mut c_void) -> c_int;
+        }
+        unsafe extern "C" fn collect(set: Raw, aff: Raw, user: *mut c_void) -> c_int {
+            // SAFETY: `user` is the vector below, and isl hands over both objects.
+            unsafe { &mut *user.cast::<Vec<(Set, Aff)>>() }.push((Set(set), Aff(aff)));
+            0
+        }
+        let mut pieces: Vec<(Set, Aff)> = Vec::with_capacity(self.piece_count()?);
+        // SAFETY: the object is live, or counting would have failed, and the callback cannot unwind.
+        match unsafe { isl_pw_aff_foreach_piece(self.0, collect, (&raw mut pieces).cast()) } {
+            0 => Ok(pieces),
+            _ => Err(crate::context::last_error()),
+        }
+    }
+}

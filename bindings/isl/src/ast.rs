@@ -1,0 +1,193 @@
+//! Schedule trees, and the loops and expressions that isl generates from them.
+
+use crate::sets::Id;
+use crate::{Error, PwAff, Result, Set, Val};
+
+objects! {
+    /// A schedule tree, built from the leaves up.
+    pub Schedule = "isl_schedule";
+    /// Generates code under a context of parameter facts.
+    pub AstBuild = "isl_ast_build";
+    pub AstNode = "isl_ast_node";
+    pub AstExpr = "isl_ast_expr";
+    ScheduleNode = "isl_schedule_node";
+    UnionSet = "isl_union_set";
+    UnionPwAff = "isl_union_pw_aff";
+    MultiUnionPwAff = "isl_multi_union_pw_aff";
+    AstNodeList = "isl_ast_node_list";
+}
+
+/// How one loop treats statements whose ranges differ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LoopType {
+    Default = 0,
+    /// One loop, with conditions inside.
+    Atomic = 1,
+    Unroll = 2,
+    /// One loop for each range, with no conditions inside.
+    Separate = 3,
+}
+
+methods! { Set: to_union = isl_union_set_from_set(take) -> UnionSet; }
+methods! { PwAff:
+    to_union = isl_union_pw_aff_from_pw_aff(take) -> UnionPwAff;
+    set_tuple_id = isl_pw_aff_set_tuple_id(take, keep dim: crate::Dim, take id: &Id) -> PwAff;
+}
+methods! { UnionSet: to_schedule = isl_schedule_from_domain(take) -> Schedule; }
+methods! { UnionPwAff:
+    union_add = isl_union_pw_aff_union_add(take, take other: &UnionPwAff) -> UnionPwAff;
+    to_multi = isl_multi_union_pw_aff_from_union_pw_aff(take) -> MultiUnionPwAff;
+}
+methods! { ScheduleNode:
+    child = isl_schedule_node_child(take, keep position: usize) -> ScheduleNode;
+    set_loop_type = isl_schedule_node_band_member_set_ast_loop_type(
+        take, keep member: usize, keep kind: LoopType) -> ScheduleNode;
+    insert_mark = isl_schedule_node_insert_mark(take, take mark: &Id) -> ScheduleNode;
+    schedule = isl_schedule_node_get_schedule(keep) -> Schedule;
+}
+methods! { Schedule:
+    pub sequence = isl_schedule_sequence(take, take next: &Schedule) -> Schedule;
+    insert_band = isl_schedule_insert_partial_schedule(take, take band: &MultiUnionPwAff) -> Schedule;
+    root = isl_schedule_get_root(keep) -> ScheduleNode;
+}
+
+impl Schedule {
+    /// The instances of one statement.
+    pub fn leaf(name: &str, domain: &Set) -> Schedule {
+        domain.named(name).to_union().to_schedule()
+    }
+
+    /// Puts a loop around the whole tree, under a mark. `rows` gives each named statement's iteration.
+    #[must_use]
+    pub fn inside_loop(&self, rows: &[(String, PwAff)], kind: LoopType, mark: &str) -> Schedule {
+        let rows = rows.iter().map(|(name, row)| row.set_tuple_id(crate::Dim::In, &Id::new(name)).to_union());
+        let Some(band) = rows.reduce(|all, row| all.union_add(&row)) else { return self.clone() };
+        self.insert_band(&band.to_multi()).root().child(0).set_loop_type(0, kind).insert_mark(&Id::new(mark)).schedule()
+    }
+}
+
+methods! { AstBuild:
+    /// Loop counters are named `c0`, `c1`... by their depth in the tree.
+    pub node_from_schedule = isl_ast_build_node_from_schedule(keep, take schedule: &Schedule) -> AstNode;
+    pub expr_from_set = isl_ast_build_expr_from_set(keep, take params: &Set) -> AstExpr;
+    pub expr_from_pw_aff = isl_ast_build_expr_from_pw_aff(keep, take function: &PwAff) -> AstExpr;
+}
+
+impl AstBuild {
+    pub fn new(context: &Set) -> AstBuild {
+        call!(isl_ast_build_from_context(take context: &Set) -> AstBuild)
+    }
+}
+
+/// The top of an [`AstNode`].
+pub enum NodeView {
+    For { iterator: AstExpr, init: AstExpr, condition: AstExpr, step: AstExpr, body: AstNode },
+    If { condition: AstExpr, then: AstNode, otherwise: Option<AstNode> },
+    Block(Vec<AstNode>),
+    Mark(String, AstNode),
+    User(AstExpr),
+}
+
+methods! { AstNodeList:
+    size = isl_ast_node_list_size(keep) -> Result<usize>;
+    at = isl_ast_node_list_get_at(keep, keep index: usize) -> AstNode;
+}
+
+impl AstNode {
+    pub fn view(&self) -> Result<NodeView> {
+        macro_rules! get {
+            ($function:ident -> $result:ty) => {
+                call!($function(keep self: &AstNode) -> $result)
+            };
+        }
+        Ok(match get!(isl_ast_node_get_type -> Result<usize>)? {
+            1 => NodeView::For {
+                iterator: get!(isl_ast_node_for_get_iterator -> AstExpr),
+                init: get!(isl_ast_node_for_get_init -> AstExpr),
+                condition: get!(isl_ast_node_for_get_cond -> AstExpr),
+                step: get!(isl_ast_node_for_get_inc -> AstExpr),
+                body: get!(isl_ast_node_for_get_body -> AstNode),
+            },
+            2 => NodeView::If {
+                condition: get!(isl_ast_node_if_get_cond -> AstExpr),
+                then: get!(isl_ast_node_if_get_then_node -> AstNode),
+                otherwise: get!(isl_ast_node_if_has_else_node -> Result<bool>)?
+                    .then(|| get!(isl_ast_node_if_get_else_node -> AstNode)),
+            },
+            3 => {
+                let children = get!(isl_ast_node_block_get_children -> AstNodeList);
+                NodeView::Block((0..children.size()?).map(|index| children.at(index)).collect())
+            }
+            4 => {
+                NodeView::Mark(get!(isl_ast_node_mark_get_id -> Id).name()?.0, get!(isl_ast_node_mark_get_node -> AstNode))
+            }
+            _ => NodeView::User(get!(isl_ast_node_user_get_expr -> AstExpr)),
+        })
+    }
+}
+
+/// The operators of an [`AstExpr`], in the order of isl's enum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AstOp {
+    And,
+    AndThen,
+    Or,
+    OrElse,
+    Max,
+    Min,
+    Minus,
+    Add,
+    Sub,
+    Mul,
+    /// A division known to be exact.
+    Div,
+    FloorDiv,
+    /// Quotient and remainder of a dividend known not to be negative.
+    PositiveDiv,
+    PositiveRem,
+    /// A remainder that is only compared with zero.
+    ZeroRem,
+    Cond,
+    Select,
+    Eq,
+    Le,
+    Lt,
+    Ge,
+    Gt,
+    Call,
+}
+
+/// The top of an [`AstExpr`].
+pub enum ExprView {
+    Op(AstOp, Vec<AstExpr>),
+    Name(String),
+    Int(i64),
+}
+
+methods! { AstExpr:
+    kind = isl_ast_expr_get_type(keep) -> Result<usize>;
+    op = isl_ast_expr_op_get_type(keep) -> Result<usize>;
+    argument_count = isl_ast_expr_op_get_n_arg(keep) -> Result<usize>;
+    argument = isl_ast_expr_op_get_arg(keep, keep index: usize) -> AstExpr;
+    id = isl_ast_expr_id_get_id(keep) -> Id;
+    value = isl_ast_expr_int_get_val(keep) -> Val;
+}
+
+impl AstExpr {
+    pub fn view(&self) -> Result<ExprView> {
+        use AstOp::*;
+        #[rustfmt::skip]
+        const OPS: [AstOp; 23] = [
+            And, AndThen, Or, OrElse, Max, Min, Minus, Add, Sub, Mul, Div, FloorDiv, PositiveDiv, PositiveRem, ZeroRem,
+            Cond, Select, Eq, Le, Lt, Ge, Gt, Call,
+        ];
+        Ok(match self.kind()? {
+            0 => {
+                let op = *OPS.get(self.op()?).ok_or_else(|| Error::Failed("an unknown AST operator".into()))?;
+                ExprView::Op(op, (0..self.argument_count()?).map(|index| self.argument(index)).collect())
+            }
+            1 => ExprView::Name(self.id().name()?.0),
+            _ => ExprView::Int(self.value().to_i64()?),
+        })
+    }
+}

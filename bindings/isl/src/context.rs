@@ -1,0 +1,152 @@
+//! The per-thread isl context, its errors and its operation counter.
+
+use std::cell::Cell;
+use std::ffi::{CStr, c_char, c_int, c_ulong, c_void};
+
+/// Why isl gave no answer.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error("the budget of isl operations ran out")]
+    OverBudget,
+    #[error("a number does not fit in 64 bits")]
+    TooLarge,
+    #[error("isl failed: {0}")]
+    Failed(String),
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+const ON_ERROR_CONTINUE: c_int = 1;
+const ERROR_NONE: c_int = 0;
+const ERROR_QUOTA: c_int = 6;
+
+unsafe extern "C" {
+    fn isl_ctx_alloc() -> *mut c_void;
+    fn isl_ctx_free(ctx: *mut c_void);
+    fn isl_options_set_on_error(ctx: *mut c_void, value: c_int) -> c_int;
+    fn isl_options_set_ast_build_atomic_upper_bound(ctx: *mut c_void, value: c_int) -> c_int;
+    fn isl_options_set_ast_build_detect_min_max(ctx: *mut c_void, value: c_int) -> c_int;
+    fn isl_ctx_set_max_operations(ctx: *mut c_void, operations: c_ulong);
+    fn isl_ctx_reset_operations(ctx: *mut c_void);
+    fn isl_ctx_last_error(ctx: *mut c_void) -> c_int;
+    fn isl_ctx_last_error_msg(ctx: *mut c_void) -> *const c_char;
+    fn isl_ctx_reset_error(ctx: *mut c_void);
+    fn isl_version() -> *const c_char;
+}
+
+struct Context(*mut c_void);
+
+impl Context {
+    fn new() -> Self {
+        // SAFETY: the options are set on the context that was just made.
+        unsafe {
+            let ctx = isl_ctx_alloc();
+            assert!(!ctx.is_null(), "out of memory for an isl context");
+            isl_options_set_on_error(ctx, ON_ERROR_CONTINUE);
+            isl_options_set_ast_build_atomic_upper_bound(ctx, 1);
+            isl_options_set_ast_build_detect_min_max(ctx, 1);
+            Context(ctx)
+        }
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        // SAFETY: isl keeps a context that objects still refer to.
+        unsafe { isl_ctx_free(self.0) }
+    }
+}
+
+thread_local! {
+    static CONTEXT: Context = Context::new();
+    static IN_PHASE: Cell<bool> = const { Cell::new(false) };
+}
+
+pub(crate) fn raw() -> *mut c_void {
+    CONTEXT.with(|context| context.0)
+}
+
+fn pending_error() -> Option<Error> {
+    // SAFETY: the context is live, and its message is null or a static string.
+    unsafe {
+        match isl_ctx_last_error(raw()) {
+            ERROR_NONE => None,
+            ERROR_QUOTA => Some(Error::OverBudget),
+            _ => {
+                // Once the budget is spent every allocation fails, and isl may report a consequence last.
+                if crate::Val::from(0).to_i64_unchecked().is_none() {
+                    return Some(Error::OverBudget);
+                }
+                let message = isl_ctx_last_error_msg(raw());
+                let text = if message.is_null() { c"unknown error" } else { CStr::from_ptr(message) };
+                Some(Error::Failed(text.to_string_lossy().into_owned()))
+            }
+        }
+    }
+}
+
+pub(crate) fn last_error() -> Error {
+    pending_error().unwrap_or_else(|| Error::Failed("an object from a failed phase was used".into()))
+}
+
+/// Lifts the limit when a phase ends, by a panic too.
+struct Phase;
+
+impl Drop for Phase {
+    fn drop(&mut self) {
+        IN_PHASE.set(false);
+        // SAFETY: the context is live.
+        unsafe {
+            isl_ctx_set_max_operations(raw(), 0);
+            isl_ctx_reset_error(raw());
+        }
+    }
+}
+
+/// Runs `phase` with at most `operations` isl operations (0 for no limit). If anything in it failed, that
+/// failure replaces its result. A phase inside another one spends the outer budget.
+pub fn with_budget<T, E: From<Error>>(operations: u64, phase: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+    let _outermost = (!IN_PHASE.replace(true)).then(|| {
+        // SAFETY: the context is live.
+        unsafe {
+            isl_ctx_reset_error(raw());
+            isl_ctx_reset_operations(raw());
+            isl_ctx_set_max_operations(raw(), operations as c_ulong);
+        }
+        Phase
+    });
+    let result = phase();
+    pending_error().map_or(result, |error| Err(error.into()))
+}
+
+/// The version of the isl that was linked.
+pub fn version() -> String {
+    // SAFETY: isl returns a static string.
+    unsafe { CStr::from_ptr(isl_version()) }.to_string_lossy().trim().to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Set;
+
+    fn hard_question() -> Result<bool> {
+        let set = Set::parse("[n] -> { [i, j] : 0 <= i < n and i <= 3j <= n and (i + j) % 5 = 2 }");
+        set.lexmin().subtract(&set).is_empty()
+    }
+
+    #[test]
+    fn every_budget_gives_the_answer_or_says_that_it_ran_out() {
+        let answers: Vec<_> = (1..200).map(|step| with_budget(step * step, hard_question)).collect();
+        assert!(answers.iter().all(|answer| matches!(answer, Ok(true) | Err(Error::OverBudget))), "{answers:?}");
+        assert_eq!(answers.first(), Some(&Err(Error::OverBudget)));
+        assert_eq!(answers.last(), Some(&Ok(true)));
+    }
+
+    #[test]
+    fn a_failure_that_nobody_asked_about_fails_the_phase() {
+        let result = with_budget(0, || Ok::<_, Error>(Set::universe(1).intersect(&Set::universe(2))));
+        assert!(matches!(result, Err(Error::Failed(_))));
+        assert_eq!(with_budget(0, hard_question), Ok(true));
+    }
+}
