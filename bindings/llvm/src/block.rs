@@ -1,0 +1,73 @@
+//! Basic blocks.
+
+use std::iter;
+
+use inkwell::llvm_sys::{core::*, prelude::*};
+
+use crate::ffi::{self, Handle};
+use crate::{Function, Inst, Opcode, Value};
+
+handle! {
+    /// A basic block in a function.
+    Block(LLVMBasicBlockRef)
+}
+
+impl Block {
+    /// The block as a branch's operand.
+    pub fn value(self) -> Value {
+        Value(unsafe { LLVMBasicBlockAsValue(self.0) })
+    }
+
+    pub fn name(self) -> String {
+        self.value().name()
+    }
+
+    pub fn function(self) -> Function {
+        Function(unsafe { LLVMGetBasicBlockParent(self.0) })
+    }
+
+    fn walk(self) -> impl Iterator<Item = Inst> {
+        let first = Inst::wrap(unsafe { LLVMGetFirstInstruction(self.0) });
+        iter::successors(first, |inst| Inst::wrap(unsafe { LLVMGetNextInstruction(inst.0) }))
+    }
+
+    pub fn instructions(self) -> Vec<Inst> {
+        self.walk().collect()
+    }
+
+    pub fn phis(self) -> Vec<Inst> {
+        self.walk().take_while(|inst| inst.opcode() == Opcode::Phi).collect()
+    }
+
+    /// `None` only while the block is being built.
+    pub fn terminator(self) -> Option<Inst> {
+        Inst::wrap(unsafe { LLVMGetBasicBlockTerminator(self.0) })
+    }
+
+    /// One block for each edge, so a block may repeat.
+    pub fn successors(self) -> Vec<Block> {
+        self.terminator().map(Inst::successors).unwrap_or_default()
+    }
+
+    /// One block for each edge, so a block may repeat.
+    pub fn predecessors(self) -> Vec<Block> {
+        ffi::list(|out| unsafe { ffi::prs_predecessors(self, out) })
+    }
+
+    pub fn has_address_taken(self) -> bool {
+        unsafe { ffi::prs_has_address_taken(self) }
+    }
+
+    pub fn is_eh_pad(self) -> bool {
+        self.walk().find(|inst| inst.opcode() != Opcode::Phi).is_some_and(Inst::is_eh_pad)
+    }
+
+    /// Routes all edges from here to `to` through one new block. A loop ID stays on the old branch.
+    ///
+    /// Edges into an exception pad or out of an `indirectbr` cannot be split.
+    pub fn split_edge(self, to: Block) -> Block {
+        let is_direct = self.terminator().is_some_and(|branch| branch.opcode() != Opcode::IndirectBr);
+        assert!(is_direct && !to.is_eh_pad() && self.successors().contains(&to), "no edge that can be split");
+        unsafe { ffi::prs_split_edge(self, to) }
+    }
+}

@@ -1,0 +1,182 @@
+//! Functions.
+
+use std::fmt;
+
+use inkwell::llvm_sys::{LLVMLinkage, core::*, prelude::*};
+
+use crate::ffi::{self, Handle};
+use crate::{Block, Context, Inst, Location, Module, Value};
+
+/// What decides how a function is compiled, as opposed to what it does.
+const TARGET_ATTRIBUTES: &[&str] = &[
+    "target-cpu",
+    "target-features",
+    "tune-cpu",
+    "prefer-vector-width",
+    "min-legal-vector-width",
+    "vscale_range",
+    "frame-pointer",
+    "uwtable",
+    "noredzone",
+    "noimplicitfloat",
+    "use-soft-float",
+    "no-builtins",
+    "no-trapping-math",
+    "denormal-fp-math",
+    "denormal-fp-math-f32",
+    "probe-stack",
+    "branch-target-enforcement",
+    "sign-return-address",
+    "sign-return-address-key",
+    "null_pointer_is_valid",
+];
+
+/// Promises that a new call to `malloc` or to a threading runtime would break.
+const EFFECT_ATTRIBUTES: &[&str] = &["nofree", "nosync", "memory", "speculatable"];
+
+handle! {
+    /// A definition or declaration.
+    Function(LLVMValueRef)
+}
+
+impl Function {
+    pub fn value(self) -> Value {
+        Value(self.0)
+    }
+
+    pub fn name(self) -> String {
+        self.value().name()
+    }
+
+    pub fn module(self) -> Module {
+        Module(unsafe { LLVMGetGlobalParent(self.0) })
+    }
+
+    pub fn context(self) -> Context {
+        self.module().context()
+    }
+
+    pub fn is_declaration(self) -> bool {
+        unsafe { LLVMIsDeclaration(self.0) != 0 }
+    }
+
+    /// Whether the linker may replace this body by one that behaves differently.
+    pub fn is_interposable(self) -> bool {
+        unsafe { ffi::prs_is_interposable(self) }
+    }
+
+    pub fn blocks(self) -> Vec<Block> {
+        unsafe { ffi::chain(LLVMGetFirstBasicBlock(self.0), |block: Block| LLVMGetNextBasicBlock(block.0)) }
+    }
+
+    pub fn entry(self) -> Block {
+        Block::wrap(unsafe { LLVMGetFirstBasicBlock(self.0) }).expect("a declaration has no entry block")
+    }
+
+    pub fn params(self) -> Vec<Value> {
+        unsafe { (0..LLVMCountParams(self.0)).map(|index| Value(LLVMGetParam(self.0, index))).collect() }
+    }
+
+    pub fn append_block(self, name: &str) -> Block {
+        Block(unsafe { LLVMAppendBasicBlockInContext(self.context().0, self.0, ffi::c_string(name).as_ptr()) })
+    }
+
+    /// Takes the name of an enum attribute, such as `optsize`, or of a string attribute.
+    pub fn has_attribute(self, name: &str) -> bool {
+        unsafe { ffi::prs_has_attribute(self, name.into()) }
+    }
+
+    pub fn string_attribute(self, name: &str) -> Option<String> {
+        ffi::optional_text(|out| unsafe { ffi::prs_string_attribute(self, name.into(), out) })
+    }
+
+    /// Adds an enum attribute without a value, or a string attribute given as `key` or `key=value`.
+    pub fn add_attribute(self, attribute: &str) {
+        let (name, value) = attribute.split_once('=').unwrap_or((attribute, ""));
+        unsafe { ffi::prs_add_attribute(self, name.into(), value.into()) }
+    }
+
+    /// Makes this function compile for the same processor and floating-point mode as `other`.
+    pub fn copy_target_attributes_from(self, other: Function) {
+        for &name in TARGET_ATTRIBUTES {
+            unsafe { ffi::prs_copy_attribute(self, other, name.into()) }
+        }
+    }
+
+    pub fn set_internal(self) {
+        unsafe { LLVMSetLinkage(self.0, LLVMLinkage::LLVMInternalLinkage) }
+    }
+
+    /// The direct calls and invokes of this function.
+    pub fn callers(self) -> Vec<Inst> {
+        let calls_self = |user: &Inst| user.is_call() && unsafe { LLVMGetCalledValue(user.0) } == self.0;
+        self.value().users().into_iter().filter(calls_self).collect()
+    }
+
+    pub fn instruction_count(self) -> usize {
+        unsafe { ffi::prs_instruction_count(self) }
+    }
+
+    /// The line that the function starts on, in its own scope.
+    pub fn location(self) -> Option<Location> {
+        Location::wrap(unsafe { ffi::prs_function_location(self) })
+    }
+
+    pub fn verify(self) -> Result<(), String> {
+        ffi::checked(|error| unsafe { ffi::prs_verify_function(self, error) })
+    }
+
+    /// Deletes the function. If it was ever analyzed, call [`crate::Analyses::clear`] first.
+    pub fn erase(self) {
+        unsafe { ffi::prs_erase_function(self) }
+    }
+
+    /// Whether mem2reg has work to do, which marks raw front-end output.
+    pub fn has_promotable_allocas(self) -> bool {
+        !self.is_declaration() && self.entry().instructions().into_iter().any(Inst::is_promotable_alloca)
+    }
+
+    /// Turns those of `allocas` that allow it into SSA values, erasing them with their loads and stores.
+    pub fn promote_allocas(self, allocas: &[Inst]) {
+        let mut seen = std::collections::HashSet::new();
+        let mut allocas = allocas.to_vec();
+        allocas.retain(|&alloca| alloca.is_promotable_alloca() && seen.insert(alloca));
+        if !allocas.is_empty() {
+            unsafe { ffi::prs_promote_allocas(self, allocas.as_ptr(), allocas.len()) }
+        }
+    }
+
+    /// Phis of reachable blocks survive, even with one edge left.
+    pub fn remove_unreachable_blocks(self) {
+        if !self.is_declaration() {
+            unsafe { ffi::prs_remove_unreachable_blocks(self) }
+        }
+    }
+
+    /// Withdraws the promises about memory and synchronization, here and at direct calls of this function.
+    pub fn forget_effects(self) {
+        for holder in self.callers().into_iter().map(Inst::value).chain([self.value()]) {
+            for &name in EFFECT_ATTRIBUTES {
+                unsafe { ffi::prs_remove_attribute(holder, name.into()) }
+            }
+        }
+    }
+
+    /// Rewrites the uses of `original` outside its block, now that `copy` stands for it at the end of `copy_block`.
+    /// A debug use that would need a phi of its own becomes "optimized out".
+    pub fn repair_ssa(self, original: Inst, copy: Value, copy_block: Block) {
+        assert!(original.ty() == copy.ty(), "{copy} cannot stand for {original}");
+        unsafe { ffi::prs_repair_ssa(original, copy, copy_block) }
+    }
+
+    /// Inlines and erases a direct call, if LLVM can. Ask [`crate::Analyses::can_inline`] whether it is allowed.
+    pub fn inline_call(self, call: Inst) -> bool {
+        call.callee().is_some() && unsafe { ffi::prs_inline_call(call) }
+    }
+}
+
+impl fmt::Display for Function {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.value().fmt(f)
+    }
+}

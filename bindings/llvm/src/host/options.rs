@@ -1,0 +1,47 @@
+//! The host's command line.
+
+use crate::ffi::{self, Ptr, RawOption, Sink, Str};
+
+/// The C++ type of a host's option. LLVM cannot tell it at run time.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[repr(u32)]
+pub enum HostStorage {
+    /// Any type: the value is not looked at.
+    Unread,
+    /// `cl::opt<bool>`
+    Bool,
+    /// `cl::opt<bool, true>`
+    ExternalBool,
+    /// `cl::opt<int>`
+    Int,
+    /// `cl::list<int>`
+    IntList,
+}
+
+/// Frees a name by unregistering the host's option, and resets that option. Returns the value that it had been
+/// given, if any, as comma-separated integers.
+///
+/// # Safety
+/// `storage` must describe the host's option of this name, if there is one.
+pub unsafe fn evict_option(name: &str, storage: HostStorage) -> Option<String> {
+    let mut values = Vec::new();
+    let given = ffi::drain(
+        |_, value| values.push((value as isize).to_string()),
+        |out| unsafe { ffi::prs_evict_option(name.into(), storage, out) },
+    );
+    (given && storage != HostStorage::Unread).then(|| values.join(","))
+}
+
+/// Adds an option under a free name. Without a `value_name` it is a switch, whose handler may get an empty value.
+/// The handler must not panic.
+pub fn register_option<F>(name: &'static str, value_name: &'static str, help: &'static str, handler: F)
+where
+    F: Fn(&str) -> Result<(), String> + Sync + 'static,
+{
+    unsafe extern "C" fn handle<F: Fn(&str) -> Result<(), String>>(handler: Ptr, value: Str, error: &Sink) -> bool {
+        unsafe { (*handler.cast::<F>())(&value.to_owned()).map_err(|message| error.write(&message)).is_ok() }
+    }
+    let handler = Box::into_raw(Box::new(handler)).cast();
+    let (name, help, value_name) = (name.into(), help.into(), value_name.into());
+    unsafe { ffi::prs_register_option(RawOption { name, help, value_name, handler, handle: handle::<F> }) }
+}

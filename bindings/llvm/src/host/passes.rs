@@ -1,0 +1,105 @@
+//! Adding passes to the host's pipelines.
+
+use std::collections::HashSet;
+use std::ffi::{CStr, c_char, c_void};
+use std::ptr;
+
+use crate::ffi::{self, Ptr, RawPass};
+use crate::{Analyses, Function};
+
+/// How a pass came to run: by name, or as part of a default pipeline.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[repr(u32)]
+pub enum Level {
+    /// Named in `-passes=`, so the IR may be in any state.
+    Explicit,
+    O1,
+    O2,
+    O3,
+    Os,
+    Oz,
+}
+
+impl Level {
+    pub fn in_default_pipeline(self) -> bool {
+        self != Level::Explicit
+    }
+}
+
+/// What `llvmGetPassPluginInfo` returns.
+#[repr(C)]
+pub struct PluginInfo {
+    api_version: u32,
+    name: *const c_char,
+    version: *const c_char,
+    register: extern "C" fn(PassBuilder),
+    before_code_generation: *const c_void,
+}
+
+impl PluginInfo {
+    /// The host calls `register` for each of its pass builders, possibly on several threads.
+    pub fn new(name: &'static CStr, version: &'static CStr, register: extern "C" fn(PassBuilder)) -> PluginInfo {
+        PluginInfo {
+            api_version: unsafe { ffi::prs_plugin_api_version() },
+            name: name.as_ptr(),
+            version: version.as_ptr(),
+            register,
+            before_code_generation: ptr::null(),
+        }
+    }
+}
+
+handle! {
+    /// The host's pass builder, valid during registration.
+    ///
+    /// A pass body returns whether it changed its function, and must not panic. It may add functions, and change
+    /// the attributes of its function and then of that function's callers.
+    PassBuilder(Ptr)
+}
+
+impl PassBuilder {
+    /// Makes `name` available in `-passes=`, at module level and inside `function(...)`.
+    pub fn register_pass(self, name: &'static str, body: impl Fn(Function, Analyses, Level) -> bool + 'static) {
+        unsafe { ffi::prs_register_pass(self, raw_pass(name, body)) }
+    }
+
+    /// Runs a pass at the optimizer-early extension point of the default pipelines, except at -O0.
+    pub fn add_optimizer_early(self, name: &'static str, body: impl Fn(Function, Analyses, Level) -> bool + 'static) {
+        unsafe { ffi::prs_add_optimizer_early(self, raw_pass(name, body)) }
+    }
+}
+
+fn raw_pass<F: Fn(Function, Analyses, Level) -> bool>(name: &'static str, body: F) -> RawPass {
+    RawPass { name: name.into(), body: Box::into_raw(Box::new(body)).cast(), run: run::<F> }
+}
+
+unsafe extern "C" fn run<F>(body: Ptr, function: Function, analyses: Analyses, level: Level) -> bool
+where
+    F: Fn(Function, Analyses, Level) -> bool,
+{
+    // Not every host installs the instrumentation that skips these.
+    if function.has_attribute("optnone") {
+        return false;
+    }
+    let attributes = unsafe { ffi::prs_attributes_identity(function) };
+    let changed = unsafe { (*body.cast::<F>())(function, analyses, level) };
+    if attributes != unsafe { ffi::prs_attributes_identity(function) } {
+        invalidate_callers(function, analyses);
+        return true;
+    }
+    changed
+}
+
+/// What is cached about direct and indirect callers may rest on attributes that are gone.
+fn invalidate_callers(function: Function, analyses: Analyses) {
+    let mut seen = HashSet::from([function]);
+    let mut work = vec![function];
+    while let Some(callee) = work.pop() {
+        for caller in callee.callers().into_iter().map(|call| call.block().function()) {
+            if seen.insert(caller) {
+                analyses.invalidate(caller);
+                work.push(caller);
+            }
+        }
+    }
+}

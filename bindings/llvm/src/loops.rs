@@ -1,0 +1,104 @@
+//! Natural loops and dominators.
+
+use std::iter;
+
+use crate::ffi::{self, Handle, Ptr};
+use crate::{Block, Location, Metadata};
+
+handle! {
+    /// The loop forest of a function.
+    LoopInfo(Ptr)
+}
+
+impl LoopInfo {
+    /// The outermost loops, in program order.
+    pub fn top_level(self) -> Vec<Loop> {
+        ffi::list(|out| unsafe { ffi::prs_top_level_loops(self, out) })
+    }
+
+    /// The innermost loop around a block.
+    pub fn loop_of(self, block: Block) -> Option<Loop> {
+        Loop::wrap(unsafe { ffi::prs_loop_of(self, block) })
+    }
+}
+
+handle! {
+    /// A natural loop.
+    Loop(Ptr)
+}
+
+impl Loop {
+    pub fn header(self) -> Block {
+        unsafe { ffi::prs_loop_header(self) }
+    }
+
+    /// The header first, and the blocks of inner loops included.
+    pub fn blocks(self) -> Vec<Block> {
+        ffi::list(|out| unsafe { ffi::prs_loop_blocks(self, out) })
+    }
+
+    pub fn sub_loops(self) -> Vec<Loop> {
+        ffi::list(|out| unsafe { ffi::prs_sub_loops(self, out) })
+    }
+
+    pub fn parent(self) -> Option<Loop> {
+        Loop::wrap(unsafe { ffi::prs_loop_parent(self) })
+    }
+
+    /// 1 for an outermost loop.
+    pub fn depth(self) -> usize {
+        iter::successors(Some(self), |inner| inner.parent()).count()
+    }
+
+    pub fn contains(self, block: Block) -> bool {
+        unsafe { ffi::prs_loop_contains(self, block) }
+    }
+
+    /// The blocks that branch back to the header, each once.
+    pub fn latches(self) -> Vec<Block> {
+        let mut latches = Vec::new();
+        for block in self.header().predecessors() {
+            if self.contains(block) && !latches.contains(&block) {
+                latches.push(block);
+            }
+        }
+        latches
+    }
+
+    /// The `llvm.loop` node, if all latches agree on one.
+    pub fn id(self) -> Option<Metadata> {
+        Metadata::wrap(unsafe { ffi::prs_loop_id(self) })
+    }
+
+    pub fn set_id(self, id: impl Into<Option<Metadata>>) {
+        let id = id.into();
+        for branch in self.latches().into_iter().filter_map(Block::terminator) {
+            branch.set_metadata("llvm.loop", id);
+        }
+    }
+
+    /// Where the loop starts in the source.
+    pub fn location(self) -> Option<Location> {
+        Location::wrap(unsafe { ffi::prs_loop_location(self) })
+    }
+}
+
+handle! {
+    /// The dominator tree of a function.
+    Dominators(Ptr)
+}
+
+impl Dominators {
+    /// A block dominates itself, and every block dominates an unreachable one.
+    pub fn dominates(self, a: Block, b: Block) -> bool {
+        unsafe { ffi::prs_dominates(self, a, b) }
+    }
+
+    pub fn idom(self, block: Block) -> Option<Block> {
+        Block::wrap(unsafe { ffi::prs_idom(self, block) })
+    }
+
+    pub fn is_reachable(self, block: Block) -> bool {
+        unsafe { ffi::prs_is_reachable(self, block) }
+    }
+}

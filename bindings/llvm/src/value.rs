@@ -1,0 +1,150 @@
+//! Values of every kind.
+
+use std::collections::HashSet;
+use std::fmt;
+
+use inkwell::llvm_sys::{core::*, prelude::*};
+
+use crate::ffi::{self, Handle, Wide};
+use crate::{DebugValue, Function, Inst, Module, Type};
+
+handle! {
+    /// An instruction's result, an argument, a constant or a global.
+    Value(LLVMValueRef)
+}
+
+/// An address as `base + constant + Σ index * scale`, in bytes.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Gep {
+    pub base: Value,
+    pub constant: i64,
+    /// Each index is first sign-extended or truncated to the pointer's index width.
+    pub terms: Vec<(Value, i64)>,
+}
+
+impl Value {
+    pub fn ty(self) -> Type {
+        Type(unsafe { LLVMTypeOf(self.0) })
+    }
+
+    /// Empty for unnamed values, which in clang's release builds are all local ones.
+    pub fn name(self) -> String {
+        let mut size = 0;
+        unsafe { ffi::copy_text(LLVMGetValueName2(self.0, &mut size), size) }
+    }
+
+    pub fn set_name(self, name: &str) {
+        if self.ty().kind() != crate::TypeKind::Void {
+            unsafe { LLVMSetValueName2(self.0, name.as_ptr().cast(), name.len()) }
+        }
+    }
+
+    /// `%5`, `@g` or `42`. Slow for unnamed values, since LLVM numbers the whole function.
+    pub fn operand_text(self) -> String {
+        ffi::text(|out| unsafe { ffi::prs_operand_text(self, out) })
+    }
+
+    /// The variable that holds this value or lives at this address, according to debug info.
+    pub fn source_name(self) -> Option<String> {
+        let name = if unsafe { LLVMIsAGlobalVariable(self.0) }.is_null() {
+            let records = ffi::list::<DebugValue>(|out| unsafe { ffi::prs_debug_records(self, true, out) });
+            let plain = records.into_iter().filter(|&record| !unsafe { ffi::prs_record_is_computed(record) });
+            // Copies of a value carry other names: prefer the function's own variables, and its parameters first.
+            let rank = |&record: &DebugValue| unsafe {
+                (ffi::prs_record_is_inlined(record), !ffi::prs_record_is_parameter(record))
+            };
+            plain.min_by_key(rank)?.variable_name()
+        } else {
+            ffi::text(|out| unsafe { ffi::prs_global_source_name(self, out) })
+        };
+        Some(name).filter(|name| !name.is_empty())
+    }
+
+    /// The debug records that describe a variable by this value alone.
+    pub fn debug_values(self) -> Vec<DebugValue> {
+        ffi::list(|out| unsafe { ffi::prs_debug_records(self, false, out) })
+    }
+
+    pub fn as_inst(self) -> Option<Inst> {
+        Inst::wrap(unsafe { LLVMIsAInstruction(self.0) })
+    }
+
+    pub fn as_function(self) -> Option<Function> {
+        Function::wrap(unsafe { LLVMIsAFunction(self.0) })
+    }
+
+    /// A scalar of at most 128 bits, sign-extended: `i1 true` is -1.
+    pub fn as_const_int(self) -> Option<i128> {
+        let mut wide = Wide::default();
+        unsafe { ffi::prs_const_int(self, &mut wide) }.then(|| wide.into())
+    }
+
+    /// Globals are constants too.
+    pub fn is_constant(self) -> bool {
+        unsafe { LLVMIsConstant(self.0) != 0 }
+    }
+
+    pub fn is_undef_or_poison(self) -> bool {
+        unsafe { LLVMIsUndef(self.0) != 0 }
+    }
+
+    /// Whether this is the all-zero constant of its type.
+    pub fn is_null(self) -> bool {
+        unsafe { LLVMIsNull(self.0) != 0 }
+    }
+
+    pub fn is_argument(self) -> bool {
+        !unsafe { LLVMIsAArgument(self.0) }.is_null()
+    }
+
+    pub fn is_global(self) -> bool {
+        !unsafe { LLVMIsAGlobalValue(self.0) }.is_null()
+    }
+
+    /// The instructions that use this value directly, each once. LLVM does not track uses of plain numbers.
+    pub fn users(self) -> Vec<Inst> {
+        let mut users: Vec<Inst> = ffi::list(|out| unsafe { ffi::prs_users(self, out) });
+        let mut seen = HashSet::new();
+        users.retain(|&user| seen.insert(user));
+        users
+    }
+
+    pub fn replace_all_uses_with(self, new: Value) {
+        assert!(self.ty() == new.ty(), "cannot replace {self} by {new}");
+        if self != new {
+            unsafe { LLVMReplaceAllUsesWith(self.0, new.0) }
+        }
+    }
+
+    /// Takes one `getelementptr` apart, whether instruction or constant.
+    pub fn gep_parts(self, module: Module) -> Option<Gep> {
+        let (mut constant, mut terms) = (0, Vec::new());
+        let base = ffi::drain(
+            |index, scale| terms.push((Value(index.cast()), scale as isize as i64)),
+            |out| unsafe { ffi::prs_gep_parts(self, module, &mut constant, out) },
+        );
+        Some(Gep { base: Value::wrap(base)?, constant, terms })
+    }
+
+    pub fn is_inbounds_gep(self) -> bool {
+        unsafe { ffi::prs_is_inbounds(self) }
+    }
+
+    /// The pointer that this one is an offset from. It does not look through loops or selects.
+    pub fn underlying_object(self) -> Value {
+        unsafe { ffi::prs_underlying_object(self) }
+    }
+
+    /// Inclusive bounds that hold unless the value is poison; all of `i128` for other than integers that fit it.
+    pub fn known_signed_range(self, module: Module) -> (i128, i128) {
+        let (mut min, mut max) = (Wide::default(), Wide::default());
+        let known = unsafe { ffi::prs_signed_range(self, module, &mut min, &mut max) };
+        if known { (min.into(), max.into()) } else { (i128::MIN, i128::MAX) }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(unsafe { ffi::take_message(LLVMPrintValueToString(self.0)) }.trim_start())
+    }
+}
