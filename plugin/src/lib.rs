@@ -1,1 +1,7 @@
+//! The pass plugin: entry point, options, the table of passes and the panic boundary.
 
+#[allow(unsafe_code)]
+mod entry;
+mod options;
+mod panics;
+mod passes;

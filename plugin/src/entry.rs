@@ -1,0 +1,72 @@
+//! What the dynamic loader and LLVM call.
+
+use std::ffi::CStr;
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+
+use once_cell::sync::Lazy;
+use polly_llvm::{PassBuilder, PluginInfo, evict_option, exit_with_error, register_option};
+use polly_polyhedral::Options;
+
+use crate::{options, panics, passes};
+
+const VERSION: &CStr = match CStr::from_bytes_with_nul(concat!(env!("CARGO_PKG_VERSION"), "\0").as_bytes()) {
+    Ok(version) => version,
+    Err(_) => c"unknown",
+};
+
+/// The options so far. Each pass builder takes a copy, by which time the host has parsed its command line.
+fn chosen() -> MutexGuard<'static, Options> {
+    static CHOSEN: Lazy<Mutex<Options>> = Lazy::new(Mutex::default);
+    CHOSEN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A host may parse its command line between loading the plugin and calling it, so options are set up on load.
+#[cfg(not(test))]
+#[used]
+#[unsafe(link_section = ".init_array")]
+static ON_LOAD: extern "C" fn() = initialize;
+
+extern "C" fn initialize() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        let settings = env_logger::Env::new().filter_or("POLLY_RS_LOG", "off");
+        let _ = env_logger::Builder::from_env(settings).format_timestamp(None).try_init();
+        panics::install_hook();
+        if let Err(message) = read_environment().and_then(|()| take_over_options()) {
+            exit_with_error(&format!("polly-rs: error: {message}"));
+        }
+    });
+}
+
+fn read_environment() -> Result<(), String> {
+    let text = std::env::var_os(options::VARIABLE).unwrap_or_default();
+    options::apply_words(&mut chosen(), &text.to_string_lossy())
+        .map_err(|message| format!("{}: {message}", options::VARIABLE))
+}
+
+/// Replaces the options of a built-in Polly by ours. With its switches reset and out of reach, it never runs.
+fn take_over_options() -> Result<(), String> {
+    for option in options::TABLE {
+        // SAFETY: the table records the types that LLVM 22's Polly gives its options.
+        if let Some(value) = unsafe { evict_option(option.name, option.host) } {
+            option.apply(&mut chosen(), &value).map_err(|message| option.blame(&message))?;
+        }
+        register_option(option.name, option.value_name(), option.summary().leak(), |value| {
+            option.apply(&mut chosen(), value)
+        });
+    }
+    Ok(())
+}
+
+extern "C" fn register(builder: PassBuilder) {
+    let options = chosen().clone();
+    log::debug!("{options:?}");
+    passes::register(builder, options);
+}
+
+/// The entry point of LLVM's pass plugins. It is in Rust because a cdylib exports no C++ symbols.
+#[unsafe(no_mangle)]
+pub extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
+    initialize();
+    PluginInfo::new(c"polly-rs", VERSION, register)
+}

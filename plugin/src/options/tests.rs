@@ -1,0 +1,104 @@
+use std::{env, fs};
+
+use super::*;
+
+fn parse(text: &str) -> Result<Options, String> {
+    let mut options = Options::default();
+    apply_words(&mut options, text).map(|()| options)
+}
+
+#[test]
+fn values_reach_their_fields() {
+    let options = parse("-mllvm -polly --polly-tiling=false -polly-tile-sizes=8,16 -polly-default-tile-size 4");
+    let expected = Options {
+        enabled: true,
+        tiling: false,
+        tile_sizes: vec![8, 16],
+        default_tile_size: Some(4),
+        ..Options::default()
+    };
+    assert_eq!(options, Ok(expected));
+}
+
+#[test]
+fn the_last_value_wins() {
+    let options = parse("-polly -polly=0 -polly-tile-sizes=1,2 -polly-tile-sizes=3").unwrap();
+    assert_eq!((options.enabled, options.tile_sizes), (false, vec![3]));
+}
+
+#[test]
+fn options_without_effect_are_still_validated() {
+    assert_eq!(parse("-polly-opt-fusion=max -polly-parallel -polly-num-threads=0"), Ok(Options::default()));
+    assert_eq!(
+        parse("-polly-vectorizer=yes").unwrap_err(),
+        "for the --polly-vectorizer option: invalid value 'yes', expected one of none, stripmine, polly"
+    );
+}
+
+#[test]
+fn bad_values_are_refused() {
+    for text in [
+        "-polly=maybe",
+        "-polly-tile-sizes=",
+        "-polly-tile-sizes=8,,8",
+        "-polly-tile-sizes=8,0",
+        "-polly-default-tile-size",
+        "-polly-default-tile-size=-1",
+        "-polly-default-tile-size=99999999999",
+        "-polly-schedule-computeout=-1",
+    ] {
+        assert!(parse(text).unwrap_err().contains("invalid value"), "{text}");
+    }
+    assert_eq!(parse("-polly-nonsense=1").unwrap_err(), "unknown option '-polly-nonsense'");
+}
+
+#[test]
+fn names_are_unique() {
+    for (index, option) in TABLE.iter().enumerate() {
+        assert!(TABLE[..index].iter().all(|earlier| earlier.name != option.name), "{}", option.name);
+    }
+}
+
+/// Finds a default without a getter: it is the value that changes nothing, among those that the defaults contain.
+fn default_of(option: &Spec) -> String {
+    let defaults = format!("0 1 {:?}", Options::default());
+    let changes_nothing = |value: &&str| parse(&format!("-{}={value}", option.name)) == Ok(Options::default());
+    let words: Vec<&str> = match option.kind {
+        Kind::Choice(words, _) => words.to_vec(),
+        _ => defaults.split(|c: char| !c.is_ascii_digit()).filter(|word| !word.is_empty()).collect(),
+    };
+    words.into_iter().find(changes_nothing).unwrap_or("unset").to_owned()
+}
+
+fn usage(option: &Spec) -> String {
+    match option.kind {
+        Kind::Switch(_) => format!("`-{}`", option.name),
+        Kind::Choice(words, _) => format!("`-{}={}`", option.name, words.join("\\|")),
+        _ => format!("`-{}=<{}>`", option.name, option.value_name()),
+    }
+}
+
+fn reference() -> String {
+    let mut text = String::from("\n## Reference\n\n| Option | Default | Meaning |\n|---|---|---|\n");
+    for option in TABLE.iter().filter(|option| option.has_effect()) {
+        text += &format!("| {} | {} | {} |\n", usage(option), default_of(option), option.help);
+    }
+    text += "\n## Accepted without effect\n\n| Option | Meaning in C++ Polly |\n|---|---|\n";
+    for option in TABLE.iter().filter(|option| !option.has_effect()) {
+        text += &format!("| {} | {} |\n", usage(option), option.help);
+    }
+    text
+}
+
+#[test]
+fn the_documentation_is_current() {
+    const MARKER: &str = "<!-- The rest is generated: UPDATE_DOCS=1 cargo test -p polly-rs -->\n";
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/options.md");
+    let page = fs::read_to_string(path).unwrap();
+    let (prose, tables) = page.split_once(MARKER).expect("docs/options.md has lost its marker");
+    if env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(path, format!("{prose}{MARKER}{}", reference())).unwrap();
+    } else {
+        assert!(tables == reference(), "docs/options.md is stale: run UPDATE_DOCS=1 cargo test -p polly-rs");
+    }
+}
