@@ -1,0 +1,227 @@
+"""Prints a kernel as C."""
+
+from .index import Atom, Fold, Index, Lookup, index
+from .interface import Interface, dimension_names
+from .kernel import (
+    FLOATS,
+    SIZES,
+    Access,
+    AffineTest,
+    Assign,
+    Binary,
+    Block,
+    Bulk,
+    Call,
+    Constant,
+    Convert,
+    Exit,
+    If,
+    Kernel,
+    Layout,
+    Loop,
+    Lower,
+    Scalar,
+    Select,
+    Statement,
+    Swap,
+    Test,
+    Value,
+    Within,
+    children,
+    walk,
+)
+
+HEADER = """\
+#include <math.h>
+#include <string.h>
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+// Keeps a domain or range error in errno only: a spreading NaN would hide every other difference.
+static inline float tamef(float x) { return fabsf(x) < 4 ? x : 0.5f; }
+static inline double tame(double x) { return fabs(x) < 4 ? x : 0.5; }
+"""
+SUFFIXES = {"float": "f", "double": "", "unsigned": "u", "unsigned long": "ul"}
+RESULTS = ("sum", "seen")
+
+
+def _indent(lines: list[str]) -> list[str]:
+    return ["  " + line for line in lines]
+
+
+def _group(text: str) -> str:
+    return f"({text})" if " " in text else text
+
+
+class _Printer:
+    def __init__(self, kernel: Kernel) -> None:
+        self.kernel = kernel
+        self.interface = Interface(kernel)
+        # When the nest may lower n, only loop tests read it afresh: running fewer iterations is always safe.
+        self.n_changes = kernel.has(Lower)
+        self.cursors: dict[Access, str] = {}
+
+    def input(self, name: str) -> str:
+        return "first_n" if name == "n" and self.n_changes else self.interface.place(name)
+
+    def atom(self, atom: Atom) -> str:
+        match atom:
+            case Fold("MIN" | "MAX"):
+                return f"{atom.op}({self.index(atom.left)}, {self.index(atom.right)})"
+            case Fold():
+                return f"({_group(self.index(atom.left))} {atom.op} {_group(self.index(atom.right))})"
+            case Lookup():
+                return f"{self.input(atom.table)}[{self.index(atom.position)}]"
+        return self.input(atom) if atom in SIZES else atom
+
+    def index(self, value: Index) -> str:
+        terms = [(x, self.atom(atom) if abs(x) == 1 else f"{abs(x)} * {self.atom(atom)}") for atom, x in value.terms]
+        terms.append((value.constant, str(abs(value.constant))))
+        # Adding before subtracting keeps every partial sum of an unsigned result from wrapping.
+        added = " + ".join(text for sign, text in terms if sign > 0) or "0"
+        return " - ".join([added, *(text for sign, text in terms if sign < 0)])
+
+    def place(self, access: Access | Scalar) -> str:
+        if isinstance(access, Scalar):
+            return access.name
+        if access in self.cursors:
+            return f"(*{self.cursors[access]})"
+        array = self.kernel.array(access.array)
+        name = array.name if array.local else self.input(array.name)
+        subscripts = [self.index(subscript) for subscript in access.subscripts]
+        if array.layout not in (Layout.FLAT, Layout.RECORDS):
+            return name + "".join(f"[{subscript}]" for subscript in subscripts)
+        offset = subscripts[0]
+        for d, dimension in dimension_names(array).items():
+            offset = f"{_group(offset)} * {self.input(dimension)} + {_group(subscripts[d])}"
+        return f"{name}[{offset}]" + (f".{access.field}" if array.layout is Layout.RECORDS else "")
+
+    def value(self, value: Value) -> str:
+        kind = self.kernel.value_type
+        match value:
+            case Access() if self.kernel.array(value.array).element != kind:
+                return f"({kind}){self.place(value)}"
+            case Access() | Scalar():
+                return self.place(value)
+            case Constant():
+                return f"{value.value / 8 if kind in FLOATS else value.value}{SUFFIXES[kind]}"
+            case Convert():
+                return f"({kind})({self.index(value.source)})"
+            case Binary():
+                return f"({self.value(value.left)} {value.op} {self.value(value.right)})"
+            case Call():
+                call = f"{value.function}{SUFFIXES[kind]}({self.value(value.argument)})"
+                return call if value.function in ("sin", "cos", "fabs") else f"tame{SUFFIXES[kind]}({call})"
+            case Select():
+                return f"({self.test(value.test)} ? {self.value(value.yes)} : {self.value(value.no)})"
+
+    def test(self, test: Test) -> str:
+        if isinstance(test, AffineTest):
+            return f"{self.index(test.left)} {test.op} {self.index(test.right)}"
+        return f"{self.value(test.left)} {test.op} {self.value(test.right)}"
+
+    def upward_test(self, loop: Loop) -> str:
+        left, right, op = index(loop.counter), loop.high, "<"
+        if self.kernel.unsigned and right.constant < 0:
+            left, right = left - right.constant, right - right.constant
+        elif loop.inclusive and not self.kernel.unsigned:
+            right, op = right - 1, "<="
+        bound = self.index(right)
+        if right.terms == (("n", 1),):
+            bound = bound.replace("first_n", self.interface.place("n"))
+        return f"{self.index(left)} {op} {bound}"
+
+    def contiguous(self, loop: Loop) -> list[Access]:
+        """Accesses that every iteration makes, one element further each time."""
+        counter = index(loop.counter)
+        pending = [child for each in loop.body if isinstance(each, Assign) for child in children(each)]
+        found: list[Access] = []
+        while pending:
+            node = pending.pop()
+            if isinstance(node, Binary):
+                pending += children(node)
+            elif isinstance(node, Access) and self.kernel.array(node.array).layout is not Layout.RECORDS:
+                rest = (*node.subscripts[:-1], node.subscripts[-1] - counter)
+                if not any(loop.counter in subscript.names() for subscript in rest):
+                    found.append(node)
+        return list(dict.fromkeys(found))
+
+    def pointer_loop(self, loop: Loop, accesses: list[Access]) -> list[str]:
+        names = {access: f"{loop.counter}_at{number}" for number, access in enumerate(accesses)}
+        starts = [f"{self.kernel.array(x.array).element} *{name} = &{self.place(x)};" for x, name in names.items()]
+        outer, self.cursors = self.cursors, self.cursors | names
+        steps = ", ".join(f"{name}++" for name in (loop.counter, *names.values()))
+        test = self.upward_test(loop)
+        lines = [*starts, *self.braces(f"for (; {test}; {steps})", loop.body)]
+        self.cursors = outer
+        # An empty loop's pointers would be out of bounds.
+        start = f"{self.kernel.counter_type} {loop.counter} = {self.index(loop.low)};"
+        return ["{", *_indent([start, f"if ({test}) {{", *_indent(lines), "}"]), "}"]
+
+    def loop(self, loop: Loop) -> list[str]:
+        kind, i, step = self.kernel.counter_type, loop.counter, abs(loop.step)
+        low, high = self.index(loop.low), self.index(loop.high)
+        if loop.pointers and loop.step == 1 and (accesses := self.contiguous(loop)):
+            return self.pointer_loop(loop, accesses)
+        if loop.step > 0:
+            return self.braces(f"for ({kind} {i} = {low}; {self.upward_test(loop)}; {i} += {step})", loop.body)
+        if not self.kernel.unsigned:
+            return self.braces(
+                f"for ({kind} {i} = {self.index(loop.high - 1)}; {i} >= {low}; {i} -= {step})", loop.body
+            )
+        if step == 1:
+            return self.braces(f"for ({kind} {i} = {high}; {i}-- > {low};)", loop.body)
+        head = f"for ({kind} {i}_end = {high}; {i}_end >= {self.index(loop.low + step)}; {i}_end -= {step}) {{"
+        return [head, f"  {kind} {i} = {i}_end - 1;", *self.block(loop.body), "}"]
+
+    def statement(self, node: Statement) -> list[str]:
+        match node:
+            case Assign():
+                return [f"{self.place(node.target)} {node.op} {self.value(node.value)};"]
+            case Loop():
+                return self.loop(node)
+            case If():
+                otherwise = self.braces("else", node.otherwise) if node.otherwise else []
+                return self.braces(f"if ({self.test(node.test)})", node.body) + otherwise
+            case Within():
+                test = f"{node.counter} >= {self.index(node.low)} && {node.counter} < {self.index(node.high)}"
+                return self.braces(f"if ({test})", node.body)
+            case Bulk():
+                source = f"&{self.place(node.source)}" if node.source else "0"
+                length = f"sizeof({self.kernel.array(node.target.array).element}) * {_group(self.index(node.count))}"
+                return [f"{node.function}(&{self.place(node.target)}, {source}, {length});"]
+            case Exit():
+                return [f"if ({self.test(node.test)}) {node.jump};"]
+            case Lower():
+                return [f"*limit = MIN(*limit, {self.index(node.to)});"]
+            case Swap():
+                first, second = self.input(node.first), self.input(node.second)
+                return [f"{{ void *old = {first}; {first} = {second}; {second} = old; }}"]
+
+    def block(self, block: Block) -> list[str]:
+        return _indent([line for statement in block for line in self.statement(statement)])
+
+    def braces(self, head: str, block: Block) -> list[str]:
+        return [head + " {", *self.block(block), "}"]
+
+    def function(self) -> list[str]:
+        kernel, interface = self.kernel, self.interface
+        scalars = sorted({node.name for node in walk(kernel.body) if isinstance(node, Scalar)})
+        start = [f"{kernel.value_type} {name} = {self.value(Constant(1))};" for name in scalars]
+        if self.n_changes:
+            start.append(f"const {kernel.size_type} first_n = {interface.place('n')};")
+        for array in kernel.arrays:
+            if array.local:
+                start.append(f"{array.element} {array.name}{interface.brackets(array, 0)};")
+                start += [f"memset({array.name}, 0, sizeof {array.name});"] * array.cleared
+        end = ["done:;"] * kernel.has(Exit)
+        end += [f"results[{slot}] = {name};" for slot, name in enumerate(RESULTS) if name in scalars]
+        head = [
+            f"// {kernel.family}",
+            *interface.declarations(""),
+            f"__attribute__((noinline)) {interface.signature()} {{",
+        ]
+        return [*head, *_indent(start), *self.block(kernel.body), *_indent(end), "}"]
+
+
+def emit_kernel(kernel: Kernel) -> str:
+    return "\n".join(_Printer(kernel).function()) + "\n"
