@@ -1,1 +1,10 @@
+//! Reads IR and never changes it: values and domains, detection, the model of a region, and loop metadata.
 
+pub mod detect;
+pub mod loop_metadata;
+pub mod model;
+pub mod region;
+pub mod registered;
+pub mod rejection;
+pub mod target;
+pub mod values;

@@ -28,6 +28,8 @@ fn main() {
     }
     println!("cargo::rustc-link-search=native={}", archive.parent().expect("a file has a folder").display());
     println!("cargo::rustc-link-lib=static=isl");
+    println!("cargo::rerun-if-changed=src/streams.c");
+    cc::Build::new().file("src/streams.c").compile("polly_isl_streams");
     // Debian's gmp archive is not position-independent.
     println!("cargo::rustc-link-lib=dylib=gmp");
 }

@@ -5,3 +5,4 @@ mod entry;
 mod options;
 mod panics;
 mod passes;
+mod printers;

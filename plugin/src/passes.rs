@@ -4,8 +4,10 @@ use std::rc::Rc;
 
 use polly_llvm::{Analyses, Function, Level, PassBuilder, Remark, RemarkKind};
 use polly_polyhedral::Options;
+use polly_transforms::inline;
+use polly_transforms::nests::{self, Goal};
 
-use crate::panics;
+use crate::{panics, printers};
 
 /// A name for `-passes=`, and a body that returns whether it changed the function.
 type Pass = (&'static str, fn(Function, Analyses, &Options, Level) -> bool);
@@ -13,19 +15,24 @@ type Pass = (&'static str, fn(Function, Analyses, &Options, Level) -> bool);
 /// The pass that `-polly` adds to the default pipelines.
 const MAIN: Pass = ("polly", optimize);
 
-const PASSES: &[Pass] = &[MAIN];
+const PASSES: &[Pass] = &[
+    MAIN,
+    ("polly-inline", |function, analyses, options, _| inline::run(function, analyses, options)),
+    ("polly-dce", |function, analyses, options, _| nests::run(function, analyses, options, Goal::RemoveDeadCode, true)),
+    ("polly-invariant-load-hoisting", |function, analyses, options, _| nests::run(function, analyses, options, Goal::HoistLoads, true)),
+    ("print<polly-detect>", |function, analyses, options, _| printers::print(function, analyses, options, printers::detection)),
+    ("print<polly-scops>", |function, analyses, options, _| printers::print(function, analyses, options, printers::scops)),
+    ("print<polly-dependences>", |function, analyses, options, _| printers::print(function, analyses, options, printers::dependences)),
+    ("print<polly-ast>", |function, analyses, options, _| printers::print(function, analyses, options, printers::programs)),
+];
 
-fn optimize(function: Function, analyses: Analyses, _options: &Options, level: Level) -> bool {
-    for nest in analyses.loops(function).top_level() {
-        function.emit(&Remark {
-            kind: RemarkKind::Analysis,
-            pass: "polly",
-            name: "Nest",
-            location: nest.location(),
-            message: format!("loop nest at level {level:?}"),
-        });
+fn optimize(function: Function, analyses: Analyses, options: &Options, level: Level) -> bool {
+    // A second copy of a nest is more code, which these levels ask not to have.
+    if matches!(level, Level::O1 | Level::Os | Level::Oz) || function.has_attribute("optsize") || function.has_attribute("minsize") {
+        return false;
     }
-    false
+    let inlined = options.inline && inline::run(function, analyses, options);
+    nests::run(function, analyses, options, Goal::Optimize, !level.in_default_pipeline()) || inlined
 }
 
 pub fn register(builder: PassBuilder, options: Options) {

@@ -1,2 +1,22 @@
+//! The model of a loop nest and everything that works on it. This crate knows isl, and nothing of LLVM.
+
+pub mod checker;
+pub mod cost;
+pub mod dataflow;
+pub mod dependences;
+mod error;
+pub mod model;
+mod optimize;
 pub mod options;
+mod polynomial;
+pub mod program;
+pub mod schedule;
+pub mod simplify;
+pub mod storage;
+mod summary;
+
+pub use cost::Target;
+pub use error::{Error, Result, phase};
+pub use optimize::{Optimized, Steps, optimize};
 pub use options::Options;
+pub use polynomial::{Polynomial, gcd};

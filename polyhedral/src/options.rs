@@ -27,6 +27,8 @@ pub struct Options {
     pub keep_going: bool,
     /// Simplify the guard and the loops with what is known about the parameters.
     pub use_context: bool,
+    /// Have the generated code say on stderr which way each guard went.
+    pub trace: bool,
     /// isl operations allowed for building one region's model. Here and below, 0 is no limit.
     pub model_budget: u64,
     /// isl operations allowed for one region's dependences.
@@ -50,6 +52,7 @@ impl Default for Options {
             inline: true,
             keep_going: false,
             use_context: true,
+            trace: false,
             model_budget: 1_500_000,
             dependence_budget: 1_000_000,
             schedule_budget: 2_000_000,

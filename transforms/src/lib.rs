@@ -1,1 +1,6 @@
+//! Everything that changes IR.
 
+pub mod canonical;
+mod codegen;
+pub mod inline;
+pub mod nests;

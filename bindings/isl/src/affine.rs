@@ -112,6 +112,10 @@ methods! { PwAff:
         keep, keep dim: Dim, keep first: usize, keep count: usize) -> Result<bool>;
     pub dim = isl_pw_aff_dim(keep, keep dim: Dim) -> Result<usize>;
     pub piece_count = isl_pw_aff_n_piece(keep) -> Result<usize>;
+    set_dim_id = isl_pw_aff_set_dim_id(take, keep dim: Dim, keep position: usize, take id: &Id) -> PwAff;
+    move_dims = isl_pw_aff_move_dims(
+        take, keep to: Dim, keep position: usize, keep from: Dim, keep first: usize, keep count: usize) -> PwAff;
+    on_params = isl_pw_aff_project_domain_on_params(take) -> PwAff;
     floor = isl_pw_aff_floor(take) -> PwAff;
     scale_val = isl_pw_aff_scale_val(take, take factor: &Val) -> PwAff;
     scale_down_val = isl_pw_aff_scale_down_val(take, take divisor: &Val) -> PwAff;
@@ -151,6 +155,13 @@ impl PwAff {
             Ok(have) if have > dims => self.drop_dims(Dim::In, dims, have - dims),
             _ => self.clone(),
         }
+    }
+
+    /// The same function of parameters alone, with new ones of these names in place of its inputs.
+    #[must_use]
+    pub fn with_inputs_as_params(&self, names: &[String]) -> PwAff {
+        let name = |function: PwAff, (at, name): (usize, &String)| function.set_dim_id(Dim::In, at, &Id::new(name));
+        names.iter().enumerate().fold(self.clone(), name).move_dims(Dim::Param, 0, Dim::In, 0, names.len()).on_params()
     }
 
     pub fn pieces(&self) -> Result<Vec<(Set, Aff)>> {

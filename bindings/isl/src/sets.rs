@@ -101,6 +101,7 @@ methods! { Set:
     pub involves_dims = isl_set_involves_dims(keep, keep dim: Dim, keep first: usize, keep count: usize) -> Result<bool>;
     pub dim = isl_set_dim(keep, keep dim: Dim) -> Result<usize>;
     pub piece_count = isl_set_n_basic_set(keep) -> Result<usize>;
+    space = isl_set_get_space(keep) -> Space;
     piece_list = isl_set_get_basic_set_list(keep) -> BasicSetList;
     dim_name = isl_set_get_dim_name(keep, keep dim: Dim, keep position: usize) -> Result<Borrowed>;
     set_dim_id = isl_set_set_dim_id(take, keep dim: Dim, keep position: usize, take id: &Id) -> Set;
@@ -119,6 +120,12 @@ impl Set {
     /// The parameter set that says nothing.
     pub fn any_params() -> Set {
         Set::universe(0).params()
+    }
+
+    /// Every point of this set's space, with the same parameters.
+    #[must_use]
+    pub fn universe_like(&self) -> Set {
+        self.space().universe()
     }
 
     /// Keeps the first `dims` dimensions, adding free ones or projecting out the rest.

@@ -35,6 +35,10 @@ impl Context {
         Type(unsafe { LLVMVoidTypeInContext(self.0) })
     }
 
+    pub fn metadata_value(self, metadata: Metadata) -> crate::Value {
+        crate::Value(unsafe { LLVMMetadataAsValue(self.0, metadata.0) })
+    }
+
     pub fn md_string(self, text: &str) -> Metadata {
         Metadata(unsafe { LLVMMDStringInContext2(self.0, text.as_ptr().cast(), text.len()) })
     }

@@ -85,6 +85,12 @@ pub static TABLE: &[Spec] = &[
         help: "Simplify new loops with what is known about the parameters",
     },
     Spec {
+        name: "polly-trace",
+        kind: Switch(Some(|options, on| options.trace = on)),
+        host: Unread,
+        help: "Make the program say on stderr whether each guard chose the optimized loops",
+    },
+    Spec {
         name: "polly-analysis-computeout",
         kind: Count(Some(|options, count| options.model_budget = count)),
         host: Int,

@@ -1,0 +1,199 @@
+//! Finds the regions that are worth a model: the largest first, and their parts where those fail.
+//!
+//! The tests here use only LLVM's own analyses, so that a function without a promising nest costs next to nothing.
+
+use crate::loop_metadata;
+use crate::model::{self, MAX_STATEMENTS, Model, Role, role};
+use crate::region::{self, Region};
+use crate::rejection::{Reason, Rejection};
+use itertools::Itertools;
+use polly_llvm::{Analyses, Block, Function, Inst, Location, Loop, Opcode, TypeKind, Value};
+use polly_polyhedral::Options;
+
+pub const MAX_DEPTH: usize = 8;
+pub const MAX_BLOCKS: usize = 200;
+const MAX_RUN: usize = 12;
+
+/// One or more sibling loops, in order, by their headers.
+#[derive(Clone, Debug)]
+pub struct Candidate {
+    pub headers: Vec<Block>,
+    pub location: Option<Location>,
+}
+
+impl Candidate {
+    /// Where each of its loops starts.
+    pub fn locations(&self, analyses: Analyses) -> Vec<Option<Location>> {
+        self.headers.iter().map(|&header| analyses.loops(header.function()).loop_of(header)?.location()).collect()
+    }
+}
+
+/// Hands out a function's candidates. It holds only blocks, so the function may change between two of them.
+pub struct Search<'a> {
+    function: Function,
+    analyses: Analyses,
+    options: &'a Options,
+    /// Single loops with nothing to hoist are candidates too.
+    every_loop: bool,
+    /// The next one is last.
+    waiting: Vec<Candidate>,
+}
+
+fn instructions(of: Loop) -> impl Iterator<Item = Inst> {
+    of.blocks().into_iter().flat_map(Block::instructions)
+}
+
+fn all_loops(of: Loop) -> Vec<Loop> {
+    std::iter::once(of).chain(of.sub_loops().into_iter().flat_map(all_loops)).collect()
+}
+
+fn depth(of: Loop) -> usize {
+    1 + of.sub_loops().into_iter().map(depth).max().unwrap_or(0)
+}
+
+/// Whether the loop loads an integer or a pointer from a fixed place: a sign of a bound that LLVM could not hoist.
+fn reloads(of: Loop) -> bool {
+    let is_fixed = |value: Value| value.as_inst().is_none_or(|inst| !of.contains(inst.block()));
+    let is_index = |load: &Inst| matches!(load.ty().kind(), TypeKind::Int(32 | 64) | TypeKind::Pointer { .. });
+    instructions(of).filter(|inst| inst.opcode() == Opcode::Load).filter(is_index).any(|load| is_fixed(load.operand(0)))
+}
+
+fn is_promising(of: Loop) -> bool {
+    let is_block_copy = |inst: Inst| inst.intrinsic_name().is_some_and(|name| name.starts_with("llvm.mem"));
+    depth(of) > 1 || reloads(of) || instructions(of).any(is_block_copy)
+}
+
+/// Whether the function has anything that [`Search`] could take up, once its loops are in canonical form.
+pub fn has_candidates(function: Function, analyses: Analyses, every_loop: bool) -> bool {
+    let nests = analyses.loops(function).top_level().into_iter().filter(|&nest| !loop_metadata::is_done(nest)).collect_vec();
+    let share_data = |(a, b): (&Loop, &Loop)| passes_data(*a, *b) || passes_data(*b, *a);
+    (every_loop && !nests.is_empty()) || nests.iter().any(|&nest| is_promising(nest)) || nests.iter().tuple_windows().any(share_data)
+}
+
+/// The objects that the loop accesses, or only those that it stores to.
+fn objects(of: Loop, only_stored: bool) -> Vec<Value> {
+    let accesses = instructions(of).filter(|inst| !only_stored || inst.opcode() == Opcode::Store);
+    // Pointers that are loaded in each loop anew are told apart by where they come from.
+    let origin = |pointer: Value| {
+        let object = pointer.underlying_object();
+        object.as_inst().and_then(Inst::pointer_operand).map_or(object, Value::underlying_object)
+    };
+    accesses.filter_map(Inst::pointer_operand).map(origin).unique().collect()
+}
+
+fn passes_data(first: Loop, second: Loop) -> bool {
+    let later = objects(second, false);
+    objects(first, true).iter().any(|object| later.contains(object))
+}
+
+impl<'a> Search<'a> {
+    pub fn new(function: Function, analyses: Analyses, options: &'a Options, every_loop: bool) -> Self {
+        let mut search = Search { function, analyses, options, every_loop, waiting: Vec::new() };
+        search.offer(analyses.loops(function).top_level());
+        search
+    }
+
+    pub fn next_candidate(&mut self) -> Option<Candidate> {
+        self.waiting.pop()
+    }
+
+    /// Goes on with the parts of a candidate that came to nothing: its loops one by one, or the loops inside it.
+    pub fn split(&mut self, candidate: &Candidate) {
+        match self.loops(candidate)[..] {
+            [only] => self.offer(only.sub_loops()),
+            ref run => self.queue(run.iter().map(|&each| vec![each]).collect()),
+        }
+    }
+
+    fn loops(&self, candidate: &Candidate) -> Vec<Loop> {
+        let loops = self.analyses.loops(self.function);
+        candidate.headers.iter().filter_map(|&header| loops.loop_of(header)).collect()
+    }
+
+    fn queue(&mut self, runs: Vec<Vec<Loop>>) {
+        let worthwhile = runs.into_iter().rev().filter(|run| self.every_loop || run.len() > 1 || is_promising(run[0]));
+        let candidate = |run: Vec<Loop>| Candidate { headers: run.iter().map(|each| each.header()).collect(), location: run[0].location() };
+        self.waiting.extend(worthwhile.map(candidate).collect_vec());
+    }
+
+    /// Groups siblings into runs that follow one another and work on the same data.
+    fn offer(&mut self, siblings: Vec<Loop>) {
+        let order: std::collections::HashMap<Block, usize> = flow_order(self.function).into_iter().zip(0..).collect();
+        let fresh = siblings.into_iter().filter(|&sibling| !loop_metadata::is_done(sibling));
+        let mut runs: Vec<Vec<Loop>> = Vec::new();
+        for next in fresh.sorted_by_key(|sibling| order.get(&sibling.header()).copied()) {
+            let follows = |run: &[Loop]| {
+                let last = run[run.len() - 1];
+                run.len() < MAX_RUN
+                    && self.between(last, next).is_some_and(|blocks| {
+                        let mut between = blocks.into_iter().flat_map(Block::instructions);
+                        between.all(|inst| role(inst, self.analyses).is_ok())
+                    })
+                    && run.iter().any(|&earlier| passes_data(earlier, next) || passes_data(next, earlier) || reads_alike(earlier, next))
+                    && [last, next].into_iter().all(|each| self.obstacles(each).is_empty())
+            };
+            match runs.last_mut() {
+                Some(run) if follows(run) => run.push(next),
+                _ => runs.push(vec![next]),
+            }
+        }
+        self.queue(runs);
+    }
+
+    fn between(&self, first: Loop, second: Loop) -> Option<Vec<Block>> {
+        let dominators = self.analyses.dominators(self.function);
+        region::blocks_between(first, second, self.analyses.loops(self.function), |a, b| dominators.dominates(a, b))
+    }
+
+    /// What rules a nest out at a glance.
+    fn obstacles(&self, nest: Loop) -> Vec<Rejection> {
+        let requested = all_loops(nest).into_iter().filter(|&each| loop_metadata::has_request(each) || loop_metadata::is_done(each));
+        let mut found = requested.map(|each| Rejection { reason: Reason::Requested, location: each.location() }).collect_vec();
+        let mut stores = 0;
+        for inst in instructions(nest) {
+            match role(inst, self.analyses) {
+                Ok(role) => stores += usize::from(!matches!(role, Role::Ignored | Role::Load | Role::Pure)),
+                Err(reason) => found.push(reason.at(inst)),
+            }
+        }
+        let sizes = [("levels of loops", depth(nest), MAX_DEPTH), ("blocks", nest.blocks().len(), MAX_BLOCKS), ("statements", stores, MAX_STATEMENTS)];
+        let exceeded = sizes.into_iter().filter(|(_, size, limit)| size > limit);
+        found.extend(exceeded.map(|(what, _, limit)| Reason::Limit { what, limit }.into()));
+        found
+    }
+
+    pub fn model(&self, candidate: &Candidate) -> Result<Model, Vec<Rejection>> {
+        let run = self.loops(candidate);
+        let obstacles = run.iter().flat_map(|&nest| self.obstacles(nest)).collect_vec();
+        if !obstacles.is_empty() {
+            return Err(obstacles);
+        }
+        let between: Option<Vec<_>> = run.iter().tuple_windows().map(|(&first, &second)| self.between(first, second)).collect();
+        let between = between.ok_or(vec![Reason::Unrelated.into()])?.concat();
+        let region = Region::new(&run, &between, self.analyses.loops(self.function)).map_err(|rejection| vec![rejection])?;
+        model::build(&region, self.analyses, self.options)
+    }
+}
+
+/// Two nests that read one matrix can share its trip through the cache.
+fn reads_alike(first: Loop, second: Loop) -> bool {
+    depth(first) > 1 && depth(second) > 1 && objects(first, false).iter().any(|object| objects(second, false).contains(object))
+}
+
+/// The reachable blocks in reverse postorder.
+fn flow_order(function: Function) -> Vec<Block> {
+    let (mut order, mut seen) = (Vec::new(), std::collections::HashSet::from([function.entry()]));
+    let mut stack = vec![(function.entry(), function.entry().successors())];
+    while let Some((block, successors)) = stack.last_mut() {
+        match successors.pop() {
+            Some(next) if seen.insert(next) => stack.push((next, next.successors())),
+            Some(_) => {}
+            None => {
+                order.push(*block);
+                stack.pop();
+            }
+        }
+    }
+    order.reverse();
+    order
+}

@@ -1,0 +1,236 @@
+//! Groups the region's loads, stores and block copies into arrays, and gives each its subscripts.
+
+use super::delinearize::{self, Split};
+use super::operations::Role;
+use super::{Builder, Recipe};
+use crate::rejection::{Cause, Reason, Rejection};
+use crate::values::{Answer, Atom, Pointer, Poly, Symbolic, as_invariant, readable_name, varies};
+use indexmap::IndexMap;
+use itertools::Itertools;
+use polly_isl::{PwAff, Set};
+use polly_llvm::{Inst, Type, TypeKind, Value};
+use polly_polyhedral::gcd;
+use polly_polyhedral::model::*;
+
+/// An access may cover this many cells of its array.
+const MAX_WIDTH: i64 = 16;
+
+/// A load, a store, or one side of a block copy.
+pub(super) struct Site {
+    pub inst: Inst,
+    pub is_write: bool,
+    base: Pointer,
+    offset: Poly,
+    ty: Type,
+    domain: Set,
+    depth: usize,
+}
+
+/// An access that went into the model, with what alias analysis needs to know of it.
+pub(super) struct Located {
+    pub access: Access,
+    pub base: Value,
+    pub domain: Set,
+}
+
+/// Accesses with the same key may belong to one array.
+#[derive(PartialEq, Eq, Hash)]
+enum BaseKey {
+    Pointer(ParamId),
+    Rows(ParamId),
+}
+
+impl Builder<'_> {
+    fn site(&mut self, inst: Inst, pointer: Value, ty: Type, is_write: bool) -> Answer<Site> {
+        let block = inst.block();
+        let Symbolic { base, poly, needs, .. } = self.values.value(pointer, block)?;
+        let bytes = self.module.store_size(ty);
+        if bytes == 0 || ty.kind() == TypeKind::Other && self.module.alloc_size(ty) != bytes {
+            return Err(Cause::Type);
+        }
+        self.assumptions.impose(&mut self.values, &needs, block)?;
+        let (domain, depth) = (self.values.domain(block)?, self.region.depth(block));
+        Ok(Site { inst, is_write, base: base.ok_or(Cause::Type)?, offset: poly, ty, domain, depth })
+    }
+
+    /// A `memset` or `memcpy` as a loop over elements of the type that its pointers are otherwise used with.
+    fn block_sites(&mut self, call: Inst, role: Role, plain: &[Site]) -> Result<Vec<Site>, Rejection> {
+        let irregular = |cause| Reason::IrregularCopy(cause).at(call);
+        let (block, byte) = (call.block(), self.module.context().int(8));
+        let mut sites = vec![self.site(call, call.operand(0), byte, true).map_err(irregular)?];
+        if role != Role::Fill {
+            sites.push(self.site(call, call.operand(1), byte, false).map_err(irregular)?);
+        }
+        let bits = crate::values::width(call.operand(2).ty()).map_err(irregular)?;
+        let length = self.values.value(call.operand(2), block).map_err(irregular)?.unsigned(bits);
+        self.assumptions.impose(&mut self.values, &length.needs, block).map_err(irregular)?;
+
+        let filler = (role == Role::Fill).then(|| call.operand(1));
+        let suits = |ty: &Type| {
+            let bytes = i128::from(self.module.store_size(*ty));
+            let is_plain = matches!(ty.kind(), TypeKind::Int(8 | 16 | 32 | 64) | TypeKind::Float(32 | 64));
+            let can_fill = filler.is_none_or(|filler| filler.is_null() || bytes == 1 || (filler.is_constant() && matches!(ty.kind(), TypeKind::Int(_))));
+            is_plain && can_fill && length.poly.terms().all(|(atoms, scale)| scale % bytes == 0 || (!varies(atoms) && !atoms.is_empty()))
+        };
+        let neighbours = plain.iter().filter(|other| sites.iter().any(|site| key(&site.base) == key(&other.base)));
+        let dividing = [64, 32, 16].into_iter().filter(|bits| length.poly.content() % i128::from(bits / 8) == 0);
+        let aligned = |bits: &u32| sites.iter().all(|site| site.offset.content() % i128::from(bits / 8) == 0);
+        let ty = neighbours.map(|other| other.ty).chain(dividing.filter(aligned).map(|bits| self.module.context().int(bits))).find(suits).unwrap_or(byte);
+
+        let (bytes, depth) = (i128::from(self.module.store_size(ty)), self.region.depth(block));
+        let length_function = self.values.affine(&length.poly, depth).map_err(irregular)?;
+        let whole = length_function.floor_div(bytes).scale(bytes);
+        self.assumptions.forbid(&sites[0].domain.intersect(&length_function.ne_set(&whole)));
+        let mut index = Poly::atom(Atom::Counter(depth)).scale(bytes);
+        if let [to, from] = &sites[..]
+            && role == (Role::Copy { may_overlap: true })
+            && key(&to.base) == key(&from.base)
+        {
+            let distance = to.offset.minus(&from.offset).as_constant().filter(|_| to.base == from.base);
+            if distance.ok_or(Reason::OverlappingMove.at(call))? > 0 {
+                index = length.poly.minus(&index).minus(&Poly::constant(bytes));
+            }
+        }
+        let counter = PwAff::variable(depth + 1, depth);
+        let range = PwAff::constant(depth + 1, 0).le_set(&counter).intersect(&counter.scale(bytes).lt_set(&length_function.resized(depth + 1)));
+        let widen = |site: Site| Site {
+            offset: site.offset.plus(&index),
+            domain: site.domain.resized(depth + 1).intersect(&range),
+            depth: depth + 1,
+            ty,
+            ..site
+        };
+        Ok(sites.into_iter().map(widen).collect())
+    }
+
+    /// Fills `self.located` and `self.gathers`.
+    pub(super) fn find_arrays(&mut self) -> Result<(), Vec<Rejection>> {
+        let (mut sites, mut rejections) = (Vec::new(), Vec::new());
+        let roles = self.roles.clone();
+        for (&inst, &role) in &roles {
+            match role {
+                Role::Store => match self.site(inst, inst.operand(1), inst.operand(0).ty(), true) {
+                    Ok(site) => sites.push(site),
+                    Err(cause) => rejections.push(Reason::IrregularStore(cause).at(inst)),
+                },
+                Role::Load => match self.site(inst, inst.operand(0), inst.ty(), false) {
+                    Ok(site) => sites.push(site),
+                    Err(_) => _ = self.gathers.insert(inst),
+                },
+                _ => {}
+            }
+        }
+        for (&call, &role) in roles.iter().filter(|(_, role)| matches!(role, Role::Fill | Role::Copy { .. })) {
+            match self.block_sites(call, role, &sites) {
+                Ok(more) => sites.extend(more),
+                Err(rejection) => rejections.push(rejection),
+            }
+        }
+        // Bounds and pointers that the guard loads are no part of any array.
+        for site in &sites {
+            let (Pointer::Param(base) | Pointer::Row { table: base, .. }) = site.base;
+            self.values.use_param(base);
+            site.offset.atoms().for_each(|atom| self.values.use_atom(atom));
+        }
+        sites.retain(|site| self.values.preloaded(site.inst).is_none());
+        let mut groups: IndexMap<BaseKey, Vec<Site>> = IndexMap::new();
+        sites.into_iter().for_each(|site| groups.entry(key(&site.base)).or_default().push(site));
+        for (key, sites) in groups {
+            rejections.extend(self.add_arrays(&key, &sites).err());
+        }
+        if rejections.is_empty() { Ok(()) } else { Err(rejections) }
+    }
+
+    fn add_arrays(&mut self, key: &BaseKey, sites: &[Site]) -> Result<(), Rejection> {
+        let Split { strides, accesses, common } = delinearize::split(&sites.iter().map(|site| site.offset.clone()).collect_vec());
+        let entries = sites.iter().filter_map(|site| if let Pointer::Row { entry, .. } = &site.base { Some(entry) } else { None });
+        let row_stride = entries.map(|entry| entry.filter(varies).content()).fold(0, gcd).max(1);
+
+        // Offsets that differ by more than subscripts can say are treated as different arrays.
+        let mut arrays: IndexMap<(Poly, Poly), Vec<(&Site, Option<Poly>, Vec<Poly>)>> = IndexMap::new();
+        for (site, (subscripts, leftover)) in sites.iter().zip(accesses) {
+            let (row, table_offset) = match &site.base {
+                Pointer::Row { entry, .. } => {
+                    let whole = |atoms: &[Atom], scale: i128| atoms.is_empty() || (atoms.len() == 1 && scale % row_stride == 0);
+                    let row = entry.map_terms(|atoms, scale| if whole(atoms, scale) { scale.div_euclid(row_stride) } else { 0 });
+                    (Some(row.clone()), entry.minus(&row.scale(row_stride)))
+                }
+                Pointer::Param(_) => (None, Poly::default()),
+            };
+            arrays.entry((leftover, table_offset)).or_default().push((site, row, subscripts));
+        }
+        for ((leftover, table_offset), members) in arrays {
+            let blame = |cause| Reason::IrregularStore(cause).at(members[0].0.inst);
+            let mut invariant = |poly: &Poly| as_invariant(poly).map(|poly| self.values.used(poly)).ok_or_else(|| blame(Cause::NonLinear));
+            let offset = invariant(&common.plus(&leftover))?;
+            let (BaseKey::Pointer(pointer) | BaseKey::Rows(pointer)) = *key;
+            let base = match key {
+                BaseKey::Pointer(_) => Base::Pointer(pointer),
+                BaseKey::Rows(_) => Base::Rows { table: pointer, offset: invariant(&table_offset)?, stride: row_stride as i64 },
+            };
+            self.values.use_param(pointer);
+            self.add_array(pointer, base, offset, strides.clone(), &members).map_err(blame)?;
+            if members.iter().any(|(site, ..)| self.located[&(site.inst, site.is_write)].access.element.bytes > MAX_WIDTH * self.last_cell_bytes()) {
+                return Err(Reason::MixedSizes(self.values.params[pointer.index()].param.name.clone()).at(members[0].0.inst));
+            }
+        }
+        Ok(())
+    }
+
+    fn last_cell_bytes(&self) -> i64 {
+        self.arrays.last().and_then(Array::layout).map_or(1, |layout| layout.cell_bytes)
+    }
+
+    fn add_array(
+        &mut self,
+        pointer: ParamId,
+        base: Base,
+        offset: Invariant,
+        mut strides: Vec<Poly>,
+        members: &[(&Site, Option<Poly>, Vec<Poly>)],
+    ) -> Answer<()> {
+        let mut subscripts = members.iter().map(|(_, _, subscripts)| subscripts.clone()).collect_vec();
+        let sizes = members.iter().map(|(site, ..)| i128::from(self.module.store_size(site.ty))).collect_vec();
+        let cell_bytes = delinearize::rescale(&mut strides, &mut subscripts, &sizes);
+        // With a single row in each dimension, where rows begin does not matter.
+        if !subscripts.iter().all_equal() {
+            for ((site, ..), own) in members.iter().zip(&mut subscripts) {
+                delinearize::borrow(&strides, own, |subscript| {
+                    let values = site.domain.apply(&self.values.affine(subscript, site.depth)?.to_map());
+                    Ok((values.dim_min_val(0).to_bound()?, values.dim_max_val(0).to_bound()?))
+                })?;
+            }
+        }
+        let is_needed = |dim: &usize| {
+            let holds_wide_access = *dim + 1 == strides.len() && sizes.iter().any(|&size| size > cell_bytes);
+            holds_wide_access || subscripts.iter().any(|own| !own[*dim].is_zero())
+        };
+        let dims = (0..strides.len()).filter(is_needed).collect_vec();
+
+        let array = ArrayId::new(self.arrays.len());
+        let pointer_value = self.values.params[pointer.index()].value().ok_or(Cause::Type)?;
+        for ((site, row, _), own) in members.iter().zip(&subscripts) {
+            let polys = row.iter().chain(dims.iter().map(|&dim| &own[dim]));
+            let subscripts = polys.map(|poly| self.values.affine(poly, site.depth)).try_collect()?;
+            let is_plain = matches!(self.roles[&site.inst], Role::Load | Role::Store);
+            let (element, origin) = (self.element(site.ty), Some(self.recipe(Recipe::Clone(site.inst))));
+            let access = Access { array, subscripts, element, alignment: if is_plain { site.inst.alignment() } else { 1 }, origin };
+            let base = if let Pointer::Row { load, .. } = site.base { load.value() } else { pointer_value };
+            self.located.insert((site.inst, site.is_write), Located { access, base, domain: site.domain.clone() });
+        }
+        let row_stride = members[0].1.is_some().then(Invariant::default);
+        let strides = dims.iter().map(|&dim| as_invariant(&strides[dim]).map(|stride| self.values.used(stride)).ok_or(Cause::NonLinear));
+        let strides = row_stride.map(Ok).into_iter().chain(strides).try_collect()?;
+        let layout = Layout { base, offset, strides, cell_bytes: cell_bytes as i64, may_be_errno: false };
+        let name = readable_name(pointer_value).unwrap_or_else(|| self.values.params[pointer.index()].param.name.clone());
+        self.push_array(name, Place::Memory(layout), true);
+        Ok(())
+    }
+}
+
+fn key(base: &Pointer) -> BaseKey {
+    match *base {
+        Pointer::Param(pointer) => BaseKey::Pointer(pointer),
+        Pointer::Row { table, .. } => BaseKey::Rows(table),
+    }
+}

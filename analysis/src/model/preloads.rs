@@ -1,0 +1,130 @@
+//! Decides when, and in what order, the guard may execute the loads that became parameters.
+//!
+//! ```text
+//! for (i = 0; i < m->rows; i++)           rows = m->rows;
+//!   for (j = 0; j < m->cols; j++)   =>    cols = rows > 0 ? m->cols : 0;
+//!     m->data[...] = ...                  data = rows > 0 && cols > 0 ? m->data : 0;
+//! ```
+//!
+//! A load may run early if its address is known to be readable, or if the source is sure to run it too. "Sure"
+//! must rest only on values that the guard already has, and that no store can have changed before the source gets
+//! to the load: the test that nothing overwrites them comes later, as it needs them all.
+
+use super::Builder;
+use super::bodies::{Built, expected};
+use crate::rejection::Reason;
+use crate::values::ParamSource;
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
+use polly_isl::{PwAff, Set};
+use polly_llvm::Inst;
+use polly_polyhedral::model::*;
+
+impl Builder<'_> {
+    pub(super) fn preloads(&mut self, assumed: &Set, watched: &IndexMap<ParamId, Watched>) -> Built<Vec<Preload>> {
+        let region = self.region;
+        let hoisted = self.values.hoisted.keys().filter_map(|&inst| Some((inst, self.values.preloaded(inst)?)));
+        let mut waiting = hoisted.sorted_by_key(|&(inst, _)| region.position(inst)).collect_vec();
+        let mut preloads: Vec<Preload> = Vec::new();
+        while let Some(&(first, first_param)) = waiting.first() {
+            let mut found = None;
+            for &(inst, param) in &waiting {
+                found = self.preload(inst, param, assumed, &preloads, watched)?;
+                if found.is_some() {
+                    break;
+                }
+            }
+            let refusal = || Reason::UnsafePreload(self.values.params[first_param.index()].param.name.clone()).at(first);
+            let preload = found.ok_or_else(refusal)?;
+            waiting.retain(|&(_, param)| param != preload.param);
+            preloads.push(preload);
+        }
+        Ok(preloads)
+    }
+
+    /// The loads that `params` come from, with those that are assumed to agree with them if `with_reloads`.
+    fn loads_behind(&self, params: impl IntoIterator<Item = ParamId>, with_reloads: bool) -> Vec<ParamId> {
+        let mut all: IndexSet<ParamId> = params.into_iter().collect();
+        let mut next = 0;
+        while let Some(info) = all.get_index(next).map(|param| &self.values.params[param.index()]) {
+            all.extend(info.from.iter().chain(info.reloaded_as.iter().filter(|_| with_reloads)));
+            next += 1;
+        }
+        all.into_iter().filter(|param| self.values.params[param.index()].param.origin == Origin::Preloaded).collect()
+    }
+
+    fn named(&self, names: &[String]) -> Vec<ParamId> {
+        self.values.params.iter().positions(|info| names.contains(&info.param.name)).map(ParamId::new).collect()
+    }
+
+    /// The preload of `param` on the strength of `inst`, if that can come after `done`.
+    fn preload(
+        &mut self,
+        inst: Inst,
+        param: ParamId,
+        assumed: &Set,
+        done: &[Preload],
+        watched: &IndexMap<ParamId, Watched>,
+    ) -> Built<Option<Preload>> {
+        let info = self.values.params[param.index()].clone();
+        let is_ready = |builder: &Self, params: Vec<ParamId>| {
+            builder.loads_behind(params, false).iter().all(|load| done.iter().any(|preload| preload.param == *load))
+        };
+        let address = if let ParamSource::Hoisted { address, .. } = &info.source { address.clone() } else { None };
+        let inputs = address.iter().flat_map(|(base, offset)| offset.atoms().chain([*base])).chain(info.from.iter().copied());
+        let from = inputs.unique().collect_vec();
+        if !is_ready(self, from.clone()) {
+            return Ok(None);
+        }
+        if address.is_some_and(|(base, offset)| self.is_readable(base, &offset, inst)) {
+            return Ok(Some(Preload { param, from, requires: Set::any_params(), reached: Set::any_params() }));
+        }
+        let block = inst.block();
+        if self.values.controller(block).is_some() {
+            return Ok(None);
+        }
+
+        let domain = expected(self.values.domain(block))?;
+        let mut first = domain.clone();
+        for (depth, &header) in self.region.nest(block).iter().enumerate() {
+            let (origin, dims) = (self.values.origin(header).0, self.region.depth(block));
+            first = first.intersect(&PwAff::variable(dims, depth).eq_set(&expected(self.values.affine(&origin, dims))?));
+        }
+        // Several loads may share the parameter, and it must have its value if any of them runs.
+        let mut needed = domain.params();
+        for other in self.values.hoisted.iter().filter(|(_, own)| **own == param).map(|(other, _)| other.block()).collect_vec() {
+            needed = needed.union(&expected(self.values.domain(other))?.params());
+        }
+        let valid = assumed.intersect(&self.values.context());
+        let is_loaded = |name: &str| is_ready(self, self.named(&[name.to_owned()]));
+        let (needed, at_first) = (needed.intersect(&valid).coalesce(), first.params().intersect(&valid).coalesce());
+        let is_first = needed.is_subset(&at_first)?;
+        let sure = if is_first { at_first } else { domain.params().intersect(&valid) };
+        let reached = sure.keep_params(is_loaded)?.coalesce();
+        // The first iteration never depends on a later load. Others may seem not to, only thanks to the assumptions.
+        let is_settled = is_first || is_ready(self, self.named(&domain.used_params()?));
+        if !is_settled || !reached.intersect(&valid).is_subset(&sure)? || !needed.is_subset(&reached)? {
+            return Ok(None);
+        }
+
+        let requires = valid.keep_params(is_loaded)?.coalesce();
+        let outermost = self.region.nest(block).first().filter(|_| !is_first);
+        let horizon = outermost.map_or(self.region.position(inst), |&header| self.region.loop_end(header));
+        let mut trusted = [from.clone(), self.named(&reached.gist(&requires).used_params()?)].concat();
+        if self.assumptions.has_side_exits {
+            trusted.extend(done.iter().map(|preload| preload.param));
+        }
+        let writers = self.loads_behind(trusted, true).into_iter().filter(|load| *load != param).filter_map(|load| watched.get(&load));
+        let writers = writers.flat_map(|watched| &watched.writers).collect_vec();
+        let early_stores = self.located.iter().filter(|((store, is_write), _)| *is_write && self.region.position(*store) < horizon);
+        let is_safe = early_stores.into_iter().all(|(_, store)| !writers.contains(&&store.access.array));
+        Ok(is_safe.then_some(Preload { param, from, requires, reached }))
+    }
+
+    fn is_readable(&self, base: ParamId, offset: &Invariant, load: Inst) -> bool {
+        let pointer = self.values.params[base.index()].value().filter(|&pointer| self.region.definition(pointer).is_none());
+        let offset = offset.as_constant().and_then(|offset| i64::try_from(offset).ok());
+        let (Some(pointer), Some(offset), Some(at)) = (pointer, offset, self.region.preheader.terminator()) else { return false };
+        self.analyses.is_dereferenceable(self.function, pointer, offset, self.module.store_size(load.ty()), at)
+    }
+}

@@ -1,0 +1,40 @@
+//! What the machine and the function allow.
+
+use polly_llvm::{Analyses, Function};
+use polly_polyhedral::Target;
+
+pub fn target(function: Function, analyses: Analyses) -> Target {
+    let (facts, usual) = (analyses.target(function), Target::default());
+    let or = |known: Option<u32>, usual: i64| known.map_or(usual, i64::from);
+    let is_kernel_code = function.has_attribute("noimplicitfloat") || function.has_attribute("noredzone");
+    let has_heap = ["malloc", "free"].iter().all(|name| analyses.has_library_function(function, name)) && errno_accessor(function).is_some();
+    Target {
+        vector_bytes: if function.has_attribute("noimplicitfloat") { 0 } else { i64::from(facts.vector_bits / 8) },
+        vector_registers: facts.vector_registers.into(),
+        has_masked_stores: facts.has_masked_store,
+        line_bytes: or(facts.cache_line, usual.line_bytes),
+        l1_bytes: or(facts.l1_bytes, usual.l1_bytes),
+        l2_bytes: or(facts.l2_bytes, usual.l2_bytes),
+        is_hosted: has_heap && !is_kernel_code,
+    }
+}
+
+/// The C library's function that gives the address of `errno`, on the systems where we know it.
+pub fn errno_accessor(function: Function) -> Option<&'static str> {
+    let triple = function.module().triple();
+    let accessors = [("android", "__errno"), ("linux", "__errno_location"), ("apple", "__error"), ("freebsd", "__error"), ("bsd", "__errno"), ("windows", "_errno")];
+    // IR without a target is for tests, and is run on the machine at hand.
+    let known = accessors.into_iter().find(|(system, _)| triple.contains(system) || (triple.is_empty() && *system == "linux"));
+    known.map(|(_, accessor)| accessor)
+}
+
+/// Why no loop of the function may be touched, if that is so.
+pub fn unsupported(function: Function) -> Option<&'static str> {
+    if function.module().pointer_bits() != 64 {
+        Some("only targets with 64-bit pointers are supported")
+    } else if function.has_attribute("strictfp") {
+        Some("the function may look at floating-point exceptions or the rounding mode")
+    } else {
+        None
+    }
+}

@@ -1,0 +1,105 @@
+//! The cycles that the instructions take when every access hits the first cache.
+
+use super::profile::{AccessProfile, Step};
+use super::{CostModel, Placed, Shape};
+use crate::model::OpClass;
+use crate::schedule::Carries;
+
+/// Entering and leaving a loop, with its bounds and its mispredicted exit.
+const LOOP_ENTRY: f64 = 8.0;
+/// A vector loop's further checks and its scalar remainder.
+const VECTOR_ENTRY: f64 = 12.0;
+const ITERATION: f64 = 0.5;
+/// A value that goes round through memory waits for the store to be forwarded.
+const FORWARDING: f64 = 4.0;
+/// A branch on data, now and then mispredicted.
+const DATA_BRANCH: f64 = 1.5;
+
+/// Cycles for each scalar operation, and whether a vector does all lanes in that time.
+fn throughput(class: OpClass) -> (f64, bool) {
+    match class {
+        OpClass::Simple => (0.3, true),
+        OpClass::IntegerMultiply => (1.0, true),
+        OpClass::Float => (0.5, true),
+        OpClass::Divide => (5.0, true),
+        OpClass::Call => (30.0, false),
+        OpClass::Gather => (1.0, false),
+        OpClass::Opaque => (2.0, false),
+    }
+}
+
+fn access_cycles(access: &AccessProfile, counter: Option<usize>, lanes: f64) -> f64 {
+    let scalar = if access.is_write { 1.0 } else { 0.5 };
+    let scattered = if lanes > 1.0 { scalar + 0.5 } else { scalar };
+    match counter.map_or(Step::Far, |counter| access.steps[counter]) {
+        Step::Still => 0.0,
+        _ if access.is_irregular => scattered + 1.0,
+        _ if access.is_ours => scalar / lanes,
+        Step::Bytes(bytes) if bytes.abs() == access.bytes => scalar / lanes,
+        Step::Bytes(bytes) if bytes.abs() <= 4 * access.bytes => scattered.min(3.0 * scalar / lanes).min(scalar),
+        _ => scattered,
+    }
+}
+
+/// One instance in a loop over `counter`, with `lanes` instances at a time.
+fn instance_cycles(leaf: &Placed, counter: Option<usize>, lanes: f64) -> f64 {
+    let varies = |mask: u32| counter.is_none_or(|counter| mask >> counter & 1 == 1);
+    let profile = leaf.profile;
+    let operations = profile.operations.iter().filter(|(_, mask)| varies(*mask)).map(|&(class, _)| match throughput(class) {
+        (cycles, true) => cycles / lanes,
+        (cycles, false) => cycles + if lanes > 1.0 { 0.5 } else { 0.0 },
+    });
+    let accesses = profile.accesses.iter().map(|access| access_cycles(access, counter, lanes));
+    let branch = if profile.condition.is_some_and(varies) { DATA_BRANCH / lanes } else { 0.0 };
+    operations.chain(accesses).sum::<f64>() + branch
+}
+
+impl CostModel {
+    pub(super) fn compute_cycles(&self, shape: &Shape, depth: usize) -> f64 {
+        match shape {
+            Shape::Leaf(leaf) => instance_cycles(leaf, None, 1.0),
+            Shape::Sequence(parts) => parts.iter().map(|part| self.compute_cycles(part, depth)).sum(),
+            Shape::Loop { carries, body } => {
+                let leaves = body.leaves();
+                if leaves.iter().all(|leaf| leaf.moved.len() == depth + 1) {
+                    return self.innermost_cycles(&leaves, *carries, depth);
+                }
+                let parts = if let Shape::Sequence(parts) = &**body { parts.as_slice() } else { std::slice::from_ref(&**body) };
+                LOOP_ENTRY + parts.iter().map(|part| part.trips(depth) * self.compute_cycles(part, depth + 1)).sum::<f64>()
+            }
+        }
+    }
+
+    fn innermost_cycles(&self, leaves: &[&Placed], carries: Carries, depth: usize) -> f64 {
+        let trips = leaves.iter().map(|leaf| leaf.trips[depth]).fold(1.0, f64::max);
+        // In a band such as |i - j| < 3 the loop is short whichever counter it has, and is entered more often.
+        let run = |leaf: &&Placed| leaf.moved[depth].map_or(1.0, |c| leaf.profile.runs[c].map_or(trips, |run| run as f64));
+        let run = leaves.iter().map(run).fold(1.0, f64::max).min(trips);
+        let work = |lanes: f64| {
+            let each = leaves.iter().map(|leaf| leaf.trips[depth] * instance_cycles(leaf, leaf.moved[depth], lanes));
+            each.sum::<f64>() + trips * ITERATION / lanes + trips / run * LOOP_ENTRY
+        };
+        let reloads = |leaf: &&Placed| self.as_written && leaf.moved[depth].is_some_and(|c| leaf.profile.reloads[c]);
+        let scalar = work(1.0) + if leaves.iter().any(reloads) { trips } else { 0.0 };
+        if carries == Carries::Cycle {
+            let chain = |leaf: &&Placed| {
+                let moves = |access: &AccessProfile| leaf.moved[depth].is_some_and(|c| access.steps[c] != Step::Still);
+                let through_memory = leaf.profile.accesses.iter().any(|access| access.is_write && moves(access));
+                leaf.profile.latency + if through_memory { FORWARDING } else { 0.0 }
+            };
+            // The processor overlaps the chains of short loops that follow one another.
+            let overlap = if run <= 16.0 { 0.5 } else { 1.0 };
+            return scalar.max(trips * overlap * leaves.iter().map(chain).fold(0.0, f64::max));
+        }
+        let blocks = |leaf: &&Placed| {
+            let masked = leaf.profile.condition.zip(leaf.moved[depth]).is_some_and(|(mask, c)| mask >> c & 1 == 1);
+            leaf.profile.sets_errno || reloads(leaf) || (masked && !self.target.has_masked_stores)
+        };
+        let widest = leaves.iter().map(|leaf| leaf.profile.widest_bytes).fold(1, i64::max);
+        let lanes = (self.target.vector_bytes / widest) as f64;
+        if lanes < 2.0 || run < 2.0 * lanes || leaves.iter().any(blocks) {
+            return scalar;
+        }
+        scalar.min(work(lanes) + trips / run * VECTOR_ENTRY)
+    }
+}

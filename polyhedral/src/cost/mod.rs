@@ -1,0 +1,181 @@
+//! A rough count of the cycles that a schedule takes. It only ranks schedules against each other.
+//!
+//! Unknown trip counts are all taken to be one nominal size, chosen so that the arrays overflow the caches. The
+//! count is the work of the innermost loops, vectorized where LLVM would, plus the lines that each cache misses.
+
+mod compute;
+mod memory;
+mod profile;
+
+use crate::Result;
+use crate::model::{Scop, StmtId};
+use crate::schedule::{Carries, Loop, Tree};
+use indexmap::IndexMap;
+use profile::Profile;
+use std::rc::Rc;
+
+/// What the optimizer knows about the machine and the function that it compiles for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Target {
+    /// 0 if the function may use no vectors.
+    pub vector_bytes: i64,
+    pub vector_registers: i64,
+    pub has_masked_stores: bool,
+    pub line_bytes: i64,
+    pub l1_bytes: i64,
+    pub l2_bytes: i64,
+    /// The function may call `malloc` and `free`, and use a few kilobytes of stack.
+    pub is_hosted: bool,
+}
+
+impl Default for Target {
+    /// A modest 64-bit machine.
+    fn default() -> Self {
+        Target {
+            vector_bytes: 16,
+            vector_registers: 16,
+            has_masked_stores: false,
+            line_bytes: 64,
+            l1_bytes: 32 << 10,
+            l2_bytes: 256 << 10,
+            is_hosted: true,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct CostModel {
+    pub target: Target,
+    profiles: Rc<IndexMap<StmtId, Profile>>,
+    /// The trip count of every loop that no constant bounds.
+    pub size: f64,
+    /// Prices the loops as the source has them, with their reloads.
+    as_written: bool,
+}
+
+/// One statement's place in a schedule. Index `d` describes the `d`th enclosing loop.
+struct Placed<'a> {
+    profile: &'a Profile,
+    /// The counter that the loop steps through.
+    moved: Vec<Option<usize>>,
+    trips: Vec<f64>,
+    /// How many values each counter takes in one run of the loop; a last entry stands for one instance.
+    extents: Vec<Vec<f64>>,
+}
+
+enum Shape<'a> {
+    Leaf(Placed<'a>),
+    Sequence(Vec<Shape<'a>>),
+    Loop { carries: Carries, body: Box<Shape<'a>> },
+}
+
+impl<'a> Shape<'a> {
+    fn leaves(&self) -> Vec<&Placed<'a>> {
+        match self {
+            Shape::Leaf(placed) => vec![placed],
+            Shape::Sequence(parts) => parts.iter().flat_map(Shape::leaves).collect(),
+            Shape::Loop { body, .. } => body.leaves(),
+        }
+    }
+
+    /// The trip count of this loop, which is the `depth`th.
+    fn trips(&self, depth: usize) -> f64 {
+        self.leaves().iter().map(|leaf| leaf.trips[depth]).fold(1.0, f64::max)
+    }
+}
+
+impl CostModel {
+    pub fn new(scop: &Scop, target: Target) -> Result<CostModel> {
+        const ELEMENTS: f64 = 4e6;
+        let profiles = scop.statements.iter().map(|statement| Ok((statement.id, Profile::new(scop, statement)?)));
+        let profiles: IndexMap<StmtId, Profile> = profiles.collect::<Result<_>>()?;
+        let accesses = profiles.values().flat_map(|profile| &profile.accesses).filter(|access| !access.is_ours);
+        let rank = accesses.map(|access| access.subscripts.iter().filter(|&&mask| mask != 0).count()).max();
+        let depth = scop.statements.iter().map(|statement| statement.depth()).max().unwrap_or(0);
+        let rank = rank.unwrap_or(1).max(depth.min(2)).max(1);
+        Ok(CostModel { target, profiles: Rc::new(profiles), size: ELEMENTS.powf(1.0 / rank as f64).round(), as_written: false })
+    }
+
+    #[must_use]
+    pub fn at_size(&self, size: f64) -> CostModel {
+        CostModel { size, ..self.clone() }
+    }
+
+    #[must_use]
+    pub fn as_written(&self) -> CostModel {
+        CostModel { as_written: true, ..self.clone() }
+    }
+
+    fn extents(&self, id: StmtId) -> Vec<f64> {
+        self.profiles[&id].extents.iter().map(|extent| extent.map_or(self.size, |known| known as f64)).collect()
+    }
+
+    /// A bit for each counter of the statement that its outer counters determine.
+    pub fn single_valued(&self, id: StmtId) -> u32 {
+        let extents = self.profiles[&id].extents.iter().enumerate();
+        extents.fold(0, |mask, (counter, extent)| mask | u32::from(*extent == Some(1)) << counter)
+    }
+
+    /// The number of instances once the counters in `fixed` stand still.
+    pub fn instances(&self, id: StmtId, fixed: u32) -> f64 {
+        self.extents(id).iter().enumerate().filter(|(counter, _)| fixed >> counter & 1 == 0).map(|(_, n)| n).product()
+    }
+
+    /// How much of the work is this statement's, whatever the order.
+    pub fn weight(&self, id: StmtId, fixed: u32) -> f64 {
+        let profile = &self.profiles[&id];
+        self.instances(id, fixed) * (1 + profile.accesses.len() + profile.operations.len()) as f64
+    }
+
+    /// How many instances of the statement fit in a vector.
+    pub fn lanes(&self, id: StmtId) -> i64 {
+        (self.target.vector_bytes / self.profiles[&id].widest_bytes).max(1)
+    }
+
+    pub fn cycles(&self, tree: &Tree) -> f64 {
+        self.cycles_inside(&[], tree)
+    }
+
+    /// The cycles for one run of `tree` inside the loops `outer`.
+    pub fn cycles_inside(&self, outer: &[&Loop], tree: &Tree) -> f64 {
+        let (work, misses) = self.breakdown(outer, tree);
+        work + misses
+    }
+
+    /// The cycles spent computing, and those spent waiting for memory.
+    pub fn breakdown(&self, outer: &[&Loop], tree: &Tree) -> (f64, f64) {
+        let shape = self.shape(tree, &mut outer.to_vec());
+        (self.compute_cycles(&shape, outer.len()), self.memory_cycles(&shape, outer.len()))
+    }
+
+    fn shape<'t>(&self, tree: &'t Tree, path: &mut Vec<&'t Loop>) -> Shape<'_> {
+        match tree {
+            Tree::Leaf(id) => Shape::Leaf(self.place(*id, path)),
+            Tree::Sequence(parts) => Shape::Sequence(parts.iter().map(|part| self.shape(part, path)).collect()),
+            Tree::Loop(inner) => {
+                path.push(inner);
+                let body = Box::new(self.shape(&inner.body, path));
+                path.pop();
+                Shape::Loop { carries: inner.carries, body }
+            }
+        }
+    }
+
+    fn place(&self, id: StmtId, path: &[&Loop]) -> Placed<'_> {
+        let mut placed = Placed { profile: &self.profiles[&id], moved: Vec::new(), trips: Vec::new(), extents: Vec::new() };
+        let (mut extents, mut fixed) = (self.extents(id), 0);
+        for outer in path {
+            let moved = outer.rows[&id].moves(fixed);
+            placed.extents.push(extents.clone());
+            placed.moved.push(moved);
+            placed.trips.push(moved.map_or(1.0, |counter| {
+                let (whole, part) = (extents[counter], extents[counter].min(outer.tile as f64));
+                extents[counter] = part;
+                fixed |= u32::from(outer.tile == 1) << counter;
+                whole / part
+            }));
+        }
+        placed.extents.push(extents);
+        placed
+    }
+}

@@ -1,0 +1,172 @@
+//! What the cost model needs to know about one statement, as plain numbers.
+
+use crate::Result;
+use crate::model::*;
+use crate::simplify::counters_used;
+use itertools::Itertools;
+use polly_isl::{Dim, PwAff, Set};
+
+/// How an access's address moves with one counter.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Step {
+    Still,
+    Bytes(i64),
+    /// By a row, or irregularly.
+    Far,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct AccessProfile {
+    pub array: ArrayId,
+    pub is_write: bool,
+    pub bytes: i64,
+    pub steps: Vec<Step>,
+    /// For each subscript, a bit for each counter in it.
+    pub subscripts: Vec<u32>,
+    /// For each subscript, how far apart the statement's like accesses lie, as in `a[i - 1]` and `a[i + 1]`.
+    pub spread: Vec<i64>,
+    /// We choose its layout, so it is contiguous along whichever loop is innermost.
+    pub is_ours: bool,
+    /// Its subscripts are clamped or wrapped.
+    pub is_irregular: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Profile {
+    /// By counter: its most values for fixed outer counters, if a constant bounds that.
+    pub extents: Vec<Option<i64>>,
+    /// The same with all other counters fixed, which is what it has as the innermost loop.
+    pub runs: Vec<Option<i64>>,
+    /// Without scalars that live for one iteration: they stay in registers.
+    pub accesses: Vec<AccessProfile>,
+    /// Each operation's class, and a bit for each counter that it depends on.
+    pub operations: Vec<(OpClass, u32)>,
+    /// The longest chain of operations from a read of an array to the write of it, in cycles.
+    pub latency: f64,
+    /// The counters that the condition depends on, if there is one.
+    pub condition: Option<u32>,
+    pub sets_errno: bool,
+    pub widest_bytes: i64,
+    /// By counter: the source reloads a bound or pointer in that loop.
+    pub reloads: Vec<bool>,
+}
+
+fn latency(class: OpClass) -> f64 {
+    match class {
+        OpClass::Simple => 1.0,
+        OpClass::IntegerMultiply | OpClass::Opaque => 3.0,
+        OpClass::Float => 4.0,
+        OpClass::Gather => 5.0,
+        OpClass::Divide => 14.0,
+        OpClass::Call => 50.0,
+    }
+}
+
+/// The most values of `counter` in `domain` while the counters that `same` accepts stand still.
+fn extent(domain: &Set, depth: usize, counter: usize, same: impl Fn(usize) -> bool) -> Result<Option<i64>> {
+    let pairs = (0..depth).filter(|&dim| same(dim)).fold(domain.times(domain), |all, dim| all.equate(Dim::In, dim, Dim::Out, dim));
+    let widest = pairs.deltas().dim_max_val(counter).to_bound()?;
+    Ok(widest.filter(|&widest| widest < 1 << 28).map(|widest| widest as i64 + 1))
+}
+
+/// The coefficients and constant of a subscript's most varied piece, and whether that is the whole story.
+fn linear_part(subscript: &PwAff, depth: usize) -> Result<(Vec<i64>, i64, bool)> {
+    let pieces = subscript.pieces()?;
+    let mut best = (vec![0; depth], 0, pieces.len() == 1);
+    for (_, piece) in &pieces {
+        let divides = piece.involves_dims(Dim::Div, 0, piece.dim(Dim::Div)?)?;
+        let mut coefficients = Vec::new();
+        for dim in 0..depth {
+            let stated = piece.coefficient_val(Dim::In, dim).to_i64().unwrap_or(1);
+            coefficients.push(if stated == 0 { i64::from(piece.involves_dims(Dim::In, dim, 1)?) } else { stated });
+        }
+        let varied = |coefficients: &[i64]| coefficients.iter().filter(|&&c| c != 0).count();
+        if varied(&coefficients) >= varied(&best.0) {
+            best = (coefficients, piece.constant_val().to_i64().unwrap_or(0), best.2 && !divides);
+        }
+    }
+    Ok(best)
+}
+
+impl Profile {
+    pub fn new(scop: &Scop, statement: &Statement) -> Result<Profile> {
+        let (depth, body) = (statement.depth(), &statement.body);
+        let hull = if statement.domain.piece_count()? > 1 { statement.domain.simple_hull().to_set() } else { statement.domain.clone() };
+        let masks = counters_used(statement)?;
+        let mut chains: Vec<Option<f64>> = Vec::new();
+        let mut operations = Vec::new();
+        let mut widest_bytes = 1;
+        for (id, node) in body.nodes() {
+            let longest = node.operands().iter().filter_map(|operand| chains[operand.index()]).reduce(f64::max);
+            chains.push(match node {
+                Node::Read(access) => scop.is_written(access.array).then_some(0.0),
+                Node::Op(operation, _) => longest.map(|chain| chain + latency(operation.class)),
+                _ => longest,
+            });
+            match node {
+                Node::Op(operation, _) => {
+                    operations.push((operation.class, masks[id.index()]));
+                    widest_bytes = widest_bytes.max(operation.result.map_or(1, |element| element.bytes));
+                }
+                Node::Within(_) | Node::Choose(_) => operations.push((OpClass::Simple, masks[id.index()])),
+                _ => {}
+            }
+        }
+        let accesses = access_profiles(scop, statement)?;
+        Ok(Profile {
+            extents: (0..depth).map(|c| extent(&hull, depth, c, |dim| dim < c)).try_collect()?,
+            runs: (0..depth).map(|c| extent(&hull, depth, c, |dim| dim != c)).try_collect()?,
+            widest_bytes: accesses.iter().map(|access| access.bytes).fold(widest_bytes, i64::max),
+            accesses,
+            operations,
+            latency: body.writes.iter().filter_map(|write| chains[write.value.index()]).fold(0.0, f64::max),
+            condition: body.condition.map(|condition| masks[condition.index()]),
+            sets_errno: body.sets_errno(),
+            reloads: statement.loops.iter().map(|id| scop.loops[id.index()].reloads).collect(),
+        })
+    }
+}
+
+fn access_profiles(scop: &Scop, statement: &Statement) -> Result<Vec<AccessProfile>> {
+    let depth = statement.depth();
+    let mut profiles: Vec<(AccessProfile, Vec<i64>)> = Vec::new();
+    for (slot, access) in statement.accesses() {
+        let array = scop.array(access.array);
+        let fleeting = |user: &Statement| user.depth() == access.subscripts.len();
+        if matches!(array.place, Place::Temporary(_)) && scop.users(access.array).all(fleeting) {
+            continue;
+        }
+        let parts: Vec<_> = access.subscripts.iter().map(|subscript| linear_part(subscript, depth)).try_collect()?;
+        let step = |counter: usize| {
+            let moved = parts.iter().enumerate().filter(|(_, part)| part.0[counter] != 0);
+            moved.fold(Step::Still, |step, (dim, part)| {
+                let stride = array.layout().and_then(|layout| layout.strides[dim].as_constant()).filter(|&bytes| bytes != 0);
+                match (step, stride.and_then(|bytes| i64::try_from(bytes * i128::from(part.0[counter])).ok())) {
+                    (Step::Still, Some(bytes)) if dim + 1 == parts.len() => Step::Bytes(bytes),
+                    _ => Step::Far,
+                }
+            })
+        };
+        let mask = |coefficients: &[i64]| coefficients.iter().positions(|&c| c != 0).fold(0, |mask, at| mask | 1 << at);
+        let profile = AccessProfile {
+            array: access.array,
+            is_write: matches!(slot, Slot::Write(_)),
+            bytes: access.element.bytes,
+            steps: (0..depth).map(step).collect(),
+            subscripts: parts.iter().map(|part| mask(&part.0)).collect(),
+            spread: Vec::new(),
+            is_ours: array.is_temporary(),
+            is_irregular: parts.iter().any(|part| !part.2),
+        };
+        profiles.push((profile, parts.iter().map(|part| part.1).collect()));
+    }
+    let spread = |own: &AccessProfile, dim: usize| {
+        let alike = profiles.iter().filter(|(other, _)| other.array == own.array && other.subscripts == own.subscripts);
+        alike.map(|(_, constants)| constants[dim]).unique().count() as i64 - 1
+    };
+    let with_spread = |(own, _): &(AccessProfile, _)| AccessProfile {
+        spread: (0..own.subscripts.len()).map(|dim| spread(own, dim)).collect(),
+        ..own.clone()
+    };
+    Ok(profiles.iter().map(with_spread).collect())
+}

@@ -1,0 +1,148 @@
+//! The way from a model to a checked program: simplify, schedule, weigh, check, lower.
+
+use crate::cost::{CostModel, Target};
+use crate::error::phase;
+use crate::model::{Scop, Statement};
+use crate::program::{Plan, Program, SizeTest};
+use crate::schedule::{self, Tree};
+use crate::{Error, Options, Result, checker, dependences, simplify, storage, summary};
+use indexmap::IndexMap;
+
+/// The model is rough, so a schedule must promise this speed-up to be taken.
+const LEAST_GAIN: f64 = 1.25;
+/// Cycles for the guard, and for each buffer or table of rows that it handles.
+const GUARD_CYCLES: f64 = 150.0;
+
+/// The optional steps. A pass that runs alone picks its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Steps {
+    pub remove_dead_code: bool,
+    pub reschedule: bool,
+    /// Generate code even if no gain is expected, and leave out the size test.
+    pub ignore_cost: bool,
+}
+
+impl Steps {
+    /// Only generates the guard and the source's own loops.
+    pub const NONE: Steps = Steps { remove_dead_code: false, reschedule: false, ignore_cost: true };
+
+    pub fn all(options: &Options) -> Steps {
+        Steps {
+            remove_dead_code: options.remove_dead_code,
+            reschedule: options.reschedule,
+            ignore_cost: options.process_unprofitable,
+        }
+    }
+}
+
+pub struct Optimized {
+    /// The model that `program` refers to.
+    pub scop: Scop,
+    pub program: Program,
+    /// What was done, in a user's words.
+    pub changes: Vec<String>,
+    pub removed_dead_code: bool,
+}
+
+/// A model with a schedule, and the means to price it.
+struct Candidate {
+    scop: Scop,
+    tree: Tree,
+    cost: CostModel,
+}
+
+impl Candidate {
+    fn cycles(&self, size: f64) -> f64 {
+        self.cost.at_size(size).cycles(&self.tree)
+    }
+}
+
+pub fn optimize(source: &Scop, options: &Options, target: Target, steps: Steps) -> Result<Optimized> {
+    let budget = options.schedule_budget;
+    let simple = phase("simplification", budget, || simplify::simplify(source, options))?;
+    let mut rewritten = None;
+    if steps.remove_dead_code {
+        rewritten = unless_over_budget(phase("dead code elimination", budget, || simplify::remove_dead_code(&simple)))?;
+    }
+    let removed_dead_code = rewritten.is_some();
+    if steps.reschedule && target.is_hosted {
+        let tabled = phase("tabulation", budget, || simplify::tabulate(rewritten.as_ref().unwrap_or(&simple)))?;
+        rewritten = tabled.or(rewritten);
+    }
+
+    let in_source_order = |scop: &Scop| -> Result<_> {
+        let dependences = phase("dependence analysis", options.dependence_budget, || dependences::compute(scop))?;
+        let (tree, cost) = phase("the cost model", budget, || {
+            Ok((schedule::annotate(Tree::source(scop), &dependences)?, CostModel::new(scop, target)?))
+        })?;
+        Ok((Candidate { scop: scop.clone(), tree, cost }, dependences))
+    };
+    let (mut before, dependences) = in_source_order(&simple)?;
+    let (mut after, dependences) = match &rewritten {
+        Some(scop) => in_source_order(scop)?,
+        None => (Candidate { scop: simple.clone(), tree: before.tree.clone(), cost: before.cost.clone() }, dependences),
+    };
+    before.cost = before.cost.as_written();
+    if steps.reschedule {
+        let proposal = phase("scheduling", budget, || schedule::propose(&after.scop, &dependences, &after.cost, options))?;
+        if steps.ignore_cost || after.cost.cycles(&proposal) < 0.98 * after.cost.cycles(&after.tree) {
+            after.tree = proposal;
+        }
+    }
+    log::debug!("cycles before {:.3?}, after {:.3?}", before.cost.breakdown(&[], &before.tree), after.cost.breakdown(&[], &after.tree));
+    let size_test = if steps.ignore_cost { None } else { break_even(&before, &after)? };
+
+    let Candidate { scop, tree, .. } = &after;
+    let storage = phase("the legality check", budget, || checked_storage(scop, tree))?;
+    let program = phase("code generation", budget, || Plan { scop, tree, storage: &storage, size_test, target }.lower())?;
+    let changes = summary::changes(scop, tree, &program, removed_dead_code);
+    Ok(Optimized { scop: after.scop, program, changes, removed_dead_code })
+}
+
+/// For steps that the region can do without.
+fn unless_over_budget<T>(result: Result<Option<T>>) -> Result<Option<T>> {
+    if let Err(Error::OverBudget(_)) = result { Ok(None) } else { result }
+}
+
+/// The test for sizes at which `after` wins; an error if there are none.
+fn break_even(before: &Candidate, after: &Candidate) -> Result<Option<SizeTest>> {
+    const SMALLEST_SIZE: f64 = 8.0;
+    let extras = after.scop.arrays.iter().filter(|array| array.layout().is_none_or(|layout| layout.has_rows())).count();
+    let row_tables = after.scop.arrays.iter().filter(|array| array.layout().is_some_and(|layout| layout.has_rows())).count();
+    let gain = |size: f64| {
+        // Sorting the rows of a table costs about this much for each.
+        let guard = GUARD_CYCLES * (1 + extras) as f64 + 300.0 * size * row_tables as f64;
+        before.cycles(size) / (after.cycles(size) + guard)
+    };
+    let sizes = std::iter::successors(Some(before.cost.size), |size| Some((size * 0.7).floor()));
+    let Some(size) = sizes.take_while(|&size| size >= SMALLEST_SIZE && gain(size) >= LEAST_GAIN).last() else {
+        return Err(Error::Unprofitable);
+    };
+    let cost = after.cost.at_size(size);
+    let weight = |statement: &&Statement| after.cost.weight(statement.id, 0);
+    let Some(heaviest) = after.scop.statements.iter().max_by(|a, b| weight(a).total_cmp(&weight(b))) else { return Ok(None) };
+    let innermost = after.tree.shared_loops(&[heaviest.id]).pop().and_then(|inner| inner.rows[&heaviest.id].moves(0));
+    let least_run = (2 * cost.lanes(heaviest.id)).clamp(8, 16);
+    Ok(Some(SizeTest {
+        statement: heaviest.id,
+        instances: cost.instances(heaviest.id, 0).min(1e15) as i64,
+        innermost: innermost.map(|counter| (counter, least_run)),
+    }))
+}
+
+/// Has the checker pass the schedule, and the storage that goes with it.
+fn checked_storage(scop: &Scop, tree: &Tree) -> Result<IndexMap<crate::model::ArrayId, storage::Storage>> {
+    if let Some(violation) = checker::violation(scop, tree)? {
+        let array = &scop.array(violation.array).name;
+        return Err(Error::Internal(format!("the checker refused a schedule that reorders accesses to `{array}`")));
+    }
+    let mut all = IndexMap::new();
+    for temporary in scop.array_ids().filter(|&array| scop.array(array).is_temporary()) {
+        let Some(storage) = storage::plan(scop, tree, temporary)? else { continue };
+        if !checker::slots_suffice(scop, tree, temporary, &storage)? {
+            return Err(Error::Internal(format!("the checker refused the storage of `{}`", scop.array(temporary).name)));
+        }
+        all.insert(temporary, storage);
+    }
+    Ok(all)
+}

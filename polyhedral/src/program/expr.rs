@@ -1,0 +1,253 @@
+//! Integer expressions of the generated program: loop bounds, addresses and the guard's tests.
+
+use crate::model::{Invariant, ParamId, Scop};
+use crate::{Error, Result};
+use itertools::Itertools;
+use polly_isl::{AstBuild, AstExpr, AstOp, Dim, ExprView, PwAff, Set};
+use std::rc::Rc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    Add,
+    Sub,
+    Mul,
+    /// These two have a positive constant on the right.
+    FloorDiv,
+    FloorMod,
+    Min,
+    Max,
+    Eq,
+    Le,
+    Lt,
+    And,
+    Or,
+}
+
+/// A 64-bit signed integer. Truth values are 0 and 1.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Expr {
+    Const(i64),
+    Param(ParamId),
+    /// The counter of the enclosing generated loop at this depth.
+    Loop(usize),
+    /// Within a statement, one of the instance's coordinates.
+    Coordinate(usize),
+    Binary(Op, Rc<Expr>, Rc<Expr>),
+    Select(Rc<Expr>, Rc<Expr>, Rc<Expr>),
+}
+
+impl Expr {
+    #[must_use]
+    pub fn with(&self, op: Op, other: &Expr) -> Expr {
+        use {Expr::Const, Op::*};
+        let folded = match (op, self, other) {
+            (Add, Const(a), Const(b)) => a.checked_add(*b).map(Const),
+            (Sub, Const(a), Const(b)) => a.checked_sub(*b).map(Const),
+            (Mul, Const(a), Const(b)) => a.checked_mul(*b).map(Const),
+            (Min, Const(a), Const(b)) => Some(Const(*a.min(b))),
+            (Max, Const(a), Const(b)) => Some(Const(*a.max(b))),
+            (Eq, Const(a), Const(b)) => Some(Const((a == b).into())),
+            (Le, Const(a), Const(b)) => Some(Const((a <= b).into())),
+            (Lt, Const(a), Const(b)) => Some(Const((a < b).into())),
+            (Mul | And, Const(0), _) | (Mul | And, _, Const(0)) => Some(Const(0)),
+            (Or, Const(1), _) | (Or, _, Const(1)) => Some(Const(1)),
+            (Add | Or, Const(0), kept) | (Mul | And, Const(1), kept) => Some(kept.clone()),
+            (Add | Sub | Or, kept, Const(0)) | (Mul | And | FloorDiv, kept, Const(1)) => Some(kept.clone()),
+            (Min | Max, a, b) if a == b => Some(a.clone()),
+            (Sub, a, b) if a == b => Some(Const(0)),
+            _ => None,
+        };
+        folded.unwrap_or_else(|| Expr::Binary(op, Rc::new(self.clone()), Rc::new(other.clone())))
+    }
+
+    #[must_use]
+    pub fn select(&self, then: &Expr, otherwise: &Expr) -> Expr {
+        match self {
+            Expr::Const(0) => otherwise.clone(),
+            Expr::Const(_) => then.clone(),
+            _ if then == otherwise => then.clone(),
+            _ => Expr::Select(Rc::new(self.clone()), Rc::new(then.clone()), Rc::new(otherwise.clone())),
+        }
+    }
+
+    pub fn sum(terms: impl IntoIterator<Item = Expr>) -> Expr {
+        terms.into_iter().fold(Expr::Const(0), |all, term| all.with(Op::Add, &term))
+    }
+
+    pub fn from_invariant(invariant: &Invariant) -> Result<Expr> {
+        let term = |(params, coefficient): (&[ParamId], i128)| {
+            let factor = Expr::Const(i64::try_from(coefficient).map_err(|_| polly_isl::Error::TooLarge)?);
+            Ok(params.iter().fold(factor, |all, &param| all.with(Op::Mul, &Expr::Param(param))))
+        };
+        Ok(Expr::sum(invariant.terms().map(term).collect::<Result<Vec<_>>>()?))
+    }
+
+    /// The parameters, counters and constants, from left to right.
+    pub fn leaves(&self) -> Vec<&Expr> {
+        match self {
+            Expr::Binary(_, a, b) => [a.leaves(), b.leaves()].concat(),
+            Expr::Select(a, b, c) => [a.leaves(), b.leaves(), c.leaves()].concat(),
+            leaf => vec![leaf],
+        }
+    }
+
+    pub fn params(&self) -> impl Iterator<Item = ParamId> {
+        self.leaves().into_iter().filter_map(|leaf| if let Expr::Param(param) = leaf { Some(*param) } else { None })
+    }
+
+    /// A statement's expression for the instance at `coordinates`.
+    #[must_use]
+    pub fn at(&self, coordinates: &[Expr]) -> Expr {
+        match self {
+            Expr::Coordinate(index) => coordinates[*index].clone(),
+            Expr::Binary(op, a, b) => a.at(coordinates).with(*op, &b.at(coordinates)),
+            Expr::Select(a, b, c) => a.at(coordinates).select(&b.at(coordinates), &c.at(coordinates)),
+            leaf => leaf.clone(),
+        }
+    }
+
+    /// Bounds on the value, given bounds on the leaves. `None` if it, or a part of it, may overflow.
+    pub fn range(&self, leaf: &impl Fn(&Expr) -> (i128, i128)) -> Option<(i128, i128)> {
+        let range = match self {
+            Expr::Const(value) => (i128::from(*value), i128::from(*value)),
+            Expr::Select(condition, a, b) => {
+                let (_, a, b) = (condition.range(leaf)?, a.range(leaf)?, b.range(leaf)?);
+                (a.0.min(b.0), a.1.max(b.1))
+            }
+            Expr::Binary(op, a, b) => op.range(a.range(leaf)?, b.range(leaf)?),
+            _ => leaf(self),
+        };
+        fits(range).then_some(range)
+    }
+
+    pub fn display(&self, scop: &Scop) -> String {
+        self.text(scop, 0)
+    }
+
+    fn text(&self, scop: &Scop, binding: u8) -> String {
+        let (own, text) = match self {
+            Expr::Const(value) => return value.to_string(),
+            Expr::Param(param) => return scop.params[param.index()].name.clone(),
+            Expr::Loop(depth) => return format!("c{depth}"),
+            Expr::Coordinate(index) => return format!("i{index}"),
+            Expr::Select(a, b, c) => (1, format!("{} ? {} : {}", a.text(scop, 2), b.text(scop, 2), c.text(scop, 2))),
+            Expr::Binary(op, a, b) => match op.spelling() {
+                (name, None) => return format!("{name}({}, {})", a.text(scop, 0), b.text(scop, 0)),
+                (sign, Some(own)) => (own, format!("{} {sign} {}", a.text(scop, own), b.text(scop, own + 1))),
+            },
+        };
+        if own < binding { format!("({text})") } else { text }
+    }
+}
+
+/// Whether every value in the range is a 64-bit signed integer.
+pub fn fits((low, high): (i128, i128)) -> bool {
+    i64::try_from(low).is_ok() && i64::try_from(high).is_ok()
+}
+
+impl Op {
+    /// Bounds on the result, for operands of at most 64 bits.
+    pub fn range(self, a: (i128, i128), b: (i128, i128)) -> (i128, i128) {
+        match self {
+            Op::Add => (a.0 + b.0, a.1 + b.1),
+            Op::Sub => (a.0 - b.1, a.1 - b.0),
+            Op::Mul => [a.0 * b.0, a.0 * b.1, a.1 * b.0, a.1 * b.1].into_iter().minmax().into_option().unwrap_or(a),
+            Op::FloorDiv => (a.0.div_euclid(b.0), a.1.div_euclid(b.0)),
+            Op::FloorMod => (0, b.0 - 1),
+            Op::Min => (a.0.min(b.0), a.1.min(b.1)),
+            Op::Max => (a.0.max(b.0), a.1.max(b.1)),
+            Op::Eq | Op::Le | Op::Lt | Op::And | Op::Or => (0, 1),
+        }
+    }
+
+    fn spelling(self) -> (&'static str, Option<u8>) {
+        match self {
+            Op::Or => ("||", Some(2)),
+            Op::And => ("&&", Some(3)),
+            Op::Eq => ("==", Some(4)),
+            Op::Le => ("<=", Some(4)),
+            Op::Lt => ("<", Some(4)),
+            Op::Add => ("+", Some(5)),
+            Op::Sub => ("-", Some(5)),
+            Op::Mul => ("*", Some(6)),
+            Op::FloorDiv => ("floordiv", None),
+            Op::FloorMod => ("floormod", None),
+            Op::Min => ("min", None),
+            Op::Max => ("max", None),
+        }
+    }
+}
+
+/// Turns isl's sets, functions and expressions into ours.
+pub(super) struct Translator<'a> {
+    pub scop: &'a Scop,
+}
+
+impl Translator<'_> {
+    pub fn expr(&self, expr: &AstExpr) -> Result<Expr> {
+        let (op, arguments) = match expr.view()? {
+            ExprView::Int(value) => return Ok(Expr::Const(value)),
+            ExprView::Name(name) => return self.name(&name),
+            ExprView::Op(op, arguments) => (op, arguments),
+        };
+        let operands: Vec<Expr> = arguments.iter().map(|argument| self.expr(argument)).try_collect()?;
+        let fold = |op| operands[1..].iter().fold(operands[0].clone(), |all, next| all.with(op, next));
+        Ok(match op {
+            AstOp::And | AstOp::AndThen => fold(Op::And),
+            AstOp::Or | AstOp::OrElse => fold(Op::Or),
+            AstOp::Max => fold(Op::Max),
+            AstOp::Min => fold(Op::Min),
+            AstOp::Minus => Expr::Const(0).with(Op::Sub, &operands[0]),
+            AstOp::Add => fold(Op::Add),
+            AstOp::Sub => fold(Op::Sub),
+            AstOp::Mul => fold(Op::Mul),
+            AstOp::Div | AstOp::FloorDiv | AstOp::PositiveDiv => fold(Op::FloorDiv),
+            AstOp::PositiveRem | AstOp::ZeroRem => fold(Op::FloorMod),
+            AstOp::Cond | AstOp::Select => operands[0].select(&operands[1], &operands[2]),
+            AstOp::Eq => fold(Op::Eq),
+            AstOp::Le => fold(Op::Le),
+            AstOp::Lt => fold(Op::Lt),
+            AstOp::Ge => operands[1].with(Op::Le, &operands[0]),
+            AstOp::Gt => operands[1].with(Op::Lt, &operands[0]),
+            AstOp::Call => return Err(Error::Internal("a call inside an expression".into())),
+        })
+    }
+
+    /// Parameters never have names of the form `c0` or `i0`.
+    fn name(&self, name: &str) -> Result<Expr> {
+        let numbered = |prefix| name.strip_prefix(prefix).and_then(|digits: &str| digits.parse().ok());
+        (self.scop.param_named(name).map(Expr::Param))
+            .or_else(|| numbered('c').map(Expr::Loop))
+            .or_else(|| numbered('i').map(Expr::Coordinate))
+            .ok_or_else(|| Error::Internal(format!("the generated code mentions an unknown `{name}`")))
+    }
+
+    /// A test of the parameter set `set`, right wherever `known` holds.
+    pub fn test(&self, set: &Set, known: &Set) -> Result<Expr> {
+        let set = set.gist(known).coalesce();
+        self.expr(&AstBuild::new(&known.intersect(&set.universe_like())).expr_from_set(&set))
+    }
+
+    /// A function of the parameters, with `otherwise` where it is undefined.
+    pub fn value(&self, function: &PwAff, otherwise: Expr, known: &Set) -> Result<Expr> {
+        let function = function.intersect_params(known).coalesce();
+        let defined = function.domain().params();
+        if defined.is_empty()? {
+            return Ok(otherwise);
+        }
+        let value = self.expr(&AstBuild::new(&defined).expr_from_pw_aff(&function))?;
+        Ok(if known.is_subset(&defined)? { value } else { self.test(&defined, known)?.select(&value, &otherwise) })
+    }
+
+    /// A function of a statement's coordinates.
+    pub fn function(&self, function: &PwAff) -> Result<Expr> {
+        let depth = function.dim(Dim::In)?;
+        let of_params = function.with_inputs_as_params(&(0..depth).map(|dim| format!("i{dim}")).collect_vec());
+        self.expr(&AstBuild::new(&of_params.domain().universe_like()).expr_from_pw_aff(&of_params))
+    }
+
+    /// Whether a statement's coordinates lie in `set`.
+    pub fn membership(&self, set: &Set) -> Result<Expr> {
+        self.function(&set.indicator())
+    }
+}

@@ -1,0 +1,313 @@
+//! The run-time test that stands between the optimized loops and the original ones.
+//!
+//! It is a straight run of steps, cheapest and likeliest to fail first: the sizes, the affine assumptions, the
+//! shapes of the arrays, their overlap, the row inspector, and the allocation. Each parameter is fetched just
+//! before the first step that needs it, except that preloads keep their order.
+
+use super::expr::Translator;
+use super::{Expr, Op, Plan, Purpose, RowSpans, Span, Step};
+use crate::Result;
+use crate::model::*;
+use itertools::Itertools;
+use polly_isl::{Map, PwAff, Set};
+
+/// What makes a region large enough to gain, measured on its heaviest statement.
+#[derive(Clone, Copy, Debug)]
+pub struct SizeTest {
+    pub statement: StmtId,
+    /// The least number of points in the box around its domain.
+    pub instances: i64,
+    /// The counter of its new innermost loop, and the least number of values that it must take.
+    pub innermost: Option<(usize, i64)>,
+}
+
+const ERRNO_BYTES: i64 = 4;
+
+struct Builder<'a> {
+    scop: &'a Scop,
+    translator: Translator<'a>,
+    steps: Vec<Step>,
+    defined: Vec<bool>,
+}
+
+/// The least and greatest value in a set of one dimension, or `(0, -1)` where it is empty.
+fn ends(scop: &Scop, values: &Set, known: &Set) -> Result<(Expr, Expr)> {
+    let translator = Translator { scop };
+    let values = values.intersect_params(known).remove_divs().coalesce();
+    let (mut low, mut high) = (None::<Expr>, None::<Expr>);
+    let mut anywhere = Expr::Const(0);
+    // One pair of ends for each convex piece: their minimum is cheap to compute at run time, and dear in isl.
+    for piece in values.pieces()? {
+        let first = translator.value(&piece.dim_min(0), Expr::Const(i64::MAX), known)?;
+        let last = translator.value(&piece.dim_max(0), Expr::Const(i64::MIN), known)?;
+        low = Some(low.map_or(first.clone(), |low| low.with(Op::Min, &first)));
+        high = Some(high.map_or(last.clone(), |high| high.with(Op::Max, &last)));
+        anywhere = anywhere.with(Op::Or, &translator.test(&piece.params(), known)?);
+    }
+    let (zero, none) = (Expr::Const(0), Expr::Const(-1));
+    Ok((anywhere.select(low.as_ref().unwrap_or(&zero), &zero), anywhere.select(high.as_ref().unwrap_or(&none), &none)))
+}
+
+fn ends_of(scop: &Scop, function: &PwAff, domain: &Set, known: &Set) -> Result<(Expr, Expr)> {
+    ends(scop, &domain.apply(&function.to_map()), known)
+}
+
+/// The least and greatest subscript that the region uses in one dimension of an array.
+pub(super) fn bounds(scop: &Scop, array: ArrayId, dim: usize) -> Result<(Expr, Expr)> {
+    let mut values = Set::empty(1);
+    for statement in scop.users(array) {
+        for (_, access) in statement.accesses().filter(|(_, access)| access.array == array) {
+            let first = &access.subscripts[dim];
+            let extra = if dim + 1 == access.subscripts.len() { access.width(scop) - 1 } else { 0 };
+            for reach in [0, extra].into_iter().unique() {
+                let subscript = first.add(&PwAff::constant(statement.depth(), reach.into()));
+                values = values.union(&statement.domain.apply(&Map::from_functions(statement.depth(), [&subscript])));
+            }
+        }
+    }
+    ends(scop, &values, &scop.facts())
+}
+
+/// The least and greatest value of `Σ factor·x`, given those of each `x`.
+fn linear_ends(terms: &[(Expr, (Expr, Expr))]) -> (Expr, Expr) {
+    let (lows, highs): (Vec<Expr>, Vec<Expr>) = (terms.iter())
+        .map(|(factor, (low, high))| {
+            let (a, b) = (factor.with(Op::Mul, low), factor.with(Op::Mul, high));
+            let rises = Expr::Const(0).with(Op::Le, factor);
+            (rises.select(&a, &b), rises.select(&b, &a))
+        })
+        .unzip();
+    (Expr::sum(lows), Expr::sum(highs))
+}
+
+fn apart(a: &Span, b: &Span) -> Expr {
+    a.end.with(Op::Le, &b.begin).with(Op::Or, &b.end.with(Op::Le, &a.begin))
+}
+
+/// How far an array reaches: each stride with the ends of its subscript, and the bytes after its base.
+struct Reach {
+    dims: Vec<(Expr, (Expr, Expr))>,
+    span: Span,
+}
+
+pub(super) fn build(plan: &Plan, heap_bytes: Option<Expr>) -> Result<Vec<Step>> {
+    let scop = plan.scop;
+    let mut builder = Builder {
+        scop,
+        translator: Translator { scop },
+        steps: Vec::new(),
+        defined: vec![false; scop.params.len()],
+    };
+    // Where the assumptions fail the size may come out wrong, but then the guard fails anyway.
+    let sizes = plan.size_test.map_or(Ok(Vec::new()), |test| size_tests(scop, test))?;
+    for preload in &scop.preloads {
+        builder.preload(preload)?;
+    }
+    sizes.into_iter().try_for_each(|test| builder.require(test, Purpose::Size))?;
+    builder.assumptions()?;
+    builder.memory()?;
+    if !plan.target.is_hosted && builder.steps.iter().any(|step| matches!(step, Step::Inspect { .. })) {
+        return Err(crate::Error::Declined("checking its row pointers needs a buffer, and this function may not call malloc".into()));
+    }
+    for param in scop.params.iter().positions(|param| param.is_used) {
+        builder.define(ParamId::new(param))?;
+    }
+    builder.steps.extend(heap_bytes.map(|bytes| Step::Allocate { bytes }));
+    Ok(builder.steps)
+}
+
+fn size_tests(scop: &Scop, test: SizeTest) -> Result<Vec<Expr>> {
+    let statement = scop.statement(test.statement);
+    let extent = |counter| {
+        let (low, high) = ends_of(scop, &PwAff::variable(statement.depth(), counter), &statement.domain, &scop.facts())?;
+        Ok(high.with(Op::Sub, &low).with(Op::Add, &Expr::Const(1)))
+    };
+    let extents: Vec<Expr> = (0..statement.depth()).map(extent).collect::<Result<_>>()?;
+    let volume = extents.iter().fold(Expr::Const(1), |all, extent| all.with(Op::Mul, extent));
+    let innermost = test.innermost.map(|(counter, least)| (&extents[counter], least));
+    // Constant sizes were weighed when the schedule was chosen.
+    let tests = innermost.into_iter().chain([(&volume, test.instances)]).filter(|(size, _)| !matches!(size, Expr::Const(_)));
+    Ok(tests.map(|(size, least)| Expr::Const(least).with(Op::Le, size)).collect())
+}
+
+impl Builder<'_> {
+    fn require(&mut self, test: Expr, purpose: Purpose) -> Result<()> {
+        if let Expr::Binary(Op::And, first, second) = &test {
+            self.require((**first).clone(), purpose)?;
+            return self.require((**second).clone(), purpose);
+        }
+        if test == Expr::Const(0) {
+            return Err(crate::Error::Declined(match purpose {
+                Purpose::Shape => "a subscript runs past the end of its row".into(),
+                _ => "its run-time test could never pass".into(),
+            }));
+        }
+        let repeated = self.steps.iter().any(|step| matches!(step, Step::Require { test: known, .. } if *known == test));
+        if test != Expr::Const(1) && !repeated {
+            test.params().try_for_each(|param| self.define(param))?;
+            self.steps.push(Step::Require { test, purpose });
+        }
+        Ok(())
+    }
+
+    fn define(&mut self, param: ParamId) -> Result<()> {
+        if self.defined[param.index()] {
+            return Ok(());
+        }
+        let step = match &self.scop.params[param.index()].origin {
+            Origin::Preloaded => return Err(crate::Error::Internal("a load is needed before its turn".into())),
+            Origin::Given { from } => {
+                from.iter().try_for_each(|&operand| self.define(operand))?;
+                Step::Define { param, when: Expr::Const(1) }
+            }
+            Origin::Product(product) => {
+                product.atoms().try_for_each(|factor| self.define(factor))?;
+                Step::Derive { param, value: Expr::from_invariant(product)? }
+            }
+            &Origin::Quotient(of, by) => {
+                let (of, by) = (Expr::Param(of), Expr::Const(by));
+                self.require(of.with(Op::FloorMod, &by).with(Op::Eq, &Expr::Const(0)), Purpose::Assumption)?;
+                Step::Derive { param, value: of.with(Op::FloorDiv, &by) }
+            }
+        };
+        self.finish_definition(param, step)
+    }
+
+    fn finish_definition(&mut self, param: ParamId, step: Step) -> Result<()> {
+        self.steps.push(step);
+        self.defined[param.index()] = true;
+        let (known, limit) = (self.scop.params[param.index()].range, self.scop.params[param.index()].limited_range());
+        if self.scop.params[param.index()].is_affine && known != limit {
+            let (value, low, high) = (Expr::Param(param), Expr::Const(limit.0 as i64), Expr::Const(limit.1 as i64));
+            self.require(low.with(Op::Le, &value).with(Op::And, &value.with(Op::Le, &high)), Purpose::Limit)?;
+        }
+        Ok(())
+    }
+
+    fn known(&self, set: &Set) -> Result<Set> {
+        Ok(self.scop.context.intersect(&param_ranges(&self.scop.params, &set.used_params()?)))
+    }
+
+    fn preload(&mut self, preload: &Preload) -> Result<()> {
+        // The context may speak of parameters that are not loaded yet, so these tests do without it.
+        let ranges = |set: &Set| set.used_params().map(|names| param_ranges(&self.scop.params, &names));
+        let (requires, reached) = (ranges(&preload.requires)?, ranges(&preload.reached)?.intersect(&preload.requires));
+        self.require(self.translator.test(&preload.requires, &requires)?, Purpose::Assumption)?;
+        let when = self.translator.test(&preload.reached, &reached)?;
+        when.params().chain(preload.from.iter().copied()).try_for_each(|param| self.define(param))?;
+        self.finish_definition(preload.param, Step::Define { param: preload.param, when })
+    }
+
+    fn assumptions(&mut self) -> Result<()> {
+        let scop = self.scop;
+        self.require(self.translator.test(&scop.assumed, &self.known(&scop.assumed)?)?, Purpose::Assumption)?;
+        for RangeAssumption { domain, terms, range } in &scop.assumed_ranges {
+            let term = |(factor, function): &(Invariant, PwAff)| {
+                Ok((Expr::from_invariant(factor)?, ends_of(scop, function, domain, &scop.facts())?))
+            };
+            let (low, high) = linear_ends(&terms.iter().map(term).collect::<Result<Vec<_>>>()?);
+            let limit = |value: i128| Expr::Const(value.clamp(i64::MIN.into(), i64::MAX.into()) as i64);
+            let inside = limit(range.0).with(Op::Le, &low).with(Op::And, &high.with(Op::Le, &limit(range.1)));
+            let unused = self.translator.test(&domain.params().complement(), &scop.facts())?;
+            self.require(unused.with(Op::Or, &inside), Purpose::Assumption)?;
+        }
+        Ok(())
+    }
+
+    fn reach(&self, array: ArrayId, layout: &Layout) -> Result<Reach> {
+        let dim = |(dim, stride)| Ok((Expr::from_invariant(stride)?, bounds(self.scop, array, dim)?));
+        let dims = layout.strides.iter().enumerate().map(dim).collect::<Result<Vec<_>>>()?;
+        let ((low, high), offset) = (linear_ends(&dims), Expr::from_invariant(&layout.offset)?);
+        let end = offset.with(Op::Add, &high).with(Op::Add, &Expr::Const(layout.cell_bytes));
+        Ok(Reach { dims, span: Span { begin: offset.with(Op::Add, &low), end } })
+    }
+
+    /// Different subscripts name different cells if each stride clears all that the smaller ones span.
+    fn shape(&mut self, layout: &Layout, reach: &Reach) -> Result<()> {
+        let magnitude = |stride: &Expr| stride.with(Op::Max, &Expr::Const(0).with(Op::Sub, stride));
+        let dims = reach.dims.iter().skip(usize::from(matches!(layout.base, Base::Rows { .. })));
+        let dims = dims.map(|(stride, (low, high))| (magnitude(stride), high.with(Op::Sub, low))).collect_vec();
+        for (index, (stride, extent)) in dims.iter().enumerate() {
+            let others = dims.iter().enumerate().filter(|(other, _)| *other != index).map(|(_, (other, extent))| {
+                let spanned = other.with(Op::Mul, extent);
+                // A cell-sized stride is the smallest that any dimension can have.
+                let smallest = *other == Expr::Const(layout.cell_bytes);
+                if smallest { spanned } else { other.with(Op::Le, stride).select(&spanned, &Expr::Const(0)) }
+            });
+            if *stride != Expr::Const(layout.cell_bytes) {
+                let clears = Expr::sum(others).with(Op::Add, &Expr::Const(layout.cell_bytes)).with(Op::Le, stride);
+                self.require(clears.with(Op::Or, &extent.with(Op::Le, &Expr::Const(0))), Purpose::Shape)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn memory(&mut self) -> Result<()> {
+        let scop = self.scop;
+        let is_used = |array: ArrayId| scop.users(array).next().is_some();
+        let overlaps = scop.overlaps.iter().filter(|&&(a, b)| is_used(a) && is_used(b)).collect_vec();
+        let mut spans: indexmap::IndexMap<ArrayId, Span> = Default::default();
+        let mut rows: Vec<(RowSpans, bool)> = Vec::new();
+        let mut inspected: Vec<(Span, bool)> = Vec::new();
+        let has_rows = scop.array_ids().any(|id| is_used(id) && scop.array(id).layout().is_some_and(Layout::has_rows));
+        for array in scop.array_ids().filter(|&array| is_used(array)) {
+            let Some(layout) = scop.array(array).layout() else { continue };
+            let is_written = scop.is_written(array);
+            let compared = has_rows || layout.may_be_errno || overlaps.iter().any(|(a, b)| *a == array || *b == array);
+            if !is_written && !compared {
+                continue;
+            }
+            let reach = self.reach(array, layout)?;
+            if is_written {
+                self.shape(layout, &reach)?;
+            }
+            if layout.may_be_errno {
+                let bytes = reach.span.end.with(Op::Sub, &reach.span.begin);
+                self.require(Expr::Const(ERRNO_BYTES).with(Op::Lt, &bytes), Purpose::Overlap)?;
+            }
+            match &layout.base {
+                Base::Pointer(pointer) => _ = spans.insert(array, reach.span.after(*pointer)),
+                Base::Rows { table, offset, stride } => {
+                    let ((first, last), offset) = (reach.dims[0].1.clone(), Expr::from_invariant(offset)?);
+                    let (low, high) = linear_ends(&[(Expr::Const(*stride), (first.clone(), last.clone()))]);
+                    let end = offset.with(Op::Add, &high).with(Op::Add, &Expr::Const(POINTER_BYTES));
+                    inspected.push((Span { begin: offset.with(Op::Add, &low), end }.after(*table), false));
+                    rows.push((RowSpans { table: *table, offset, stride: *stride, first, last, span: reach.span }, is_written));
+                }
+            }
+        }
+        for (a, b) in overlaps.iter().filter_map(|(a, b)| spans.get(a).zip(spans.get(b))) {
+            self.require(apart(a, b), Purpose::Overlap)?;
+        }
+        for watched in &scop.watched {
+            let span = Span { begin: Expr::from_invariant(&watched.begin)?, end: Expr::from_invariant(&watched.end)? };
+            let span = span.after(watched.base);
+            for written in watched.writers.iter().filter_map(|writer| spans.get(writer)) {
+                self.require(apart(&span, written), Purpose::Overlap)?;
+            }
+            if watched.writers.iter().any(|writer| is_used(*writer) && !spans.contains_key(writer)) {
+                inspected.push((span, false));
+            }
+        }
+        if !rows.is_empty() {
+            inspected.extend(spans.into_iter().map(|(array, span)| (span, scop.is_written(array))));
+            self.inspect(rows, inspected)?;
+        }
+        Ok(())
+    }
+
+    fn inspect(&mut self, rows: Vec<(RowSpans, bool)>, others: Vec<(Span, bool)>) -> Result<()> {
+        let of_rows = rows.iter().flat_map(|(rows, _)| [&rows.offset, &rows.first, &rows.last, &rows.span.begin, &rows.span.end]);
+        let of_others = others.iter().flat_map(|(span, _)| [&span.begin, &span.end]);
+        of_rows.chain(of_others).flat_map(Expr::params).try_for_each(|param| self.define(param))?;
+        self.steps.push(Step::Inspect { rows, others });
+        Ok(())
+    }
+}
+
+impl Span {
+    fn after(&self, pointer: ParamId) -> Span {
+        let base = Expr::Param(pointer);
+        Span { begin: base.with(Op::Add, &self.begin), end: base.with(Op::Add, &self.end) }
+    }
+}

@@ -1,0 +1,197 @@
+//! The final program, as plain data: a guard, loops, and for each statement its addresses.
+
+mod expr;
+mod guard;
+mod loops;
+mod print;
+mod statements;
+
+pub use expr::{Expr, Op, fits};
+pub use guard::SizeTest;
+
+use crate::Result;
+use crate::cost::Target;
+use crate::model::{ArrayId, Body, Element, LoopId, ParamId, Scop, Slot, StmtId};
+use crate::schedule::Tree;
+use crate::storage::Storage;
+use indexmap::IndexMap;
+use std::collections::HashMap;
+
+/// Why the guard tests something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// Large enough to gain.
+    Size,
+    /// Small enough that our own arithmetic cannot overflow.
+    Limit,
+    /// Loops end, nothing wraps, and no side exit is taken.
+    Assumption,
+    /// Subscripts stay inside their rows.
+    Shape,
+    Overlap,
+}
+
+/// A run of bytes, from `begin` up to but without `end`.
+#[derive(Clone, Debug)]
+pub struct Span {
+    pub begin: Expr,
+    pub end: Expr,
+}
+
+/// The bytes that the region touches in each of the rows `first..=last` of a table of pointers.
+#[derive(Clone, Debug)]
+pub struct RowSpans {
+    /// The pointer to row `r` is stored `offset + stride * r` bytes after `table`.
+    pub table: ParamId,
+    pub offset: Expr,
+    pub stride: i64,
+    pub first: Expr,
+    pub last: Expr,
+    /// Relative to a row's pointer.
+    pub span: Span,
+}
+
+/// One step of the guard. If a test fails, or arithmetic overflows, the original loops run.
+#[derive(Clone, Debug)]
+pub enum Step {
+    /// Makes a parameter available; it is 0 where `when` is false.
+    Define { param: ParamId, when: Expr },
+    Derive { param: ParamId, value: Expr },
+    Require { test: Expr, purpose: Purpose },
+    /// Tests that no written span, marked `true`, overlaps any other.
+    Inspect { rows: Vec<(RowSpans, bool)>, others: Vec<(Span, bool)> },
+    /// Takes one block from the heap for all buffers. It comes last.
+    Allocate { bytes: Expr },
+}
+
+/// Where a temporary is kept.
+#[derive(Clone, Debug)]
+pub enum Buffer {
+    Register(Element),
+    Stack { bytes: i64 },
+    /// At this offset in the guard's block.
+    Heap { offset: Expr },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Anchor {
+    Pointer(ParamId),
+    /// The pointer stored at this offset from a parameter.
+    Row(ParamId, Expr),
+    Buffer(ArrayId),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Address {
+    pub anchor: Anchor,
+    /// In bytes, and computed with wrapping.
+    pub offset: Expr,
+}
+
+impl Address {
+    /// A statement's address for the instance at `coordinates`.
+    #[must_use]
+    pub fn at(&self, coordinates: &[Expr]) -> Address {
+        let anchor = match &self.anchor {
+            Anchor::Row(table, offset) => Anchor::Row(*table, offset.at(coordinates)),
+            fixed => fixed.clone(),
+        };
+        Address { anchor, offset: self.offset.at(coordinates) }
+    }
+
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let row = if let Anchor::Row(_, offset) = &self.anchor { Some(offset) } else { None };
+        row.into_iter().chain([&self.offset])
+    }
+}
+
+/// A statement, ready for code generation. Its coordinates are its counters, then its enclosing tile loops'.
+#[derive(Clone, Debug)]
+pub struct Code {
+    pub body: Body,
+    pub loops: Vec<LoopId>,
+    pub addresses: HashMap<Slot, Address>,
+    /// The values of the body's `Integer` and `Within` nodes.
+    pub integers: HashMap<crate::model::NodeId, Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub struct For {
+    /// Its counter is `Expr::Loop(depth)`, and runs from `first` to `last` inclusive.
+    pub depth: usize,
+    pub first: Expr,
+    pub last: Expr,
+    pub step: i64,
+    pub is_parallel: bool,
+    /// Its iterations take turns in one buffer, which they could not do if they ran at the same time.
+    pub shares_buffer: bool,
+    pub is_tile: bool,
+    /// The source loop that it stands for.
+    pub source: Option<LoopId>,
+    /// Accesses that stay on one cell throughout the loop, which nothing in it reaches by another address.
+    pub steady: Vec<(StmtId, Slot)>,
+    pub body: Ast,
+}
+
+#[derive(Clone, Debug)]
+pub enum Ast {
+    Block(Vec<Ast>),
+    For(Box<For>),
+    If { condition: Expr, then: Box<Ast>, otherwise: Box<Ast> },
+    Instance { statement: StmtId, coordinates: Vec<Expr> },
+}
+
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub guard: Vec<Step>,
+    pub buffers: IndexMap<ArrayId, Buffer>,
+    pub statements: IndexMap<StmtId, Code>,
+    pub ast: Ast,
+}
+
+/// A checked schedule and what goes with it.
+pub struct Plan<'a> {
+    pub scop: &'a Scop,
+    pub tree: &'a Tree,
+    pub storage: &'a IndexMap<ArrayId, Storage>,
+    pub size_test: Option<SizeTest>,
+    pub target: Target,
+}
+
+impl Plan<'_> {
+    pub fn lower(&self) -> Result<Program> {
+        let (buffers, heap_bytes) = statements::buffers(self)?;
+        let statements = statements::lower(self, &buffers)?;
+        let ast = loops::generate(self)?;
+        let buffers = buffers.into_iter().map(|(array, shape)| (array, shape.buffer)).collect();
+        let program = Program { guard: guard::build(self, heap_bytes)?, buffers, statements, ast };
+        loops::check_for_overflow(self.scop, &program)?;
+        Ok(program)
+    }
+}
+
+impl Ast {
+    pub fn children(&self) -> Vec<&Ast> {
+        match self {
+            Ast::Block(parts) => parts.iter().collect(),
+            Ast::For(inner) => vec![&inner.body],
+            Ast::If { then, otherwise, .. } => vec![then, otherwise],
+            Ast::Instance { .. } => Vec::new(),
+        }
+    }
+
+    /// This node and everything below it.
+    pub fn descendants(&self) -> Vec<&Ast> {
+        std::iter::once(self).chain(self.children().into_iter().flat_map(Ast::descendants)).collect()
+    }
+
+    /// The expressions of this node alone.
+    pub fn expressions(&self) -> Vec<&Expr> {
+        match self {
+            Ast::Block(_) => Vec::new(),
+            Ast::For(inner) => vec![&inner.first, &inner.last],
+            Ast::If { condition, .. } => vec![condition],
+            Ast::Instance { coordinates, .. } => coordinates.iter().collect(),
+        }
+    }
+}

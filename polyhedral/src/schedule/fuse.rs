@@ -1,0 +1,84 @@
+//! Joins neighbouring loops where the cost model expects them to share data or overhead.
+//!
+//! ```text
+//! for (i) b[i] = f(a[i]);                 for (i) { b[i] = f(a[i]);
+//! for (i) c[i] = b[i] + b[i + 1];   =>              if (i > 0) c[i - 1] = b[i - 1] + b[i]; }
+//! ```
+//!
+//! All dependences between the two point from the first to the second, so fusing is legal once the second is
+//! delayed by enough iterations that none of them runs backwards.
+
+use super::edges::Edges;
+use super::{Loop, Tree};
+use crate::Result;
+use crate::cost::CostModel;
+use crate::model::{Scop, StmtId};
+use itertools::Itertools;
+
+const MAX_DELAY: i64 = 4;
+
+pub(super) struct Fuser<'a> {
+    pub scop: &'a Scop,
+    pub cost: &'a CostModel,
+}
+
+impl Fuser<'_> {
+    /// Fuses throughout `tree`, which lies inside `outer`. Its loops must know what they carry.
+    pub fn run(&self, tree: Tree, edges: &Edges, outer: &[&Loop]) -> Result<Tree> {
+        let mut parts: Vec<Tree> = Vec::new();
+        for part in tree.into_parts() {
+            let part = self.within(part, edges, outer)?;
+            let fused = match (parts.last(), &part) {
+                (Some(Tree::Loop(first)), Tree::Loop(second)) => self.fused(first, second, edges, outer)?,
+                _ => None,
+            };
+            if fused.is_some() {
+                parts.pop();
+            }
+            parts.push(fused.unwrap_or(part));
+        }
+        Ok(Tree::sequence(parts))
+    }
+
+    fn within(&self, tree: Tree, edges: &Edges, outer: &[&Loop]) -> Result<Tree> {
+        let Tree::Loop(inner) = &tree else { return Ok(tree) };
+        if inner.rows.len() == 1 || !inner.body.has_loop() {
+            return Ok(tree);
+        }
+        let body = self.run(inner.body.clone(), &edges.inside(&inner.rows, inner.tile)?, &[outer, &[inner]].concat())?;
+        Ok(Tree::Loop(Box::new(Loop { body, ..(**inner).clone() })))
+    }
+
+    fn fused(&self, first: &Loop, second: &Loop, edges: &Edges, outer: &[&Loop]) -> Result<Option<Tree>> {
+        let were_one = first.rows.iter().cartesian_product(&second.rows).any(|((a, x), (b, y))| {
+            let shared = self.scop.statement(*a).shared_loops(self.scop.statement(*b));
+            x.as_counter().is_some_and(|counter| counter < shared && y.as_counter() == Some(counter))
+        });
+        let arrays = |rows: &Loop| {
+            let accesses = |id: &StmtId| self.scop.statement(*id).accesses().map(|(_, access)| access.array);
+            rows.rows.keys().flat_map(accesses).collect_vec()
+        };
+        let share_data = arrays(first).iter().any(|array| arrays(second).contains(array));
+        if first.tile != second.tile || !(were_one || share_data) {
+            return Ok(None);
+        }
+        let mut delay = 0;
+        for edge in edges.binding() {
+            let (Some(from), Some(to)) = (first.rows.get(&edge.source), second.rows.get(&edge.sink)) else { continue };
+            let Some(least) = edge.least_distance(from, to)? else { return Ok(None) };
+            delay = delay.max(-least);
+        }
+        if delay > MAX_DELAY {
+            return Ok(None);
+        }
+        let mut rows = second.rows.clone();
+        rows.values_mut().for_each(|row| row.constant += delay);
+        rows.extend(first.rows.clone());
+        let joined = Tree::sequence([first.body.clone(), second.body.clone()]).inside(rows, first.tile);
+        let joined = self.within(edges.annotate(joined)?, edges, outer)?;
+
+        let apart = Tree::Sequence([first, second].map(|part| Tree::Loop(Box::new(part.clone()))).into());
+        let needed = if were_one { 1.001 } else { 0.95 };
+        Ok((self.cost.cycles_inside(outer, &joined) < needed * self.cost.cycles_inside(outer, &apart)).then_some(joined))
+    }
+}

@@ -1,0 +1,177 @@
+//! Builds a schedule from the outside in: distribute, pick a loop or a band of tiles, and recurse.
+//!
+//! ```text
+//! for (i) for (j) {                 for (I) for (J) {
+//!   t = 0;                            for (i in I) for (j in J) t[i][j] = 0;
+//!   for (k) t += a[i][k]*b[k][j];     for (K) for (i in I) for (k in K) for (j in J) t[i][j] += a[i][k]*b[k][j];
+//!   c[i][j] = f(t);           =>      for (i in I) for (j in J) c[i][j] = f(t[i][j]);
+//! }                                 }
+//! ```
+//!
+//! Groups are split along the dependence graph's components, which is always legal. Each group follows the
+//! wishes of its heaviest statement as far as [`rows`](super::rows) allows. Tile loops come from rows that are all
+//! legal at the same level, so they may go outside any legal order of the points.
+
+use super::edges::Edges;
+use super::rows::{Freedom, shared_loop};
+use super::wishes::{self, Wish};
+use super::{Carries, Row, Rows, Tree};
+use crate::cost::CostModel;
+use crate::model::{Place, Scop, Statement, StmtId};
+use crate::{Error, Options, Result};
+use indexmap::IndexMap;
+use itertools::Itertools;
+
+/// How far scheduling has got with one statement. The masks have a bit for each counter.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Progress {
+    /// Has its own loop already, or takes a single value.
+    pub fixed: u32,
+    /// Was in a band whose tiling has been decided.
+    pub banded: u32,
+    /// The enclosing tile loops: a counter and a size.
+    pub tiles: Vec<(usize, i64)>,
+}
+
+#[derive(Clone)]
+struct State {
+    edges: Edges,
+    progress: IndexMap<StmtId, Progress>,
+}
+
+pub(super) struct Scheduler<'a> {
+    pub scop: &'a Scop,
+    pub cost: &'a CostModel,
+    pub options: &'a Options,
+    pub freedom: Freedom,
+}
+
+impl State {
+    fn inside(&self, rows: &Rows, tile: i64) -> Result<State> {
+        let mut progress = self.progress.clone();
+        for (id, row) in rows {
+            let own = &mut progress[id];
+            match row.moves(own.fixed) {
+                Some(counter) if tile == 1 => own.fixed |= 1 << counter,
+                Some(counter) => own.tiles.push((counter, tile)),
+                None => {}
+            }
+        }
+        Ok(State { edges: self.edges.inside(rows, tile)?, progress })
+    }
+
+    fn open_counters(&self, statement: &Statement) -> Vec<usize> {
+        (0..statement.depth()).filter(|counter| self.progress[&statement.id].fixed >> counter & 1 == 0).collect()
+    }
+}
+
+impl Scheduler<'_> {
+    pub fn run(&self, edges: &Edges) -> Result<Tree> {
+        let start = |statement: &Statement| Progress { fixed: self.cost.single_valued(statement.id), ..Default::default() };
+        let progress: IndexMap<_, _> = self.scop.statements.iter().map(|s| (s.id, start(s))).collect();
+        self.distribute(&progress.keys().copied().collect_vec(), &State { edges: edges.clone(), progress })
+    }
+
+    fn distribute(&self, statements: &[StmtId], state: &State) -> Result<Tree> {
+        let ties = self.ties(statements, state).into_iter().map(|(users, _)| users).collect_vec();
+        let groups = state.edges.among(statements).components(statements, &ties);
+        let parts = groups.iter().map(|group| {
+            self.nest(group, &State { edges: state.edges.among(group), progress: state.progress.clone() })
+        });
+        Ok(Tree::sequence(parts.collect::<Result<Vec<_>>>()?))
+    }
+
+    /// The users of each scalar that would need unbounded storage if they parted here, and the loops to blame.
+    fn ties(&self, statements: &[StmtId], state: &State) -> Vec<(Vec<StmtId>, u32)> {
+        let scalars = self.scop.array_ids().filter(|&id| matches!(self.scop.array(id).place, Place::Temporary(_)));
+        let tie = |array| {
+            let users = self.scop.users(array).filter(|user| statements.contains(&user.id)).collect_vec();
+            let (_, access) = users.first()?.accesses().find(|(_, access)| access.array == array)?;
+            let settled = |user: &&Statement| state.progress[&user.id].fixed | state.progress[&user.id].banded;
+            let open = users.iter().fold(0, |open, user| open | !settled(user)) & ((1 << access.subscripts.len()) - 1);
+            (open != 0 && users.len() > 1).then(|| (users.iter().map(|user| user.id).collect(), open))
+        };
+        scalars.filter_map(tie).collect()
+    }
+
+    fn nest(&self, group: &[StmtId], state: &State) -> Result<Tree> {
+        let members = group.iter().map(|&id| self.scop.statement(id));
+        let open = members.filter(|statement| !state.open_counters(statement).is_empty());
+        let weight = |statement: &Statement| self.cost.weight(statement.id, state.progress[&statement.id].fixed);
+        let leads = open.sorted_by(|a, b| weight(b).total_cmp(&weight(a))).collect_vec();
+        if let ([only], []) = (group, leads.as_slice()) {
+            return Ok(Tree::Leaf(*only));
+        }
+        for lead in leads {
+            let wish = wishes::for_statement(self.cost, self.options, lead, &state.progress[&lead.id], &self.own_edges(lead, state)?)?;
+            if let Some(tiled) = self.tiles(group, lead, &wish, state)? {
+                return Ok(tiled);
+            }
+            for &counter in &wish.order {
+                if let Some(rows) = self.rows(group, lead, counter, state)? {
+                    return Ok(self.distribute(group, &state.inside(&rows, 1)?)?.inside(rows, 1));
+                }
+            }
+        }
+        Err(Error::Declined("no other order keeps its dependences".into()))
+    }
+
+    fn rows(&self, group: &[StmtId], lead: &Statement, counter: usize, state: &State) -> Result<Option<Rows>> {
+        let row = Row::new(lead.depth(), Some(counter));
+        shared_loop(self.scop, group, (lead, row), &state.edges, self.freedom, |id| state.progress[&id].fixed)
+    }
+
+    /// What the lead's loops are up against: its dependences on itself, and what each would carry as the innermost.
+    fn own_edges(&self, lead: &Statement, state: &State) -> Result<wishes::Obstacles> {
+        let open = state.open_counters(lead);
+        let neighbours = state.edges.0.iter().flat_map(|edge| [edge.source, edge.sink]).chain([lead.id]).unique();
+        let mates = neighbours.filter(|&id| self.scop.statement(id).loops == lead.loops);
+        let mates = mates.sorted_by_key(|&id| self.scop.position(id)).collect_vec();
+        let rows = |counter| mates.iter().map(|&id| (id, Row::new(lead.depth(), Some(counter)))).collect::<Rows>();
+        let mut innermost = vec![Carries::Nothing; lead.depth()];
+        for &counter in &open {
+            let mut others = open.iter().filter(|&&other| other != counter);
+            let left = others.try_fold(state.edges.among(&mates), |edges, &other| edges.inside(&rows(other), 1))?;
+            innermost[counter] = left.carried(&rows(counter), &mates)?;
+        }
+        wishes::Obstacles::new(&state.edges.among(&[lead.id]), lead.depth(), innermost)
+    }
+
+    /// The group inside tile loops, if it needs or wants them at this level.
+    fn tiles(&self, group: &[StmtId], lead: &Statement, wish: &Wish, state: &State) -> Result<Option<Tree>> {
+        let progress = &state.progress[&lead.id];
+        let tied = self.ties(group, state).iter().fold(0, |all, (_, open)| all | open) & !progress.fixed;
+        let is_tied = |counter: &usize| tied >> counter & 1 == 1;
+        // A scalar's loop can move inside the loops that the scalar lives across only if it is expanded, per tile.
+        let must_expand = wish.order.iter().skip_while(|counter| is_tied(counter)).any(is_tied);
+        let candidates = wish.order.iter().copied().filter(|c| progress.banded >> c & 1 == 0 && (tied == 0 || is_tied(c)));
+        let candidates = candidates.collect_vec();
+        if !must_expand && candidates.iter().all(|&counter| wish.tiles[counter].is_none()) {
+            return Ok(None);
+        }
+        let mut band = Vec::new();
+        for counter in candidates {
+            band.extend(self.rows(group, lead, counter, state)?.map(|rows| (counter, rows)));
+        }
+        // A loop that others must wait for goes first by itself, and the rest are tiled inside it.
+        let in_band = |counter: &usize| band.iter().any(|(member, _)| member == counter);
+        let waits = |counter: &usize| progress.banded >> counter & 1 == 0 && (tied == 0 || is_tied(counter));
+        let complete = wish.order.iter().filter(|counter| waits(counter)).all(in_band);
+        if band.is_empty() || (!complete && !wish.order.last().is_some_and(in_band) && band.len() < 2) {
+            return Ok(None);
+        }
+        let (mut inner, mut loops) = (state.clone(), Vec::new());
+        for (counter, rows) in band {
+            for (id, row) in &rows {
+                inner.progress[id].banded |= row.counters().fold(0, |mask, counter| mask | 1 << counter);
+            }
+            let bounded = is_tied(&counter).then(|| wish.bounded_tile(counter, is_tied));
+            if let Some(size) = wish.tiles[counter].or(bounded) {
+                inner = inner.inside(&rows, size)?;
+                loops.push((rows, size));
+            }
+        }
+        let body = self.distribute(group, &inner)?;
+        Ok(Some(loops.into_iter().rev().fold(body, |body, (rows, size)| body.inside(rows, size))))
+    }
+}

@@ -1,0 +1,76 @@
+//! Forwarding: read an array cell in place of a temporary that holds a copy of it.
+//!
+//! ```text
+//! t = a[0];                              for (i = 1; i < n; i++)
+//! for (i = 1; i < n; i++) {        =>      b[i] = a[i - 1] + a[i];
+//!   b[i] = t + a[i];  t = a[i];
+//! }
+//! ```
+//!
+//! This undoes load elimination and hoisting, whose temporaries tie iterations together. It is legal when the
+//! cell still holds the value at the new read, which the checker decides.
+
+use super::{as_subscripts, without_unread_temporaries};
+use crate::dataflow::{self, Producer};
+use crate::model::{Access, Node, NodeId, Scop, Slot, Statement, StmtId, Touch};
+use crate::{Result, checker};
+use polly_isl::Map;
+
+/// Each round takes one link out of every chain of copies.
+const MAX_ROUNDS: usize = 6;
+
+pub(super) fn forward(mut scop: Scop) -> Result<Scop> {
+    for _ in 0..MAX_ROUNDS {
+        let mut changed = false;
+        for position in 0..scop.statements.len() {
+            // Forwarding renumbers the nodes, so reads are found again by what they are.
+            let reads: Vec<Access> = scop.statements[position].reads().map(|(_, read)| read.clone()).collect();
+            for read in reads {
+                if let Some(forwarded) = forward_read(&scop, &scop.statements[position], &read)? {
+                    scop.statements[position] = forwarded;
+                    changed = true;
+                }
+            }
+        }
+        if !changed {
+            break;
+        }
+        scop = without_unread_temporaries(scop);
+    }
+    Ok(scop)
+}
+
+fn forward_read(scop: &Scop, reader: &Statement, read: &Access) -> Result<Option<Statement>> {
+    let has_copy = scop.statements.iter().any(|other| other.writes(read.array) && other.copied().is_some());
+    let node = reader.reads().find(|(_, other)| other.same_cell(read)).map(|(node, _)| node);
+    let Some(node) = node.filter(|_| has_copy && scop.array(read.array).is_temporary()) else { return Ok(None) };
+    let touch = |access: &Access| Touch { slot: Slot::Read(node), array: access.array, relation: reader.relation(access, scop) };
+
+    let old_read = touch(read);
+    let mut copies: Vec<StmtId> = Vec::new();
+    let mut original: Option<(Access, Map)> = None;
+    for (producer, instances) in dataflow::origins(scop, reader, &old_read)? {
+        let Producer::Write(id, _) = producer else { return Ok(None) };
+        let copy = scop.statement(id);
+        let Some((_, source)) = copy.copied().filter(|(_, source)| source.width(scop) == 1) else { return Ok(None) };
+        let cells = instances.apply_range(&copy.relation(source, scop));
+        original = match original {
+            None => Some((source.clone(), cells)),
+            Some((first, all)) if first.array == source.array => {
+                Some((Access { alignment: first.alignment.min(source.alignment), ..first }, all.union(&cells)))
+            }
+            Some(_) => return Ok(None),
+        };
+        copies.push(id);
+    }
+    let Some((source, cells)) = original.filter(|(source, _)| source.array != read.array) else { return Ok(None) };
+    let Some(subscripts) = as_subscripts(&cells)? else { return Ok(None) };
+    let new_read = Access { subscripts, ..source };
+    let legal = checker::reads_agree(scop, reader, &old_read, &touch(&new_read), &copies)?;
+    Ok(legal.then(|| with_read(reader, node, new_read)))
+}
+
+fn with_read(reader: &Statement, node: NodeId, read: Access) -> Statement {
+    let body = reader.body.rewritten(|body, id, _| (id == node).then(|| body.add(Node::Read(read.clone()))));
+    Statement { body, ..reader.clone() }
+}

@@ -1,0 +1,82 @@
+//! Join neighbouring statements that pass a value along or share a costly one.
+//!
+//! ```text
+//! t[i][j] = sqrt(x);                       r = sqrt(x);
+//! u[i] += a / t[i][j];              =>     u[i], v[i] = u[i] + a / r, v[i] + b / r;
+//! v[i] += b / t[i][j];
+//! ```
+//!
+//! The two run back to back in the same instances, so joining them moves only the second one's reads, ahead of
+//! the first one's writes. That is legal if each such read takes the written value directly or meets no write.
+
+use super::without_unread_temporaries;
+use crate::Result;
+use crate::model::{Access, Body, Node, NodeId, OpClass, Scop, Statement};
+
+pub(super) fn merge_neighbours(mut scop: Scop) -> Result<Scop> {
+    let mut position = 1;
+    while position < scop.statements.len() {
+        match merged(&scop, &scop.statements[position - 1], &scop.statements[position])? {
+            Some(both) => {
+                scop.statements.splice(position - 1..=position, [both]);
+                position = (position - 1).max(1);
+            }
+            None => position += 1,
+        }
+    }
+    Ok(without_unread_temporaries(scop))
+}
+
+fn merged(scop: &Scop, first: &Statement, second: &Statement) -> Result<Option<Statement>> {
+    if first.loops != second.loops || !related(scop, first, second) || !first.domain.is_equal(&second.domain)? {
+        return Ok(None);
+    }
+    let mut passed: Vec<(NodeId, NodeId)> = Vec::new();
+    for (node, read) in second.reads() {
+        for write in first.body.writes.iter().rev().filter(|write| write.access.array == read.array) {
+            if write.access.same_cell(read) {
+                passed.push((node, write.value));
+                break;
+            }
+            if !first.relation(&write.access, scop).intersect(&second.relation(read, scop)).is_empty()? {
+                return Ok(None);
+            }
+        }
+    }
+    let mut body: Body = first.body.clone();
+    let copies = body.import(&second.body, |_, id, _| passed.iter().find(|(read, _)| *read == id).map(|pair| pair.1));
+    // A condition that reads what the first statement wrote becomes another node, and so differs.
+    if second.body.condition.map(|condition| copies[condition.index()]) != first.body.condition {
+        if !only_feeds(scop, first, second, passed.len()) {
+            return Ok(None);
+        }
+        body.writes.clear();
+    }
+    body.adopt_results(&second.body, &copies);
+    Ok(Some(Statement { body: body.pruned(), ..second.clone() }))
+}
+
+/// Whether `first` always runs, and does nothing but compute the `passed` values that `second` reads.
+fn only_feeds(scop: &Scop, first: &Statement, second: &Statement, passed: usize) -> bool {
+    let is_private = |array| {
+        let is_ours = scop.array(array).is_temporary() && !scop.array(array).live_out;
+        let others_ignore = scop.users(array).all(|user| user.id == first.id || user.id == second.id);
+        is_ours && others_ignore && !second.writes(array) && first.reads().all(|(_, read)| read.array != array)
+    };
+    let fed = second.reads().filter(|(_, read)| first.writes(read.array)).count();
+    let is_pure = first.body.condition.is_none() && !first.body.sets_errno();
+    is_pure && fed == passed && first.body.writes.iter().all(|write| is_private(write.access.array))
+}
+
+fn related(scop: &Scop, first: &Statement, second: &Statement) -> bool {
+    let is_fleeting = |access: &Access| scop.array(access.array).is_temporary() && access.subscripts.len() == first.depth();
+    let passes_value = second.reads().any(|(_, read)| is_fleeting(read) && first.writes(read.array));
+    let operations = |body: &Body| -> Vec<_> {
+        body.nodes().filter_map(|(_, node)| if let Node::Op(op, _) = node { Some((op.id, op.class)) } else { None }).collect()
+    };
+    let earlier = operations(&first.body);
+    let shared = operations(&second.body).into_iter().filter(|operation| earlier.contains(operation));
+    let weight = |(_, class)| if matches!(class, OpClass::Divide | OpClass::Call | OpClass::Gather) { 4 } else { 1 };
+    let same_test = first.body.condition.is_some() && second.body.condition.is_some();
+    passes_value || same_test || shared.map(weight).sum::<u32>() >= 4
+}

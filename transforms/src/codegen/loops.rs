@@ -1,0 +1,165 @@
+//! Loops and conditions. Loops come out rotated, with a preheader, as the vectorizer wants them.
+
+use super::Emitter;
+use itertools::Itertools;
+use polly_llvm::{IntPredicate, Opcode, Value};
+use polly_polyhedral::model::{Access, Node, NodeId, Slot, StmtId};
+use polly_polyhedral::program::{Address, Anchor, Ast, Buffer, Expr, For};
+
+/// A cell that a loop keeps in a variable.
+struct Held<'a> {
+    statement: StmtId,
+    address: Address,
+    access: &'a Access,
+    is_read: bool,
+    is_written: bool,
+}
+
+/// The instances that run in every iteration.
+fn unconditional(body: &Ast) -> Vec<(StmtId, &[Expr])> {
+    match body {
+        Ast::Block(parts) => parts.iter().flat_map(unconditional).collect(),
+        Ast::Instance { statement, coordinates } => vec![(*statement, coordinates)],
+        Ast::For(_) | Ast::If { .. } => Vec::new(),
+    }
+}
+
+fn stands_still(expr: &Expr, depth: usize) -> bool {
+    !expr.leaves().contains(&&Expr::Loop(depth))
+}
+
+impl<'a> Emitter<'a> {
+    pub(super) fn ast(&mut self, ast: &Ast) {
+        match ast {
+            Ast::Block(parts) => parts.iter().for_each(|part| self.ast(part)),
+            Ast::Instance { statement, coordinates } => self.instance(*statement, coordinates, false),
+            Ast::If { condition, then, otherwise } => {
+                let condition = self.is_true(self.exact(condition));
+                self.branch(condition, |emitter| emitter.ast(then), |emitter| emitter.ast(otherwise));
+            }
+            Ast::For(inner) => {
+                self.builder.set_location(self.annotations.location(inner.source));
+                let (first, last) = (self.exact(&inner.first), self.exact(&inner.last));
+                self.when(self.builder.icmp(IntPredicate::SLE, first, last), |emitter| emitter.entered(inner, first, last));
+            }
+        }
+    }
+
+    pub(super) fn when(&mut self, condition: Value, then: impl FnOnce(&mut Self)) {
+        let (inside, after) = (self.block("then"), self.block("after"));
+        self.builder.cond_br(condition, inside, after);
+        self.builder.at_end(inside);
+        then(self);
+        self.builder.br(after);
+        self.builder.at_end(after);
+    }
+
+    /// Returns what each arm gave, with the block in which it ended.
+    pub(super) fn branch<T>(
+        &mut self,
+        condition: Value,
+        then: impl FnOnce(&mut Self) -> T,
+        otherwise: impl FnOnce(&mut Self) -> T,
+    ) -> [(T, polly_llvm::Block); 2] {
+        let (first, second, after) = (self.block("then"), self.block("else"), self.block("after"));
+        self.builder.cond_br(condition, first, second);
+        self.builder.at_end(first);
+        let first = (then(self), self.builder.br(after).block());
+        self.builder.at_end(second);
+        let second = (otherwise(self), self.builder.br(after).block());
+        self.builder.at_end(after);
+        [first, second]
+    }
+
+    /// A loop that is known to run at least once.
+    fn entered(&mut self, inner: &For, first: Value, last: Value) {
+        let held = self.held_cells(inner);
+        for cell in &held {
+            let variable = self.variable(self.model.types[cell.access.element.id.index()]);
+            if cell.is_read {
+                self.builder.store(self.load(cell.statement, cell.access, &cell.address), variable, 1);
+            }
+            self.held.insert((cell.statement, cell.address.clone()), variable);
+        }
+        match self.steady_condition(inner) {
+            Some((statement, coordinates, condition)) => {
+                let holds = self.evaluate_alone(statement, coordinates, condition);
+                self.when(holds, |emitter| emitter.repeat_body(inner, first, last, |e| e.instance(statement, coordinates, true)));
+            }
+            None => self.repeat_body(inner, first, last, |emitter| emitter.ast(&inner.body)),
+        }
+        for cell in held {
+            let variable = self.held.remove(&(cell.statement, cell.address.clone())).expect("the cell is held");
+            if cell.is_written {
+                let value = self.builder.load(self.model.types[cell.access.element.id.index()], variable, 1).value();
+                self.store(cell.statement, cell.access, &cell.address, value);
+            }
+        }
+    }
+
+    fn repeat_body(&mut self, inner: &For, first: Value, last: Value, body: impl FnOnce(&mut Self)) {
+        let is_innermost = !inner.body.descendants().iter().any(|node| matches!(node, Ast::For(_)));
+        let (before, header, after) = (self.builder.block(), self.block("loop"), self.block("exit"));
+        self.builder.br(header);
+        self.builder.at_end(header);
+        let counter = self.builder.phi(self.i64);
+        self.counters.resize(self.counters.len().max(inner.depth + 1), counter.value());
+        self.counters[inner.depth] = counter.value();
+        let is_parallel = is_innermost && inner.is_parallel && !inner.shares_buffer;
+        self.annotations.access_group = is_parallel.then(|| self.context.distinct_node(&[]));
+        body(self);
+
+        self.builder.set_location(self.annotations.location(inner.source));
+        let next = self.builder.binary_nsw(Opcode::Add, counter.value(), self.constant(inner.step));
+        let latch = self.builder.cond_br(self.builder.icmp(IntPredicate::SLE, next, last), header, after);
+        latch.set_metadata("llvm.loop", Some(self.annotations.loop_id(inner.source)));
+        self.annotations.access_group = None;
+        counter.add_incoming(first, before);
+        counter.add_incoming(next, latch.block());
+        self.builder.at_end(after);
+    }
+
+    /// The cells that can be loaded before the loop and stored after it: those that every iteration touches.
+    fn held_cells(&self, inner: &For) -> Vec<Held<'a>> {
+        let mut held = Vec::new();
+        let appearances = |id| inner.body.descendants().iter().filter(|node| matches!(node, Ast::Instance { statement, .. } if *statement == id)).count();
+        for (id, coordinates) in unconditional(&inner.body).into_iter().filter(|(id, _)| appearances(*id) == 1) {
+            let (statement, code) = (self.scop.statement(id), &self.program.statements[&id]);
+            let evaluated = code.body.always_evaluated();
+            let located = statement.accesses().map(|(slot, access)| (code.addresses[&slot].at(coordinates), slot, access)).collect_vec();
+            for (address, _, access) in located.iter().unique_by(|(address, ..)| address) {
+                let alike = located.iter().filter(|(other, ..)| other == address).collect_vec();
+                let is_sure = |slot: Slot| match slot {
+                    Slot::Read(node) => evaluated[node.index()],
+                    _ => code.body.condition.is_none(),
+                };
+                let is_steady = |(_, slot, other): &&(_, Slot, &Access)| {
+                    inner.steady.contains(&(id, *slot)) && is_sure(*slot) && other.same_cell(access)
+                };
+                let in_register = matches!(address.anchor, Anchor::Buffer(array) if matches!(self.program.buffers[&array], Buffer::Register(_)));
+                if !in_register && alike.iter().all(is_steady) && address.expressions().all(|expr| stands_still(expr, inner.depth)) {
+                    let has = |is_write| alike.iter().any(|(_, slot, _)| matches!(slot, Slot::Write(_)) == is_write);
+                    held.push(Held { statement: id, address: address.clone(), access, is_read: has(false), is_written: has(true) });
+                }
+            }
+        }
+        held
+    }
+
+    /// The condition of the loop's only statement, if it is the same in every iteration.
+    fn steady_condition<'b>(&self, inner: &'b For) -> Option<(StmtId, &'b [Expr], NodeId)> {
+        let Ast::Instance { statement, coordinates } = &inner.body else { return None };
+        let code = &self.program.statements[statement];
+        let needed = code.body.reach([code.body.condition?], Node::operands);
+        let is_steady = |(id, node): (NodeId, &Node)| match node {
+            Node::Read(access) => {
+                let address = code.addresses[&Slot::Read(id)].at(coordinates);
+                let is_rewritten = code.body.writes.iter().any(|write| write.access.same_cell(access));
+                inner.steady.contains(&(*statement, Slot::Read(id))) && !is_rewritten && address.expressions().all(|expr| stands_still(expr, inner.depth))
+            }
+            Node::Integer(..) | Node::Within(_) => stands_still(&code.integers[&id].at(coordinates), inner.depth),
+            _ => true,
+        };
+        code.body.nodes().filter(|(id, _)| needed[id.index()]).all(is_steady).then_some((*statement, coordinates, code.body.condition?))
+    }
+}

@@ -1,0 +1,150 @@
+//! Generates a region's new code beside the old.
+//!
+//! ```text
+//! preheader -> guard -+-> new loops -----------+-> exit
+//!                     +-> the original loops --+
+//! ```
+//!
+//! The original loops are not touched, apart from a mark. Values that are used after the region get a phi.
+
+mod annotations;
+mod expressions;
+mod guard;
+mod loops;
+mod runtime;
+mod statements;
+
+use annotations::Annotations;
+use indexmap::IndexMap;
+use polly_analysis::model::Model;
+use polly_llvm::{Analyses, Block, Builder, Context, Function, Inst, Module, Type, Value};
+use polly_polyhedral::Optimized;
+use polly_polyhedral::model::{ArrayId, Scop, StmtId};
+use polly_polyhedral::program::{Address, Buffer, Program};
+use std::collections::HashMap;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Effects {
+    /// The new code calls the C library.
+    pub calls_library: bool,
+}
+
+struct Emitter<'a> {
+    model: &'a Model,
+    scop: &'a Scop,
+    program: &'a Program,
+    function: Function,
+    module: Module,
+    context: Context,
+    i64: Type,
+    builder: Builder,
+    annotations: Annotations,
+    /// By parameter, once the guard has defined it: its value in its own type, and as a 64-bit number.
+    params: Vec<Option<(Value, Value)>>,
+    /// The counters of the enclosing generated loops, by depth.
+    counters: Vec<Value>,
+    buffers: IndexMap<ArrayId, Value>,
+    /// Cells that the current innermost loop keeps in variables.
+    held: HashMap<(StmtId, Address), Value>,
+    /// Stack slots that become registers at the end.
+    variables: Vec<Inst>,
+    heap: Option<Value>,
+    effects: Effects,
+}
+
+/// With `traced`, a function's name, the new code says on stderr which way the guard went.
+pub(crate) fn generate(model: &Model, optimized: &Optimized, analyses: Analyses, traced: Option<&str>) -> Effects {
+    let (region, function) = (&model.region, model.region.preheader.function());
+    let context = function.context();
+    let mut emitter = Emitter {
+        model,
+        scop: &optimized.scop,
+        program: &optimized.program,
+        function,
+        module: function.module(),
+        context,
+        i64: context.int(64),
+        builder: Builder::new(context),
+        annotations: Annotations::new(model, &optimized.scop, analyses),
+        params: vec![None; optimized.scop.params.len()],
+        counters: Vec::new(),
+        buffers: IndexMap::new(),
+        held: HashMap::new(),
+        variables: Vec::new(),
+        heap: None,
+        effects: Effects::default(),
+    };
+    let fallback = region.preheader.split_edge(region.blocks[0]);
+    let start = emitter.block("guard");
+    region.preheader.terminator().expect("a preheader ends in a branch").set_successor(0, start);
+    emitter.builder.at_end(start);
+    emitter.builder.set_location(emitter.annotations.location(None));
+
+    emitter.guard(fallback);
+    emitter.place_buffers();
+    if let Some(name) = traced {
+        let optimized_path = emitter.builder.block();
+        emitter.trace(&format!("optimized {name}"));
+        emitter.builder.before(fallback.terminator().expect("the fallback ends in a branch"));
+        emitter.trace(&format!("fallback {name}"));
+        emitter.builder.at_end(optimized_path);
+    }
+    emitter.declare_scopes();
+    emitter.ast(&optimized.program.ast);
+    emitter.join();
+
+    function.promote_allocas(&emitter.variables);
+    analyses.invalidate(function);
+    emitter.effects
+}
+
+impl Emitter<'_> {
+    fn block(&self, name: &str) -> Block {
+        self.function.append_block(&format!("polly.{name}"))
+    }
+
+    fn variable(&mut self, ty: Type) -> Value {
+        let slot = self.builder.entry_alloca(ty);
+        self.variables.push(slot);
+        slot.value()
+    }
+
+    fn place_buffers(&mut self) {
+        let line = self.constant(runtime::ALIGNMENT);
+        let aligned_heap = self.heap.map(|block| {
+            let address = self.builder.cast(polly_llvm::Opcode::PtrToInt, block, self.i64);
+            let past = self.builder.binary(polly_llvm::Opcode::URem, address, line);
+            self.builder.byte_offset(block, self.builder.binary(polly_llvm::Opcode::Sub, line, past))
+        });
+        for (&array, buffer) in &self.program.buffers {
+            let place = match buffer {
+                Buffer::Register(element) => self.variable(self.model.types[element.id.index()]),
+                &Buffer::Stack { bytes } => {
+                    let slot = self.builder.entry_alloca(self.context.int(8).array(bytes as u64));
+                    slot.set_alignment(16);
+                    slot.value()
+                }
+                Buffer::Heap { offset } => self.builder.byte_offset(aligned_heap.expect("the guard allocates"), self.wrapping(offset)),
+            };
+            self.buffers.insert(array, place);
+        }
+    }
+
+    /// Ends the new code, and hands its results to the code after the region.
+    fn join(&mut self) {
+        self.builder.set_location(self.annotations.location(None));
+        let result = |&(inst, array): &(Inst, ArrayId)| {
+            let place = self.buffers.get(&array);
+            (inst, place.map_or(inst.ty().poison(), |&place| self.builder.load(inst.ty(), place, 1).value()))
+        };
+        let results: Vec<(Inst, Value)> = self.model.live_outs.iter().map(result).collect();
+        if let Some(block) = self.heap {
+            self.release(block);
+        }
+        let (exit, last) = (self.model.region.exit, self.builder.block());
+        self.builder.br(exit);
+        let (phis, others): (Vec<_>, Vec<_>) = results.into_iter().partition(|(inst, _)| inst.block() == exit);
+        phis.into_iter().for_each(|(phi, value)| phi.add_incoming(value, last));
+        others.into_iter().for_each(|(inst, value)| self.function.repair_ssa(inst, value, last));
+    }
+}

@@ -1,0 +1,101 @@
+; What generated code needs at run time. These functions are linked into the module on first use.
+; ERRNO_ACCESSOR is replaced by the C library's name. Every function leaves errno as it found it.
+
+; A run of bytes, and whether the region writes to it.
+%span = type { i64, i64, i64 }
+
+declare ptr @ERRNO_ACCESSOR() nounwind
+declare ptr @malloc(i64) nounwind
+declare void @free(ptr) nounwind
+declare void @qsort(ptr, i64, i64, ptr)
+
+define internal noalias ptr @polly_rs.allocate(i64 %bytes) noinline nounwind {
+  %errno = call ptr @ERRNO_ACCESSOR()
+  %saved = load volatile i32, ptr %errno
+  %block = call ptr @malloc(i64 %bytes) nobuiltin
+  store volatile i32 %saved, ptr %errno
+  ret ptr %block
+}
+
+define internal void @polly_rs.release(ptr %block) noinline nounwind {
+  %errno = call ptr @ERRNO_ACCESSOR()
+  %saved = load volatile i32, ptr %errno
+  call void @free(ptr %block) nobuiltin
+  store volatile i32 %saved, ptr %errno
+  ret void
+}
+
+; Appends one span to a list, and returns the list's new end.
+define internal ptr @polly_rs.add_span(ptr %next, i64 %begin, i64 %end, i64 %written) nounwind {
+  %with.begin = insertvalue %span poison, i64 %begin, 0
+  %with.end = insertvalue %span %with.begin, i64 %end, 1
+  %whole = insertvalue %span %with.end, i64 %written, 2
+  store %span %whole, ptr %next, align 8
+  %after = getelementptr %span, ptr %next, i64 1
+  ret ptr %after
+}
+
+; Appends the bytes begin..end of each of the rows that a table points to.
+define internal ptr @polly_rs.add_rows(ptr %list, ptr %table, i64 %stride, i64 %count, i64 %begin, i64 %end, i64 %written) noinline nounwind {
+start:
+  br label %test
+test:
+  %index = phi i64 [ 0, %start ], [ %index.next, %add ]
+  %next = phi ptr [ %list, %start ], [ %after, %add ]
+  %more = icmp slt i64 %index, %count
+  br i1 %more, label %add, label %done
+add:
+  %offset = mul i64 %index, %stride
+  %entry = getelementptr i8, ptr %table, i64 %offset
+  %loaded = load i64, ptr %entry, align 1
+  %row = freeze i64 %loaded
+  %row.begin = add i64 %row, %begin
+  %row.end = add i64 %row, %end
+  %after = call ptr @polly_rs.add_span(ptr %next, i64 %row.begin, i64 %row.end, i64 %written)
+  %index.next = add i64 %index, 1
+  br label %test
+done:
+  ret ptr %next
+}
+
+define internal i32 @polly_rs.compare_spans(ptr %a, ptr %b) nounwind {
+  %first = load i64, ptr %a
+  %second = load i64, ptr %b
+  %order = call i32 @llvm.scmp.i32.i64(i64 %first, i64 %second)
+  ret i32 %order
+}
+
+; Whether no written span overlaps another span. Sorts them, then tracks how far those seen so far reach.
+define internal i1 @polly_rs.spans_are_apart(ptr %list, ptr %list.end) noinline nounwind {
+start:
+  %from = ptrtoint ptr %list to i64
+  %to = ptrtoint ptr %list.end to i64
+  %bytes = sub i64 %to, %from
+  %count = udiv i64 %bytes, 24
+  %errno = call ptr @ERRNO_ACCESSOR()
+  %saved = load volatile i32, ptr %errno
+  call void @qsort(ptr %list, i64 %count, i64 24, ptr @polly_rs.compare_spans) nounwind
+  store volatile i32 %saved, ptr %errno
+  br label %test
+test:
+  %at = phi ptr [ %list, %start ], [ %next, %check ]
+  %reach = phi i64 [ -9223372036854775808, %start ], [ %reach.next, %check ]
+  %written.reach = phi i64 [ -9223372036854775808, %start ], [ %written.reach.next, %check ]
+  %finished = icmp eq ptr %at, %list.end
+  br i1 %finished, label %done, label %check
+check:
+  %whole = load %span, ptr %at, align 8
+  %begin = extractvalue %span %whole, 0
+  %end = extractvalue %span %whole, 1
+  %flag = extractvalue %span %whole, 2
+  %written = icmp ne i64 %flag, 0
+  %limit = select i1 %written, i64 %reach, i64 %written.reach
+  %overlaps = icmp slt i64 %begin, %limit
+  %reach.next = call i64 @llvm.smax.i64(i64 %reach, i64 %end)
+  %written.reach.next = select i1 %written, i64 %reach.next, i64 %written.reach
+  %next = getelementptr %span, ptr %at, i64 1
+  br i1 %overlaps, label %done, label %test
+done:
+  %apart = phi i1 [ true, %test ], [ false, %check ]
+  ret i1 %apart
+}

@@ -1,0 +1,186 @@
+//! Takes a function's nests, one after another, from detection to new code.
+//!
+//! All work happens on a scratch copy, which replaces the function only if some nest was improved and the result
+//! passes LLVM's verifier. Whatever else happens, the function stays exactly as it was, and a remark says why.
+
+use crate::{canonical, codegen};
+use itertools::Itertools;
+use polly_analysis::detect::{Candidate, Search, has_candidates};
+use polly_analysis::model::Model;
+use polly_analysis::rejection::{Reason, Rejection};
+use polly_analysis::target;
+use polly_llvm::{Analyses, Function, Location, Remark, RemarkKind, Scratch};
+use polly_polyhedral::{Error, Optimized, Options, Steps};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// After this many regions of one function have run out of budget, its other nests are left alone.
+const MAX_OVER_BUDGET: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    Optimize,
+    /// These two keep the source's order, and change a nest whenever there is something to do.
+    HoistLoads,
+    RemoveDeadCode,
+}
+
+impl Goal {
+    fn pass(self) -> &'static str {
+        match self {
+            Goal::Optimize => "polly",
+            Goal::HoistLoads => "polly-invariant-load-hoisting",
+            Goal::RemoveDeadCode => "polly-dce",
+        }
+    }
+}
+
+/// Runs `work`, and turns a panic in it into an internal error.
+fn catching<T>(work: impl FnOnce() -> Result<T, Vec<Rejection>>) -> Result<T, Vec<Rejection>> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(vec![Error::Internal(text.unwrap_or("a panic").into()).into()])
+    })
+}
+
+/// Models and optimizes one candidate, without touching the IR.
+pub(crate) fn plan(
+    search: &Search,
+    candidate: &Candidate,
+    analyses: Analyses,
+    options: &Options,
+    goal: Goal,
+) -> Result<(Model, Optimized), Vec<Rejection>> {
+    catching(|| {
+        let model = search.model(candidate)?;
+        log::trace!("model:\n{}", model.scop);
+        let steps = match goal {
+            Goal::Optimize => Steps::all(options),
+            Goal::HoistLoads if model.scop.preloads.is_empty() => return Err(vec![Error::Unprofitable.into()]),
+            Goal::HoistLoads => Steps::NONE,
+            Goal::RemoveDeadCode => Steps { remove_dead_code: true, ..Steps::NONE },
+        };
+        let target = target::target(model.region.preheader.function(), analyses);
+        let optimized = polly_polyhedral::optimize(&model.scop, options, target, steps).map_err(|error| vec![error.into()])?;
+        log::debug!("program:\n{}{}", optimized.scop, optimized.program.display(&optimized.scop));
+        match goal {
+            Goal::RemoveDeadCode if !optimized.removed_dead_code => Err(vec![Error::Unprofitable.into()]),
+            _ => Ok((model, optimized)),
+        }
+    })
+}
+
+struct Remarks {
+    pass: &'static str,
+    keep_going: bool,
+    list: Vec<Remark>,
+}
+
+impl Remarks {
+    fn add(&mut self, kind: RemarkKind, name: &'static str, location: Option<Location>, message: String) {
+        let is_same = |known: &Remark| (known.location.map(Location::line), &known.message) == (location.map(Location::line), &message);
+        // Unswitching leaves several copies of one source loop.
+        if !self.list.iter().any(is_same) {
+            self.list.push(Remark { kind, pass: self.pass, name, location, message });
+        }
+    }
+
+    fn rejected(&mut self, nest: Option<Location>, rejections: &[Rejection]) {
+        for Rejection { reason, location } in rejections.iter().take(if self.keep_going { usize::MAX } else { 1 }) {
+            let elsewhere = nest.filter(|nest| location.is_some_and(|at| at.line() != nest.line()));
+            let which = elsewhere.map(|nest| format!(" at line {}", nest.line())).unwrap_or_default();
+            self.add(RemarkKind::Missed, reason.name(), location.or(nest), format!("loop nest{which} not optimized: {reason}"));
+        }
+    }
+
+    fn optimized(&mut self, nest: Option<Location>, optimized: &Optimized) {
+        let changes = if optimized.changes.is_empty() { "regenerated in the same order".into() } else { optimized.changes.join("; ") };
+        self.add(RemarkKind::Passed, "Optimized", nest, format!("optimized loop nest: {changes}"));
+        let tests = optimized.program.guard_summary().into_iter().join(", ");
+        if !tests.is_empty() {
+            self.add(RemarkKind::Analysis, "Guard", nest, format!("the original loops run unless {tests}"));
+        }
+    }
+}
+
+/// Returns whether the function changed.
+pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal, may_be_raw: bool) -> bool {
+    let every_loop = options.process_unprofitable || goal != Goal::Optimize;
+    if !has_candidates(function, analyses, every_loop) {
+        return false;
+    }
+    let mut remarks = Remarks { pass: goal.pass(), keep_going: options.keep_going, list: Vec::new() };
+    let outcome = catching(|| {
+        let declined = |why: &str| vec![Error::Declined(why.into()).into()];
+        target::unsupported(function).map_or(Ok(()), |why| Err(declined(why)))?;
+        let scratch = Scratch::new(function, analyses).ok_or_else(|| declined("the function takes the address of a label"))?;
+        canonical::prepare(scratch.function(), analyses, may_be_raw);
+        let Some(effects) = optimize_all(&scratch, analyses, options, goal, every_loop, &mut remarks) else { return Ok(false) };
+        scratch.function().verify().map_err(|why| vec![Error::Internal(format!("invalid code was generated: {why}")).into()])?;
+        canonical::clean_up(scratch.function(), analyses);
+        scratch.commit();
+        analyses.invalidate(function);
+        if effects.calls_library {
+            forget_effects(function);
+        }
+        Ok(true)
+    });
+    if let Err(rejections) = &outcome {
+        remarks.list.retain(|remark| remark.kind == RemarkKind::Missed);
+        remarks.rejected(function.location(), rejections);
+    }
+    remarks.list.iter().for_each(|remark| function.emit(remark));
+    outcome == Ok(true)
+}
+
+/// `None` if no nest was changed.
+fn optimize_all(
+    scratch: &Scratch,
+    analyses: Analyses,
+    options: &Options,
+    goal: Goal,
+    every_loop: bool,
+    remarks: &mut Remarks,
+) -> Option<codegen::Effects> {
+    let mut search = Search::new(scratch.function(), analyses, options, every_loop);
+    let (mut effects, mut over_budget) = (None::<codegen::Effects>, 0);
+    while let Some(candidate) = search.next_candidate() {
+        log::debug!("{}: nest at line {:?}", scratch.original().name(), candidate.location.map(Location::line));
+        if over_budget == MAX_OVER_BUDGET {
+            remarks.rejected(candidate.location, &[Error::OverBudget("this function").into()]);
+            continue;
+        }
+        match plan(&search, &candidate, analyses, options, goal) {
+            Ok((model, optimized)) => {
+                let traced = options.trace.then(|| scratch.original().name());
+                let own = codegen::generate(&model, &optimized, analyses, traced.as_deref());
+                effects.get_or_insert_default().calls_library |= own.calls_library;
+                remarks.optimized(candidate.location, &optimized);
+            }
+            Err(rejections) => {
+                log::debug!("rejected: {}", rejections[0].reason);
+                let stopped = if let Reason::Stopped(error) = &rejections[0].reason { Some(error) } else { None };
+                over_budget += usize::from(matches!(stopped, Some(Error::OverBudget(_))));
+                let is_final = stopped == Some(&Error::Unprofitable);
+                if !is_final {
+                    search.split(&candidate);
+                }
+                // The loops of a run that is split each get their own remark.
+                if is_final || candidate.headers.len() == 1 || matches!(stopped, Some(Error::Internal(_))) {
+                    candidate.locations(analyses).into_iter().for_each(|nest| remarks.rejected(nest, &rejections));
+                }
+            }
+        }
+    }
+    effects
+}
+
+/// A function that now calls the C library no longer has the effects that LLVM inferred, and nor do its callers.
+fn forget_effects(function: Function) {
+    let mut all: indexmap::IndexSet<Function> = [function].into();
+    let mut next = 0;
+    while let Some(&affected) = all.get_index(next) {
+        affected.forget_effects();
+        all.extend(affected.callers().into_iter().map(|call| call.block().function()));
+        next += 1;
+    }
+}
