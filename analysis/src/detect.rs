@@ -65,9 +65,12 @@ fn is_promising(of: Loop) -> bool {
 
 /// Whether the function has anything that [`Search`] could take up, once its loops are in canonical form.
 pub fn has_candidates(function: Function, analyses: Analyses, every_loop: bool) -> bool {
-    let nests = analyses.loops(function).top_level().into_iter().filter(|&nest| !loop_metadata::is_done(nest)).collect_vec();
+    let nests =
+        analyses.loops(function).top_level().into_iter().filter(|&nest| !loop_metadata::is_done(nest)).collect_vec();
     let share_data = |(a, b): (&Loop, &Loop)| passes_data(*a, *b) || passes_data(*b, *a);
-    (every_loop && !nests.is_empty()) || nests.iter().any(|&nest| is_promising(nest)) || nests.iter().tuple_windows().any(share_data)
+    (every_loop && !nests.is_empty())
+        || nests.iter().any(|&nest| is_promising(nest))
+        || nests.iter().tuple_windows().any(share_data)
 }
 
 /// The objects that the loop accesses, or only those that it stores to.
@@ -112,7 +115,10 @@ impl<'a> Search<'a> {
 
     fn queue(&mut self, runs: Vec<Vec<Loop>>) {
         let worthwhile = runs.into_iter().rev().filter(|run| self.every_loop || run.len() > 1 || is_promising(run[0]));
-        let candidate = |run: Vec<Loop>| Candidate { headers: run.iter().map(|each| each.header()).collect(), location: run[0].location() };
+        let candidate = |run: Vec<Loop>| Candidate {
+            headers: run.iter().map(|each| each.header()).collect(),
+            location: run[0].location(),
+        };
         self.waiting.extend(worthwhile.map(candidate).collect_vec());
     }
 
@@ -129,7 +135,9 @@ impl<'a> Search<'a> {
                         let mut between = blocks.into_iter().flat_map(Block::instructions);
                         between.all(|inst| role(inst, self.analyses).is_ok())
                     })
-                    && run.iter().any(|&earlier| passes_data(earlier, next) || passes_data(next, earlier) || reads_alike(earlier, next))
+                    && run.iter().any(|&earlier| {
+                        passes_data(earlier, next) || passes_data(next, earlier) || reads_alike(earlier, next)
+                    })
                     && [last, next].into_iter().all(|each| self.obstacles(each).is_empty())
             };
             match runs.last_mut() {
@@ -147,8 +155,11 @@ impl<'a> Search<'a> {
 
     /// What rules a nest out at a glance.
     fn obstacles(&self, nest: Loop) -> Vec<Rejection> {
-        let requested = all_loops(nest).into_iter().filter(|&each| loop_metadata::has_request(each) || loop_metadata::is_done(each));
-        let mut found = requested.map(|each| Rejection { reason: Reason::Requested, location: each.location() }).collect_vec();
+        let requested = all_loops(nest)
+            .into_iter()
+            .filter(|&each| loop_metadata::has_request(each) || loop_metadata::is_done(each));
+        let mut found =
+            requested.map(|each| Rejection { reason: Reason::Requested, location: each.location() }).collect_vec();
         let mut stores = 0;
         for inst in instructions(nest) {
             match role(inst, self.analyses) {
@@ -156,7 +167,11 @@ impl<'a> Search<'a> {
                 Err(reason) => found.push(reason.at(inst)),
             }
         }
-        let sizes = [("levels of loops", depth(nest), MAX_DEPTH), ("blocks", nest.blocks().len(), MAX_BLOCKS), ("statements", stores, MAX_STATEMENTS)];
+        let sizes = [
+            ("levels of loops", depth(nest), MAX_DEPTH),
+            ("blocks", nest.blocks().len(), MAX_BLOCKS),
+            ("statements", stores, MAX_STATEMENTS),
+        ];
         let exceeded = sizes.into_iter().filter(|(_, size, limit)| size > limit);
         found.extend(exceeded.map(|(what, _, limit)| Reason::Limit { what, limit }.into()));
         found
@@ -168,16 +183,20 @@ impl<'a> Search<'a> {
         if !obstacles.is_empty() {
             return Err(obstacles);
         }
-        let between: Option<Vec<_>> = run.iter().tuple_windows().map(|(&first, &second)| self.between(first, second)).collect();
+        let between: Option<Vec<_>> =
+            run.iter().tuple_windows().map(|(&first, &second)| self.between(first, second)).collect();
         let between = between.ok_or(vec![Reason::Unrelated.into()])?.concat();
-        let region = Region::new(&run, &between, self.analyses.loops(self.function)).map_err(|rejection| vec![rejection])?;
+        let region =
+            Region::new(&run, &between, self.analyses.loops(self.function)).map_err(|rejection| vec![rejection])?;
         model::build(&region, self.analyses, self.options)
     }
 }
 
 /// Two nests that read one matrix can share its trip through the cache.
 fn reads_alike(first: Loop, second: Loop) -> bool {
-    depth(first) > 1 && depth(second) > 1 && objects(first, false).iter().any(|object| objects(second, false).contains(object))
+    depth(first) > 1
+        && depth(second) > 1
+        && objects(first, false).iter().any(|object| objects(second, false).contains(object))
 }
 
 /// The reachable blocks in reverse postorder.

@@ -18,7 +18,10 @@ pub fn is_done(of: Loop) -> bool {
 /// Whether the user asked for something to be done with this loop, or for nothing to be.
 pub fn has_request(of: Loop) -> bool {
     // `unroll.disable` is also what -O1 and -fno-unroll-loops put on every loop. It is passed on instead.
-    const NOTES: [&str; 6] = ["mustprogress", "unroll.disable", "peeled.count", "unswitch.", "estimated_trip_count", "licm_versioning."];
-    let is_request = |name: &str| name.strip_prefix("llvm.loop.").is_some_and(|rest| !NOTES.iter().any(|note| rest.starts_with(note)));
+    const NOTES: [&str; 6] =
+        ["mustprogress", "unroll.disable", "peeled.count", "unswitch.", "estimated_trip_count", "licm_versioning."];
+    let is_request = |name: &str| {
+        name.strip_prefix("llvm.loop.").is_some_and(|rest| !NOTES.iter().any(|note| rest.starts_with(note)))
+    };
     attributes(of.id()).iter().any(|(name, _)| is_request(name))
 }

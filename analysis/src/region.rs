@@ -42,11 +42,18 @@ pub fn preheader(of: Loop) -> Option<Block> {
 /// The block in which a loop ordinarily ends: the latch's way out if it has one.
 pub fn ordinary_exit(of: Loop) -> Option<Block> {
     let exits = of.latches().into_iter().chain(of.blocks()).flat_map(Block::successors);
-    exits.filter(|&block| !of.contains(block)).min_by_key(|&block| is_cold(block, 4) && !of.latches().iter().any(|latch| latch.successors().contains(&block)))
+    exits
+        .filter(|&block| !of.contains(block))
+        .min_by_key(|&block| is_cold(block, 4) && !of.latches().iter().any(|latch| latch.successors().contains(&block)))
 }
 
 /// The blocks from the exit of `first` to the preheader of `second`, if no other loop lies on the way there.
-pub fn blocks_between(first: Loop, second: Loop, loops: LoopInfo, dominates: impl Fn(Block, Block) -> bool) -> Option<Vec<Block>> {
+pub fn blocks_between(
+    first: Loop,
+    second: Loop,
+    loops: LoopInfo,
+    dominates: impl Fn(Block, Block) -> bool,
+) -> Option<Vec<Block>> {
     const MAX_BLOCKS: usize = 24;
     let (start, end) = (ordinary_exit(first)?, preheader(second)?);
     let mut before: IndexSet<Block> = [end].into();
@@ -74,10 +81,12 @@ impl Region {
         let (first, last) = (run[0], run[run.len() - 1]);
         let preheader = preheader(first).ok_or(Reason::Irregular)?;
         let exit = ordinary_exit(last).ok_or(Reason::Endless)?;
-        let members: HashSet<Block> = run.iter().flat_map(|each| each.blocks()).chain(between.iter().copied()).collect();
+        let members: HashSet<Block> =
+            run.iter().flat_map(|each| each.blocks()).chain(between.iter().copied()).collect();
         let nest = |block: Block| {
             let around = std::iter::successors(loops.loop_of(block), |inner| inner.parent());
-            let headers = around.map(Loop::header).take_while(|header| members.contains(header) && members.contains(&block));
+            let headers =
+                around.map(Loop::header).take_while(|header| members.contains(header) && members.contains(&block));
             headers.collect_vec().into_iter().rev().collect_vec()
         };
         let is_forward = |from: Block, to: Block| members.contains(&from) && !nest(from).contains(&to);
@@ -92,7 +101,8 @@ impl Region {
             let block = ready.remove(at);
             blocks.insert(block);
             for next in block.successors().into_iter().rev().unique() {
-                let waits = next.predecessors().into_iter().any(|from| is_forward(from, next) && !blocks.contains(&from));
+                let waits =
+                    next.predecessors().into_iter().any(|from| is_forward(from, next) && !blocks.contains(&from));
                 if members.contains(&next) && !blocks.contains(&next) && !waits {
                     ready.push(next);
                 }
@@ -103,7 +113,8 @@ impl Region {
         }
 
         let nests = blocks.iter().map(|&block| nest(block)).collect();
-        let mut region = Region { preheader, exit, blocks, nests, dominators: vec![0], starts: vec![0], positions: HashMap::new() };
+        let mut region =
+            Region { preheader, exit, blocks, nests, dominators: vec![0], starts: vec![0], positions: HashMap::new() };
         for (index, block) in region.blocks.clone().into_iter().enumerate() {
             let (start, instructions) = (region.starts[index], region.instructions(block));
             region.starts.push(start + instructions.len() + 2);
@@ -202,7 +213,9 @@ impl Region {
     /// A phi's operands on the edges that the region can take.
     pub fn incoming(&self, phi: Inst) -> Vec<(Value, Block)> {
         let is_first = self.index(phi.block()) == 0;
-        let taken = |(_, from): &(Value, Block)| (self.blocks.contains(from) && *from != self.exit) || (is_first && *from == self.preheader);
+        let taken = |(_, from): &(Value, Block)| {
+            (self.blocks.contains(from) && *from != self.exit) || (is_first && *from == self.preheader)
+        };
         phi.incoming().into_iter().filter(taken).unique().collect()
     }
 
@@ -211,7 +224,8 @@ impl Region {
         if self.is_header(block) {
             return None;
         }
-        let mut above = std::iter::successors(Some(self.index(block)), |&at| (at > 0).then(|| self.dominators[at])).skip(1);
+        let mut above =
+            std::iter::successors(Some(self.index(block)), |&at| (at > 0).then(|| self.dominators[at])).skip(1);
         let twin = self.blocks[above.find(|&at| self.nests[at].len() <= self.depth(block) || at == 0)?];
         let (from, to) = (self.index(twin), self.index(block));
         if self.nests[from] != self.nests[to] {

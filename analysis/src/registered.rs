@@ -44,7 +44,11 @@ impl FunctionAnalysis for Detection {
     }
 }
 
-fn for_each_model<T>(function: Function, analyses: Analyses, work: impl Fn(&Scop) -> Result<T>) -> Vec<(Candidate, Result<T>)> {
+fn for_each_model<T>(
+    function: Function,
+    analyses: Analyses,
+    work: impl Fn(&Scop) -> Result<T>,
+) -> Vec<(Candidate, Result<T>)> {
     let detected = analyses.get::<Detection>(function);
     let models = detected.iter().filter_map(|(candidate, model)| Some((candidate, model.as_ref().ok()?)));
     models.map(|(candidate, model)| (candidate.clone(), work(&model.scop))).collect()
@@ -76,7 +80,11 @@ impl FunctionAnalysis for Dependences {
             let found = phase("dependence analysis", options().dependence_budget, || dependences::compute(&scop))?;
             Ok((scop, found))
         };
-        analyses.get::<Scops>(function).iter().map(|(candidate, scop)| (candidate.clone(), scop.clone().and_then(compute))).collect()
+        analyses
+            .get::<Scops>(function)
+            .iter()
+            .map(|(candidate, scop)| (candidate.clone(), scop.clone().and_then(compute)))
+            .collect()
     }
 }
 

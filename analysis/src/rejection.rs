@@ -4,7 +4,9 @@ use polly_llvm::{Inst, Location};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Reason {
-    #[error("it calls `{0}`, which may have side effects; move the call out of the loop, or make the function inlinable or `const`")]
+    #[error(
+        "it calls `{0}`, which may have side effects; move the call out of the loop, or make the function inlinable or `const`"
+    )]
     Call(String),
     #[error("it calls through a pointer or runs inline assembly; move that out of the loop")]
     OpaqueCall,
@@ -18,7 +20,9 @@ pub enum Reason {
     Endless,
     #[error("when the loop ends depends on data, as {0}; compute the bound before the loop")]
     DataDependentExit(Cause),
-    #[error("the address of a store is not a linear function of the loop counters, as {0}; index the array by the counters")]
+    #[error(
+        "the address of a store is not a linear function of the loop counters, as {0}; index the array by the counters"
+    )]
     IrregularStore(Cause),
     #[error("the length or an address of a block copy is not linear in the loop counters, as {0}")]
     IrregularCopy(Cause),

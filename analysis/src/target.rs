@@ -7,7 +7,8 @@ pub fn target(function: Function, analyses: Analyses) -> Target {
     let (facts, usual) = (analyses.target(function), Target::default());
     let or = |known: Option<u32>, usual: i64| known.map_or(usual, i64::from);
     let is_kernel_code = function.has_attribute("noimplicitfloat") || function.has_attribute("noredzone");
-    let has_heap = ["malloc", "free"].iter().all(|name| analyses.has_library_function(function, name)) && errno_accessor(function).is_some();
+    let has_heap = ["malloc", "free"].iter().all(|name| analyses.has_library_function(function, name))
+        && errno_accessor(function).is_some();
     Target {
         vector_bytes: if function.has_attribute("noimplicitfloat") { 0 } else { i64::from(facts.vector_bits / 8) },
         vector_registers: facts.vector_registers.into(),
@@ -22,9 +23,17 @@ pub fn target(function: Function, analyses: Analyses) -> Target {
 /// The C library's function that gives the address of `errno`, on the systems where we know it.
 pub fn errno_accessor(function: Function) -> Option<&'static str> {
     let triple = function.module().triple();
-    let accessors = [("android", "__errno"), ("linux", "__errno_location"), ("apple", "__error"), ("freebsd", "__error"), ("bsd", "__errno"), ("windows", "_errno")];
+    let accessors = [
+        ("android", "__errno"),
+        ("linux", "__errno_location"),
+        ("apple", "__error"),
+        ("freebsd", "__error"),
+        ("bsd", "__errno"),
+        ("windows", "_errno"),
+    ];
     // IR without a target is for tests, and is run on the machine at hand.
-    let known = accessors.into_iter().find(|(system, _)| triple.contains(system) || (triple.is_empty() && *system == "linux"));
+    let known =
+        accessors.into_iter().find(|(system, _)| triple.contains(system) || (triple.is_empty() && *system == "linux"));
     known.map(|(_, accessor)| accessor)
 }
 

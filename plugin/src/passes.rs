@@ -19,16 +19,29 @@ const PASSES: &[Pass] = &[
     MAIN,
     ("polly-inline", |function, analyses, options, _| inline::run(function, analyses, options)),
     ("polly-dce", |function, analyses, options, _| nests::run(function, analyses, options, Goal::RemoveDeadCode, true)),
-    ("polly-invariant-load-hoisting", |function, analyses, options, _| nests::run(function, analyses, options, Goal::HoistLoads, true)),
-    ("print<polly-detect>", |function, analyses, options, _| printers::print(function, analyses, options, printers::detection)),
-    ("print<polly-scops>", |function, analyses, options, _| printers::print(function, analyses, options, printers::scops)),
-    ("print<polly-dependences>", |function, analyses, options, _| printers::print(function, analyses, options, printers::dependences)),
-    ("print<polly-ast>", |function, analyses, options, _| printers::print(function, analyses, options, printers::programs)),
+    ("polly-invariant-load-hoisting", |function, analyses, options, _| {
+        nests::run(function, analyses, options, Goal::HoistLoads, true)
+    }),
+    ("print<polly-detect>", |function, analyses, options, _| {
+        printers::print(function, analyses, options, printers::detection)
+    }),
+    ("print<polly-scops>", |function, analyses, options, _| {
+        printers::print(function, analyses, options, printers::scops)
+    }),
+    ("print<polly-dependences>", |function, analyses, options, _| {
+        printers::print(function, analyses, options, printers::dependences)
+    }),
+    ("print<polly-ast>", |function, analyses, options, _| {
+        printers::print(function, analyses, options, printers::programs)
+    }),
 ];
 
 fn optimize(function: Function, analyses: Analyses, options: &Options, level: Level) -> bool {
     // A second copy of a nest is more code, which these levels ask not to have.
-    if matches!(level, Level::O1 | Level::Os | Level::Oz) || function.has_attribute("optsize") || function.has_attribute("minsize") {
+    if matches!(level, Level::O1 | Level::Os | Level::Oz)
+        || function.has_attribute("optsize")
+        || function.has_attribute("minsize")
+    {
         return false;
     }
     let inlined = options.inline && inline::run(function, analyses, options);

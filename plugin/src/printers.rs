@@ -7,7 +7,12 @@ use polly_polyhedral::{Options, Result};
 use polly_transforms::canonical;
 
 /// Prints what `show` says of `function`, and returns that nothing changed.
-pub fn print(function: Function, analyses: Analyses, options: &Options, show: fn(Function, Analyses, &Options) -> String) -> bool {
+pub fn print(
+    function: Function,
+    analyses: Analyses,
+    options: &Options,
+    show: fn(Function, Analyses, &Options) -> String,
+) -> bool {
     registered::configure(options);
     let scratch = if canonical::is_canonical(function, analyses) { None } else { Scratch::new(function, analyses) };
     let shown = scratch.as_ref().map_or(function, Scratch::function);

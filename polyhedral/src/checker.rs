@@ -34,7 +34,8 @@ fn through_copies(scop: &Scop, origins: Origins, copies: &[StmtId], steps: usize
             resolved.push((producer, map));
         } else if !map.is_empty()? {
             let read = copy.touches(scop, |_| true).swap_remove(0);
-            let earlier = dataflow::origins(scop, copy, &read)?.into_iter().map(|(p, next)| (p, map.apply_range(&next)));
+            let earlier =
+                dataflow::origins(scop, copy, &read)?.into_iter().map(|(p, next)| (p, map.apply_range(&next)));
             let Some(steps) = steps.checked_sub(1) else { return Ok(None) };
             let Some(earlier) = through_copies(scop, earlier.collect(), copies, steps)? else { return Ok(None) };
             resolved.extend(earlier);
@@ -84,7 +85,13 @@ fn ends_alike(before: &Scop, after: &Scop, array: ArrayId, copies: &[StmtId]) ->
 }
 
 /// Whether `after`, which keeps `temporary` inside `home` and lacks the copies `removed`, has the same dataflow.
-pub fn storage_agrees(before: &Scop, after: &Scop, temporary: ArrayId, home: ArrayId, removed: &[StmtId]) -> Result<bool> {
+pub fn storage_agrees(
+    before: &Scop,
+    after: &Scop,
+    temporary: ArrayId,
+    home: ArrayId,
+    removed: &[StmtId],
+) -> Result<bool> {
     let moved = |array| array == temporary || array == home;
     for new in after.users(home) {
         let old = before.statement(new.id);
@@ -166,7 +173,9 @@ pub fn violation(scop: &Scop, tree: &Tree) -> Result<Option<Violation>> {
                 continue;
             }
             seen.push((a.array, same_cell.clone()));
-            let Some(mut pairs) = in_source_order(scop, first, second, &same_cell.intersect_params(&facts))? else { continue };
+            let Some(mut pairs) = in_source_order(scop, first, second, &same_cell.intersect_params(&facts))? else {
+                continue;
+            };
             let commute = first.id == second.id && a.slot != Slot::Errno && first.reduction().is_some();
             let mut kept = true;
             for schedule_loop in &loops {

@@ -94,6 +94,10 @@ impl Dependence {
         };
         let relation = self.relation.coalesce().drop_unused_params();
         let (source, sink) = (scop.statement(self.source.0).name(), scop.statement(self.sink.0).name());
-        format!("{kind} on {}: {}", scop.array(self.array).name, relation.named(Dim::In, &source).named(Dim::Out, &sink))
+        format!(
+            "{kind} on {}: {}",
+            scop.array(self.array).name,
+            relation.named(Dim::In, &source).named(Dim::Out, &sink)
+        )
     }
 }

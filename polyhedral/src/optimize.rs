@@ -84,17 +84,23 @@ pub fn optimize(source: &Scop, options: &Options, target: Target, steps: Steps) 
     };
     before.cost = before.cost.as_written();
     if steps.reschedule {
-        let proposal = phase("scheduling", budget, || schedule::propose(&after.scop, &dependences, &after.cost, options))?;
+        let proposal =
+            phase("scheduling", budget, || schedule::propose(&after.scop, &dependences, &after.cost, options))?;
         if steps.ignore_cost || after.cost.cycles(&proposal) < 0.98 * after.cost.cycles(&after.tree) {
             after.tree = proposal;
         }
     }
-    log::debug!("cycles before {:.3?}, after {:.3?}", before.cost.breakdown(&[], &before.tree), after.cost.breakdown(&[], &after.tree));
+    log::debug!(
+        "cycles before {:.3?}, after {:.3?}",
+        before.cost.breakdown(&[], &before.tree),
+        after.cost.breakdown(&[], &after.tree)
+    );
     let size_test = if steps.ignore_cost { None } else { break_even(&before, &after)? };
 
     let Candidate { scop, tree, .. } = &after;
     let storage = phase("the legality check", budget, || checked_storage(scop, tree))?;
-    let program = phase("code generation", budget, || Plan { scop, tree, storage: &storage, size_test, target }.lower())?;
+    let program =
+        phase("code generation", budget, || Plan { scop, tree, storage: &storage, size_test, target }.lower())?;
     let changes = summary::changes(scop, tree, &program, removed_dead_code);
     Ok(Optimized { scop: after.scop, program, changes, removed_dead_code })
 }
@@ -108,7 +114,8 @@ fn unless_over_budget<T>(result: Result<Option<T>>) -> Result<Option<T>> {
 fn break_even(before: &Candidate, after: &Candidate) -> Result<Option<SizeTest>> {
     const SMALLEST_SIZE: f64 = 8.0;
     let extras = after.scop.arrays.iter().filter(|array| array.layout().is_none_or(|layout| layout.has_rows())).count();
-    let row_tables = after.scop.arrays.iter().filter(|array| array.layout().is_some_and(|layout| layout.has_rows())).count();
+    let row_tables =
+        after.scop.arrays.iter().filter(|array| array.layout().is_some_and(|layout| layout.has_rows())).count();
     let gain = |size: f64| {
         // Sorting the rows of a table costs about this much for each.
         let guard = GUARD_CYCLES * (1 + extras) as f64 + 300.0 * size * row_tables as f64;
@@ -120,7 +127,9 @@ fn break_even(before: &Candidate, after: &Candidate) -> Result<Option<SizeTest>>
     };
     let cost = after.cost.at_size(size);
     let weight = |statement: &&Statement| after.cost.weight(statement.id, 0);
-    let Some(heaviest) = after.scop.statements.iter().max_by(|a, b| weight(a).total_cmp(&weight(b))) else { return Ok(None) };
+    let Some(heaviest) = after.scop.statements.iter().max_by(|a, b| weight(a).total_cmp(&weight(b))) else {
+        return Ok(None);
+    };
     let innermost = after.tree.shared_loops(&[heaviest.id]).pop().and_then(|inner| inner.rows[&heaviest.id].moves(0));
     let least_run = (2 * cost.lanes(heaviest.id)).clamp(8, 16);
     Ok(Some(SizeTest {
@@ -140,7 +149,10 @@ fn checked_storage(scop: &Scop, tree: &Tree) -> Result<IndexMap<crate::model::Ar
     for temporary in scop.array_ids().filter(|&array| scop.array(array).is_temporary()) {
         let Some(storage) = storage::plan(scop, tree, temporary)? else { continue };
         if !checker::slots_suffice(scop, tree, temporary, &storage)? {
-            return Err(Error::Internal(format!("the checker refused the storage of `{}`", scop.array(temporary).name)));
+            return Err(Error::Internal(format!(
+                "the checker refused the storage of `{}`",
+                scop.array(temporary).name
+            )));
         }
         all.insert(temporary, storage);
     }

@@ -12,7 +12,11 @@ use itertools::Itertools;
 pub enum Extent {
     Single,
     /// Slot `subscript + shift - size * iteration`, for the iteration of the `depth`th enclosing loop.
-    Window { depth: usize, size: i64, shift: i64 },
+    Window {
+        depth: usize,
+        size: i64,
+        shift: i64,
+    },
     Whole,
 }
 
@@ -51,11 +55,13 @@ pub fn plan(scop: &Scop, tree: &Tree, temporary: ArrayId) -> Result<Option<Stora
         let Some((dim, shift)) = (0..counters.len()).find_map(follows) else { break };
         storage.scope = depth + 1;
         if storage.dims[dim] != Extent::Single {
-            storage.dims[dim] = if shared.tile == 1 { Extent::Single } else { Extent::Window { depth, size: shared.tile, shift } };
+            storage.dims[dim] =
+                if shared.tile == 1 { Extent::Single } else { Extent::Window { depth, size: shared.tile, shift } };
         }
     }
     let loops = tree.shared_loops(&[deepest.id]);
-    let nesting = |dim: &usize| loops.iter().rposition(|outer| outer.rows[&deepest.id].counters().next_back() == counters[*dim]);
+    let nesting =
+        |dim: &usize| loops.iter().rposition(|outer| outer.rows[&deepest.id].counters().next_back() == counters[*dim]);
     storage.order = (0..counters.len()).sorted_by_key(nesting).collect();
     Ok(Some(storage))
 }

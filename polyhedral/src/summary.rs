@@ -15,11 +15,13 @@ pub(crate) fn changes(scop: &Scop, tree: &Tree, program: &Program, removed_dead_
     let is_table = |array| matches!(scop.array(array).place, Place::Table(_));
     let tables = program.buffers.keys().filter(|&&array| is_table(array)).count();
     note(tables > 0, format!("precomputed {}", count(tables, "costly expression")));
-    let expanded = program.buffers.iter().filter(|(array, buffer)| !is_table(**array) && !matches!(buffer, Buffer::Register(_)));
+    let expanded =
+        program.buffers.iter().filter(|(array, buffer)| !is_table(**array) && !matches!(buffer, Buffer::Register(_)));
     let expanded = expanded.count();
     note(expanded > 0, format!("expanded {}", count(expanded, "scalar")));
 
-    let together = |a: &Statement, b: &Statement| tree.shared_loops(&[a.id, b.id]).iter().filter(|outer| outer.tile == 1).count();
+    let together =
+        |a: &Statement, b: &Statement| tree.shared_loops(&[a.id, b.id]).iter().filter(|outer| outer.tile == 1).count();
     let pairs = scop.statements.iter().tuple_combinations().collect_vec();
     note(pairs.iter().any(|(a, b)| together(a, b) < a.shared_loops(b)), "distributed loops".into());
     note(pairs.iter().any(|(a, b)| together(a, b) > a.shared_loops(b)), "fused loops".into());
@@ -27,15 +29,22 @@ pub(crate) fn changes(scop: &Scop, tree: &Tree, program: &Program, removed_dead_
     let deepest = scop.statements.iter().map(Statement::depth).max();
     for statement in scop.statements.iter().filter(|statement| Some(statement.depth()) == deepest) {
         let loops = tree.shared_loops(&[statement.id]);
-        let counters = loops.iter().filter_map(|outer| Some((outer.rows[&statement.id].counters().next_back()?, outer.tile)));
+        let counters =
+            loops.iter().filter_map(|outer| Some((outer.rows[&statement.id].counters().next_back()?, outer.tile)));
         let (points, tiles): (Vec<_>, Vec<_>) = counters.partition(|&(_, tile)| tile == 1);
         let name = |counter: usize| &scop.loops[statement.loops[counter].index()].name;
         let order = points.iter().map(|&(counter, _)| counter).unique().collect_vec();
         note(!order.is_sorted(), format!("reordered to ({})", order.iter().map(|&counter| name(counter)).join(", ")));
-        note(!tiles.is_empty(), format!("tiled {}", tiles.iter().map(|&(c, size)| format!("{} by {size}", name(c))).join(", ")));
+        note(
+            !tiles.is_empty(),
+            format!("tiled {}", tiles.iter().map(|&(c, size)| format!("{} by {size}", name(c))).join(", ")),
+        );
         let is_parallel = loops.last().is_some_and(|inner| inner.carries == Carries::Nothing);
         note(is_parallel, "proved the innermost loop parallel".into());
     }
-    note(program.guard.iter().any(|step| matches!(step, Step::Inspect { .. })), "checks the row pointers at run time".into());
+    note(
+        program.guard.iter().any(|step| matches!(step, Step::Inspect { .. })),
+        "checks the row pointers at run time".into(),
+    );
     changes.into_iter().unique().collect()
 }

@@ -21,13 +21,15 @@ const MAX_ROUNDS: usize = 4;
 const MAX_TRIALS: usize = 8;
 
 fn calls(blocks: Vec<Block>) -> impl Iterator<Item = Inst> {
-    let is_call = |inst: &Inst| matches!(inst.opcode(), Opcode::Call | Opcode::Invoke) && inst.intrinsic_name().is_none();
+    let is_call =
+        |inst: &Inst| matches!(inst.opcode(), Opcode::Call | Opcode::Invoke) && inst.intrinsic_name().is_none();
     blocks.into_iter().flat_map(Block::instructions).filter(is_call)
 }
 
 fn inlinable(call: Inst, analyses: Analyses) -> Option<Function> {
     let caller = call.block().function();
-    let callee = call.callee().filter(|callee| !callee.is_declaration() && !callee.is_interposable() && *callee != caller)?;
+    let callee =
+        call.callee().filter(|callee| !callee.is_declaration() && !callee.is_interposable() && *callee != caller)?;
     let is_allowed = !call.is_noinline_call() && !callee.has_attribute("noinline") && !callee.has_attribute("optnone");
     (is_allowed && callee.instruction_count() <= MAX_GROWTH && analyses.can_inline(caller, call)).then_some(callee)
 }
@@ -48,7 +50,8 @@ fn blocked(nests: Vec<Loop>, analyses: Analyses) -> Vec<Block> {
         if callees.is_empty() || loop_metadata::is_done(nest) {
             return Vec::new();
         }
-        let is_nest = !nest.sub_loops().is_empty() || callees.iter().any(|&callee| !analyses.loops(callee).top_level().is_empty());
+        let is_nest = !nest.sub_loops().is_empty()
+            || callees.iter().any(|&callee| !analyses.loops(callee).top_level().is_empty());
         let own = (is_nest && can_clear(nest.blocks(), analyses, MAX_ROUNDS)).then_some(nest.header());
         own.into_iter().chain(blocked(nest.sub_loops(), analyses)).collect()
     };
@@ -75,7 +78,9 @@ fn try_nest(function: Function, header: Block, analyses: Analyses, options: &Opt
     let nest = || analyses.loops(copy).loop_of(header).filter(|nest| nest.header() == header);
     let can_optimize = || {
         let candidate = Candidate { headers: vec![nest()?.header()], location: None };
-        plan(&Search::new(copy, analyses, options, true), &candidate, analyses, options, Goal::Optimize).ok().map(|_| ())
+        plan(&Search::new(copy, analyses, options, true), &candidate, analyses, options, Goal::Optimize)
+            .ok()
+            .map(|_| ())
     };
     canonical::prepare(copy, analyses, false);
     if can_optimize().is_some() {
@@ -86,7 +91,8 @@ fn try_nest(function: Function, header: Block, analyses: Analyses, options: &Opt
     for _ in 0..MAX_ROUNDS {
         let round = calls(nest()?.blocks()).filter_map(|call| Some((call, inlinable(call, analyses)?))).collect_vec();
         for (call, callee) in round {
-            (copy.inline_call(call) && copy.instruction_count() <= limit).then(|| names.push(format!("`{}`", callee.name())))?;
+            (copy.inline_call(call) && copy.instruction_count() <= limit)
+                .then(|| names.push(format!("`{}`", callee.name())))?;
         }
         analyses.invalidate(copy);
     }

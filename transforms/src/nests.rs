@@ -60,7 +60,8 @@ pub(crate) fn plan(
             Goal::RemoveDeadCode => Steps { remove_dead_code: true, ..Steps::NONE },
         };
         let target = target::target(model.region.preheader.function(), analyses);
-        let optimized = polly_polyhedral::optimize(&model.scop, options, target, steps).map_err(|error| vec![error.into()])?;
+        let optimized =
+            polly_polyhedral::optimize(&model.scop, options, target, steps).map_err(|error| vec![error.into()])?;
         log::debug!("program:\n{}{}", optimized.scop, optimized.program.display(&optimized.scop));
         match goal {
             Goal::RemoveDeadCode if !optimized.removed_dead_code => Err(vec![Error::Unprofitable.into()]),
@@ -77,7 +78,9 @@ struct Remarks {
 
 impl Remarks {
     fn add(&mut self, kind: RemarkKind, name: &'static str, location: Option<Location>, message: String) {
-        let is_same = |known: &Remark| (known.location.map(Location::line), &known.message) == (location.map(Location::line), &message);
+        let is_same = |known: &Remark| {
+            (known.location.map(Location::line), &known.message) == (location.map(Location::line), &message)
+        };
         // Unswitching leaves several copies of one source loop.
         if !self.list.iter().any(is_same) {
             self.list.push(Remark { kind, pass: self.pass, name, location, message });
@@ -88,12 +91,21 @@ impl Remarks {
         for Rejection { reason, location } in rejections.iter().take(if self.keep_going { usize::MAX } else { 1 }) {
             let elsewhere = nest.filter(|nest| location.is_some_and(|at| at.line() != nest.line()));
             let which = elsewhere.map(|nest| format!(" at line {}", nest.line())).unwrap_or_default();
-            self.add(RemarkKind::Missed, reason.name(), location.or(nest), format!("loop nest{which} not optimized: {reason}"));
+            self.add(
+                RemarkKind::Missed,
+                reason.name(),
+                location.or(nest),
+                format!("loop nest{which} not optimized: {reason}"),
+            );
         }
     }
 
     fn optimized(&mut self, nest: Option<Location>, optimized: &Optimized) {
-        let changes = if optimized.changes.is_empty() { "regenerated in the same order".into() } else { optimized.changes.join("; ") };
+        let changes = if optimized.changes.is_empty() {
+            "regenerated in the same order".into()
+        } else {
+            optimized.changes.join("; ")
+        };
         self.add(RemarkKind::Passed, "Optimized", nest, format!("optimized loop nest: {changes}"));
         let tests = optimized.program.guard_summary().into_iter().join(", ");
         if !tests.is_empty() {
@@ -112,10 +124,16 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
     let outcome = catching(|| {
         let declined = |why: &str| vec![Error::Declined(why.into()).into()];
         target::unsupported(function).map_or(Ok(()), |why| Err(declined(why)))?;
-        let scratch = Scratch::new(function, analyses).ok_or_else(|| declined("the function takes the address of a label"))?;
+        let scratch =
+            Scratch::new(function, analyses).ok_or_else(|| declined("the function takes the address of a label"))?;
         canonical::prepare(scratch.function(), analyses, may_be_raw);
-        let Some(effects) = optimize_all(&scratch, analyses, options, goal, every_loop, &mut remarks) else { return Ok(false) };
-        scratch.function().verify().map_err(|why| vec![Error::Internal(format!("invalid code was generated: {why}")).into()])?;
+        let Some(effects) = optimize_all(&scratch, analyses, options, goal, every_loop, &mut remarks) else {
+            return Ok(false);
+        };
+        scratch
+            .function()
+            .verify()
+            .map_err(|why| vec![Error::Internal(format!("invalid code was generated: {why}")).into()])?;
         canonical::clean_up(scratch.function(), analyses);
         scratch.commit();
         analyses.invalidate(function);

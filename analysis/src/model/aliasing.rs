@@ -22,9 +22,14 @@ impl Builder<'_> {
         let mut of: IndexMap<ArrayId, Vec<(Value, Inst, bool)>> = IndexMap::new();
         let in_use = statements.iter().flat_map(Statement::accesses).map(|(_, access)| access.array).collect_vec();
         let tags = |inst: Inst| ["tbaa", "alias.scope", "noalias"].map(|kind| inst.metadata(kind));
-        for (&(inst, is_write), located) in self.located.iter().filter(|(_, located)| in_use.contains(&located.access.array)) {
+        for (&(inst, is_write), located) in
+            self.located.iter().filter(|(_, located)| in_use.contains(&located.access.array))
+        {
             let known = of.entry(located.access.array).or_default();
-            if !known.iter().any(|&(base, other, writes)| (base, writes) == (located.base, is_write) && tags(other) == tags(inst)) {
+            if !known
+                .iter()
+                .any(|&(base, other, writes)| (base, writes) == (located.base, is_write) && tags(other) == tags(inst))
+            {
                 known.push((located.base, inst, is_write));
             }
         }
@@ -37,7 +42,10 @@ impl Builder<'_> {
             (a.2 || b.2) && self.analyses.may_alias(self.function, (a.0, a.1), (b.0, b.1), witnesses.use_scopes)
         };
         let pairs = witnesses.of.iter().tuple_combinations();
-        pairs.filter(|((_, a), (_, b))| a.iter().cartesian_product(*b).any(conflict)).map(|((a, _), (b, _))| (*a, *b)).collect()
+        pairs
+            .filter(|((_, a), (_, b))| a.iter().cartesian_product(*b).any(conflict))
+            .map(|((a, _), (b, _))| (*a, *b))
+            .collect()
     }
 
     /// The arrays whose writes may change what `load` reads through `base`.
@@ -77,7 +85,13 @@ impl Builder<'_> {
             let Some(&first) = writers.first() else { continue };
             let refusal = Reason::IndirectRead(self.arrays[first.index()].name.clone()).at(load);
             let (base, begin, end) = self.table_span(load).ok_or(refusal)?;
-            watched.push(Watched { name: readable_name(pointer.underlying_object()).unwrap_or_default(), base, begin, end, writers });
+            watched.push(Watched {
+                name: readable_name(pointer.underlying_object()).unwrap_or_default(),
+                base,
+                begin,
+                end,
+                writers,
+            });
         }
         Ok(watched)
     }
@@ -110,16 +124,19 @@ impl Builder<'_> {
                 return Err(Reason::UnsafePreload(info.param.name.clone()).at(load));
             }
             let end = offset.plus(&Invariant::constant(self.module.store_size(load.ty()).into()));
-            let fresh = Watched { name: info.param.name.clone(), base: *base, begin: offset.clone(), end, writers: Vec::new() };
+            let fresh =
+                Watched { name: info.param.name.clone(), base: *base, begin: offset.clone(), end, writers: Vec::new() };
             let known = watched.entry(param).or_insert(fresh);
-            known.writers = known.writers.iter().copied().chain(self.writers(witnesses, pointer, load)).unique().collect();
+            known.writers =
+                known.writers.iter().copied().chain(self.writers(witnesses, pointer, load)).unique().collect();
         }
         Ok(watched)
     }
 
     /// A local array is dead after the region if nothing else touches it and the region runs once.
     pub(super) fn mark_local_arrays(&mut self, witnesses: &Witnesses) {
-        let runs_once = self.analyses.loops(self.function).loop_of(self.region.preheader).is_none() && !self.is_on_a_cycle();
+        let runs_once =
+            self.analyses.loops(self.function).loop_of(self.region.preheader).is_none() && !self.is_on_a_cycle();
         for (array, accesses) in witnesses.of.iter().filter(|_| runs_once) {
             let base = accesses[0].0;
             let is_local = base.as_inst().is_some_and(|inst| inst.opcode() == Opcode::Alloca);
@@ -142,7 +159,8 @@ impl Builder<'_> {
 
     fn is_only_accessed_as(&self, pointer: Value, array: ArrayId) -> bool {
         pointer.users().into_iter().all(|user| {
-            let is_ours = |is_write| self.located.get(&(user, is_write)).is_some_and(|located| located.access.array == array);
+            let is_ours =
+                |is_write| self.located.get(&(user, is_write)).is_some_and(|located| located.access.array == array);
             match (user.opcode(), user.intrinsic_name().as_deref()) {
                 (Opcode::GetElementPtr, _) => self.is_only_accessed_as(user.value(), array),
                 (Opcode::Load, _) => is_ours(false),

@@ -69,13 +69,21 @@ impl Builder<'_> {
         let suits = |ty: &Type| {
             let bytes = i128::from(self.module.store_size(*ty));
             let is_plain = matches!(ty.kind(), TypeKind::Int(8 | 16 | 32 | 64) | TypeKind::Float(32 | 64));
-            let can_fill = filler.is_none_or(|filler| filler.is_null() || bytes == 1 || (filler.is_constant() && matches!(ty.kind(), TypeKind::Int(_))));
-            is_plain && can_fill && length.poly.terms().all(|(atoms, scale)| scale % bytes == 0 || (!varies(atoms) && !atoms.is_empty()))
+            let can_fill = filler.is_none_or(|filler| {
+                filler.is_null() || bytes == 1 || (filler.is_constant() && matches!(ty.kind(), TypeKind::Int(_)))
+            });
+            is_plain
+                && can_fill
+                && length.poly.terms().all(|(atoms, scale)| scale % bytes == 0 || (!varies(atoms) && !atoms.is_empty()))
         };
         let neighbours = plain.iter().filter(|other| sites.iter().any(|site| key(&site.base) == key(&other.base)));
         let dividing = [64, 32, 16].into_iter().filter(|bits| length.poly.content() % i128::from(bits / 8) == 0);
         let aligned = |bits: &u32| sites.iter().all(|site| site.offset.content() % i128::from(bits / 8) == 0);
-        let ty = neighbours.map(|other| other.ty).chain(dividing.filter(aligned).map(|bits| self.module.context().int(bits))).find(suits).unwrap_or(byte);
+        let ty = neighbours
+            .map(|other| other.ty)
+            .chain(dividing.filter(aligned).map(|bits| self.module.context().int(bits)))
+            .find(suits)
+            .unwrap_or(byte);
 
         let (bytes, depth) = (i128::from(self.module.store_size(ty)), self.region.depth(block));
         let length_function = self.values.affine(&length.poly, depth).map_err(irregular)?;
@@ -92,7 +100,9 @@ impl Builder<'_> {
             }
         }
         let counter = PwAff::variable(depth + 1, depth);
-        let range = PwAff::constant(depth + 1, 0).le_set(&counter).intersect(&counter.scale(bytes).lt_set(&length_function.resized(depth + 1)));
+        let range = PwAff::constant(depth + 1, 0)
+            .le_set(&counter)
+            .intersect(&counter.scale(bytes).lt_set(&length_function.resized(depth + 1)));
         let widen = |site: Site| Site {
             offset: site.offset.plus(&index),
             domain: site.domain.resized(depth + 1).intersect(&range),
@@ -142,8 +152,11 @@ impl Builder<'_> {
     }
 
     fn add_arrays(&mut self, key: &BaseKey, sites: &[Site]) -> Result<(), Rejection> {
-        let Split { strides, accesses, common } = delinearize::split(&sites.iter().map(|site| site.offset.clone()).collect_vec());
-        let entries = sites.iter().filter_map(|site| if let Pointer::Row { entry, .. } = &site.base { Some(entry) } else { None });
+        let Split { strides, accesses, common } =
+            delinearize::split(&sites.iter().map(|site| site.offset.clone()).collect_vec());
+        let entries = sites
+            .iter()
+            .filter_map(|site| if let Pointer::Row { entry, .. } = &site.base { Some(entry) } else { None });
         let row_stride = entries.map(|entry| entry.filter(varies).content()).fold(0, gcd).max(1);
 
         // Offsets that differ by more than subscripts can say are treated as different arrays.
@@ -151,8 +164,10 @@ impl Builder<'_> {
         for (site, (subscripts, leftover)) in sites.iter().zip(accesses) {
             let (row, table_offset) = match &site.base {
                 Pointer::Row { entry, .. } => {
-                    let whole = |atoms: &[Atom], scale: i128| atoms.is_empty() || (atoms.len() == 1 && scale % row_stride == 0);
-                    let row = entry.map_terms(|atoms, scale| if whole(atoms, scale) { scale.div_euclid(row_stride) } else { 0 });
+                    let whole =
+                        |atoms: &[Atom], scale: i128| atoms.is_empty() || (atoms.len() == 1 && scale % row_stride == 0);
+                    let row = entry
+                        .map_terms(|atoms, scale| if whole(atoms, scale) { scale.div_euclid(row_stride) } else { 0 });
                     (Some(row.clone()), entry.minus(&row.scale(row_stride)))
                 }
                 Pointer::Param(_) => (None, Poly::default()),
@@ -161,17 +176,25 @@ impl Builder<'_> {
         }
         for ((leftover, table_offset), members) in arrays {
             let blame = |cause| Reason::IrregularStore(cause).at(members[0].0.inst);
-            let mut invariant = |poly: &Poly| as_invariant(poly).map(|poly| self.values.used(poly)).ok_or_else(|| blame(Cause::NonLinear));
+            let mut invariant = |poly: &Poly| {
+                as_invariant(poly).map(|poly| self.values.used(poly)).ok_or_else(|| blame(Cause::NonLinear))
+            };
             let offset = invariant(&common.plus(&leftover))?;
             let (BaseKey::Pointer(pointer) | BaseKey::Rows(pointer)) = *key;
             let base = match key {
                 BaseKey::Pointer(_) => Base::Pointer(pointer),
-                BaseKey::Rows(_) => Base::Rows { table: pointer, offset: invariant(&table_offset)?, stride: row_stride as i64 },
+                BaseKey::Rows(_) => {
+                    Base::Rows { table: pointer, offset: invariant(&table_offset)?, stride: row_stride as i64 }
+                }
             };
             self.values.use_param(pointer);
             self.add_array(pointer, base, offset, strides.clone(), &members).map_err(blame)?;
-            if members.iter().any(|(site, ..)| self.located[&(site.inst, site.is_write)].access.element.bytes > MAX_WIDTH * self.last_cell_bytes()) {
-                return Err(Reason::MixedSizes(self.values.params[pointer.index()].param.name.clone()).at(members[0].0.inst));
+            if members.iter().any(|(site, ..)| {
+                self.located[&(site.inst, site.is_write)].access.element.bytes > MAX_WIDTH * self.last_cell_bytes()
+            }) {
+                return Err(
+                    Reason::MixedSizes(self.values.params[pointer.index()].param.name.clone()).at(members[0].0.inst)
+                );
             }
         }
         Ok(())
@@ -214,15 +237,24 @@ impl Builder<'_> {
             let subscripts = polys.map(|poly| self.values.affine(poly, site.depth)).try_collect()?;
             let is_plain = matches!(self.roles[&site.inst], Role::Load | Role::Store);
             let (element, origin) = (self.element(site.ty), Some(self.recipe(Recipe::Clone(site.inst))));
-            let access = Access { array, subscripts, element, alignment: if is_plain { site.inst.alignment() } else { 1 }, origin };
+            let access = Access {
+                array,
+                subscripts,
+                element,
+                alignment: if is_plain { site.inst.alignment() } else { 1 },
+                origin,
+            };
             let base = if let Pointer::Row { load, .. } = site.base { load.value() } else { pointer_value };
             self.located.insert((site.inst, site.is_write), Located { access, base, domain: site.domain.clone() });
         }
         let row_stride = members[0].1.is_some().then(Invariant::default);
-        let strides = dims.iter().map(|&dim| as_invariant(&strides[dim]).map(|stride| self.values.used(stride)).ok_or(Cause::NonLinear));
+        let strides = dims
+            .iter()
+            .map(|&dim| as_invariant(&strides[dim]).map(|stride| self.values.used(stride)).ok_or(Cause::NonLinear));
         let strides = row_stride.map(Ok).into_iter().chain(strides).try_collect()?;
         let layout = Layout { base, offset, strides, cell_bytes: cell_bytes as i64, may_be_errno: false };
-        let name = readable_name(pointer_value).unwrap_or_else(|| self.values.params[pointer.index()].param.name.clone());
+        let name =
+            readable_name(pointer_value).unwrap_or_else(|| self.values.params[pointer.index()].param.name.clone());
         self.push_array(name, Place::Memory(layout), true);
         Ok(())
     }

@@ -36,7 +36,10 @@ impl Draft {
     }
 
     pub fn access(&self, access: &Access) -> Access {
-        Access { subscripts: access.subscripts.iter().map(|subscript| subscript.resized(self.depth)).collect(), ..*access }
+        Access {
+            subscripts: access.subscripts.iter().map(|subscript| subscript.resized(self.depth)).collect(),
+            ..*access
+        }
     }
 
     fn read(&mut self, access: &Access) -> NodeId {
@@ -64,27 +67,39 @@ impl Builder<'_> {
     /// Whether the region may write to the array of `access` after `since` and up to `horizon`, that excluded.
     fn is_overwritten(&self, access: &Access, since: Inst, horizon: usize) -> bool {
         let span = self.region.position(since) + 1..horizon;
-        let mut writes = self.located.iter().filter(|((_, is_write), write)| *is_write && write.access.array == access.array);
+        let mut writes =
+            self.located.iter().filter(|((_, is_write), write)| *is_write && write.access.array == access.array);
         writes.any(|((write, _), _)| span.contains(&self.region.position(*write)))
     }
 
     /// The first store of `inst` in its own block. From there on the array holds the value as well.
     pub(super) fn home(&self, inst: Inst) -> Option<Inst> {
-        let stores = inst.value().users().into_iter().filter(|user| user.opcode() == Opcode::Store && user.operand(0) == inst.value());
+        let stores = inst
+            .value()
+            .users()
+            .into_iter()
+            .filter(|user| user.opcode() == Opcode::Store && user.operand(0) == inst.value());
         let is_computed = !matches!(inst.opcode(), Opcode::Phi) && !matches!(self.roles[&inst], Role::Math(_));
-        stores.filter(|store| store.block() == inst.block() && is_computed).min_by_key(|&store| self.region.position(store))
+        stores
+            .filter(|store| store.block() == inst.block() && is_computed)
+            .min_by_key(|&store| self.region.position(store))
     }
 
     /// The position at which `inst` is put in a variable or a temporary.
     pub(super) fn settled(&self, inst: Inst) -> usize {
-        if inst.opcode() == Opcode::Phi { self.region.start(inst.block()) } else { self.region.position(self.home(inst).unwrap_or(inst)) }
+        if inst.opcode() == Opcode::Phi {
+            self.region.start(inst.block())
+        } else {
+            self.region.position(self.home(inst).unwrap_or(inst))
+        }
     }
 
     /// Whether the variable of `member` holds its value at the draft's position.
     pub(super) fn is_held(&self, member: Inst, draft: &Draft) -> bool {
         let Some(&web) = self.webs.of.get(&member) else { return false };
         let (since, horizon) = (self.settled(member), self.horizon(member.block(), draft.block, draft.position));
-        let moves_on = self.webs.members(web).any(|other| other != member && (since + 1..horizon).contains(&self.settled(other)));
+        let moves_on =
+            self.webs.members(web).any(|other| other != member && (since + 1..horizon).contains(&self.settled(other)));
         let is_in_scope = self.region.shared_depth(member.block(), draft.block) >= self.web_depth(web);
         since < draft.position && is_in_scope && !moves_on && !draft.stale_webs.contains(&web)
     }
@@ -105,7 +120,8 @@ impl Builder<'_> {
 
     /// Whether a phi's value follows from the counters and parameters alone.
     pub(super) fn is_closed_form(&mut self, phi: Inst) -> bool {
-        self.is_invariant_phi(phi) || self.values.recurrence(phi).is_ok_and(|recurrence| recurrence.step.needs.is_empty())
+        self.is_invariant_phi(phi)
+            || self.values.recurrence(phi).is_ok_and(|recurrence| recurrence.step.needs.is_empty())
     }
 
     pub(super) fn node(&mut self, draft: &mut Draft, value: Value) -> Built {
@@ -136,10 +152,14 @@ impl Builder<'_> {
         let shared = self.region.shared_depth(inst.block(), draft.block);
         let horizon = self.horizon(inst.block(), draft.block, draft.position);
         let stored = self.home(inst).filter(|&store| self.region.position(store) < draft.position);
-        let reread = stored.map(|store| (store, true)).or(self.located.contains_key(&(inst, false)).then_some((inst, false)));
+        let reread =
+            stored.map(|store| (store, true)).or(self.located.contains_key(&(inst, false)).then_some((inst, false)));
         let is_lost = match reread {
             Some(site) => self.is_overwritten(&self.located[&site].access, site.0, horizon),
-            None => self.webs.of.contains_key(&inst) && (inst.opcode() == Opcode::Phi || self.settled(inst) < draft.position),
+            None => {
+                self.webs.of.contains_key(&inst)
+                    && (inst.opcode() == Opcode::Phi || self.settled(inst) < draft.position)
+            }
         };
         let is_kept = matches!(self.roles[&inst], Role::Math(_)) || self.kept_conditions.contains(&inst);
         if is_lost || is_kept || shared < self.region.depth(inst.block()) {
@@ -197,7 +217,11 @@ impl Builder<'_> {
         let iteration = self.values.iteration(header);
         let iteration = Node::Integer(expected(self.values.affine(&iteration, draft.depth))?, bits);
         let step = self.values.used(as_invariant(&recurrence.step.poly).expect("a recurrence's step is invariant"));
-        let operands = vec![self.node(draft, recurrence.start)?, self.input(draft, Input::Polynomial(step, bits)), draft.body.add(iteration)];
+        let operands = vec![
+            self.node(draft, recurrence.start)?,
+            self.input(draft, Input::Polynomial(step, bits)),
+            draft.body.add(iteration),
+        ];
         let operation = Operation {
             id: self.recipe(Recipe::Induction(phi)),
             name: "induction".into(),
@@ -257,7 +281,8 @@ impl Builder<'_> {
                 None => self.edge_predicate(draft, from, controller)?,
             });
             let (yes, no) = (draft.body.add(Node::Bool(true)), draft.body.add(Node::Bool(false)));
-            let all = tests.into_iter().reduce(|first, then| draft.body.add(Node::Choose([first, then, no]))).unwrap_or(yes);
+            let all =
+                tests.into_iter().reduce(|first, then| draft.body.add(Node::Choose([first, then, no]))).unwrap_or(yes);
             any = Some(any.map_or(all, |earlier| draft.body.add(Node::Choose([earlier, yes, all]))));
         }
         Ok(any)
@@ -266,10 +291,15 @@ impl Builder<'_> {
     /// The test of data under which control goes from `from` to `to`, if there is one.
     pub(super) fn edge_predicate(&mut self, draft: &mut Draft, from: Block, to: Block) -> Built<Option<NodeId>> {
         let reached = self.predicate(draft, from)?;
-        let Some(end) = from.terminator().filter(|_| self.region.blocks.contains(&from) && self.values.branches_on_data(from)) else {
+        let Some(end) =
+            from.terminator().filter(|_| self.region.blocks.contains(&from) && self.values.branches_on_data(from))
+        else {
             return Ok(reached);
         };
-        let tested = end.condition().filter(|_| end.opcode() == Opcode::Br).ok_or(Reason::Instruction("switch".into()).at(end))?;
+        let tested = end
+            .condition()
+            .filter(|_| end.opcode() == Opcode::Br)
+            .ok_or(Reason::Instruction("switch".into()).at(end))?;
         let mut taken = self.node(draft, tested)?;
         let (yes, no) = (draft.body.add(Node::Bool(true)), draft.body.add(Node::Bool(false)));
         if end.successors()[0] != to {
@@ -283,12 +313,20 @@ impl Builder<'_> {
         let region = self.region;
         for &block in &region.blocks {
             let tested = block.terminator().and_then(Inst::condition).and_then(|tested| region.definition(tested));
-            let Some(tested) = tested.filter(|_| block != region.exit && self.values.branches_on_data(block)) else { continue };
+            let Some(tested) = tested.filter(|_| block != region.exit && self.values.branches_on_data(block)) else {
+                continue;
+            };
             let join = region.blocks.iter().find(|&&later| region.twin(later) == Some(block));
-            let Some(&join) = join.filter(|_| tested.opcode() != Opcode::Phi && tested.opcode() != Opcode::Load) else { continue };
+            let Some(&join) = join.filter(|_| tested.opcode() != Opcode::Phi && tested.opcode() != Opcode::Load) else {
+                continue;
+            };
             let span = region.end(block)..region.start(join);
             let has_loop = region.headers().any(|header| span.contains(&region.start(header)));
-            let stores = self.located.keys().filter(|(inst, is_write)| *is_write && span.contains(&region.position(*inst))).count();
+            let stores = self
+                .located
+                .keys()
+                .filter(|(inst, is_write)| *is_write && span.contains(&region.position(*inst)))
+                .count();
             if !has_loop && (stores > 1 || !join.phis().is_empty()) {
                 self.kept_conditions.insert(tested);
             }

@@ -80,7 +80,8 @@ pub(super) fn split(offsets: &[Poly]) -> Split {
     };
     strides.iter().for_each(|stride| take_out(stride, &mut rests));
 
-    let steps = rests.iter().flat_map(factors).filter_map(|factor| factor.as_constant()).map(i128::abs).sorted().dedup();
+    let steps =
+        rests.iter().flat_map(factors).filter_map(|factor| factor.as_constant()).map(i128::abs).sorted().dedup();
     let mut rows: Vec<i128> = Vec::new();
     for step in steps {
         if rows.last().is_none_or(|&previous| step >= LEAST_ROW * previous) {

@@ -9,8 +9,8 @@ mod preloads;
 mod scalars;
 mod statements;
 
-pub(crate) use operations::{Role, role};
 pub use operations::value_operands;
+pub(crate) use operations::{Role, role};
 pub use statements::MAX_STATEMENTS;
 
 use crate::region::Region;
@@ -159,8 +159,12 @@ impl<'a> Builder<'a> {
     }
 
     fn finish_model(mut self) -> Result<Model, Rejection> {
-        let failures = self.roles.values().filter_map(|role| if let Role::Math(failure) = role { Some(*failure) } else { None });
-        if !matches!(failures.collect_vec().into_iter().all_equal_value(), Ok(Failure::Domain | Failure::Range) | Err(None)) {
+        let failures =
+            self.roles.values().filter_map(|role| if let Role::Math(failure) = role { Some(*failure) } else { None });
+        if !matches!(
+            failures.collect_vec().into_iter().all_equal_value(),
+            Ok(Failure::Domain | Failure::Range) | Err(None)
+        ) {
             self.errno = Errno::Ordered(self.push_array("errno".into(), Place::Errno, true));
         }
         self.webs = scalars::Webs::new(self.region, |phi| self.is_closed_form(phi));
@@ -219,7 +223,9 @@ impl<'a> Builder<'a> {
                 sizes.extend(statement.domain.gist_params(assumed).used_params()?);
             }
             let tested = assumed.gist(&self.values.context()).used_params()?;
-            let is_flag = |name: &String| self.values.params.iter().any(|info| info.param.name == *name && info.param.range.1 <= 1);
+            let is_flag = |name: &String| {
+                self.values.params.iter().any(|info| info.param.name == *name && info.param.range.1 <= 1)
+            };
             if tested.iter().any(|name| is_flag(name) && !sizes.contains(name)) {
                 return Err(Reason::Unrelated.into());
             }
@@ -231,12 +237,19 @@ impl<'a> Builder<'a> {
         let region = self.region;
         let describe = |header: Block| {
             let variable = self.values.origin(header).1;
-            let names = variable.map(|(phi, _)| phi).into_iter().chain(header.phis().into_iter().filter(|&phi| self.values.recurrence(phi).is_ok()));
+            let names = variable
+                .map(|(phi, _)| phi)
+                .into_iter()
+                .chain(header.phis().into_iter().filter(|&phi| self.values.recurrence(phi).is_ok()));
             let name = names.filter_map(|phi| phi.value().source_name()).next();
             let is_inside = |inst: &Inst| region.nest(inst.block()).last() == Some(&header);
             self.loops[self.loop_ids[&header].index()] = Loop {
                 name: name.unwrap_or_else(|| format!("loop {}", region.depth(header))),
-                reloads: self.values.hoisted.keys().any(|load| is_inside(load) && self.values.preloaded(*load).is_some()),
+                reloads: self
+                    .values
+                    .hoisted
+                    .keys()
+                    .any(|load| is_inside(load) && self.values.preloaded(*load).is_some()),
                 copied_from: None,
             };
             SourceLoop { header, variable }
@@ -254,7 +267,8 @@ impl<'a> Builder<'a> {
     /// A new temporary for the value of `inst`, with a cell for each iteration of the `dims` outermost loops.
     fn temporary(&mut self, inst: Inst, dims: usize, live_out: bool) -> Access {
         let element = self.element(inst.ty());
-        let array = self.push_array(readable_name(inst.value()).unwrap_or("t".into()), Place::Temporary(element), live_out);
+        let array =
+            self.push_array(readable_name(inst.value()).unwrap_or("t".into()), Place::Temporary(element), live_out);
         let subscripts = (0..dims).map(|dim| PwAff::variable(dims, dim)).collect();
         Access { array, subscripts, element, alignment: 1, origin: Some(self.recipe(Recipe::Clone(inst))) }
     }

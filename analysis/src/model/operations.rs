@@ -19,7 +19,9 @@ pub(crate) enum Role {
     Load,
     Store,
     Fill,
-    Copy { may_overlap: bool },
+    Copy {
+        may_overlap: bool,
+    },
     Pure,
     /// A math function that is pure but for `errno`.
     Math(Failure),
@@ -45,7 +47,9 @@ pub(crate) fn role(inst: Inst, analyses: Analyses) -> Result<Role, Reason> {
         Opcode::AtomicRMW | Opcode::AtomicCmpXchg | Opcode::Fence => Err(Reason::OrderedAccess),
         Opcode::IndirectBr | Opcode::CallBr => Err(Reason::Irregular),
         Opcode::Call | Opcode::Invoke => call_role(inst, analyses),
-        _ if inst.opcode() == Opcode::Alloca || inst.is_terminator() || inst.is_eh_pad() => Err(Reason::Instruction(operation_name(inst))),
+        _ if inst.opcode() == Opcode::Alloca || inst.is_terminator() || inst.is_eh_pad() => {
+            Err(Reason::Instruction(operation_name(inst)))
+        }
         _ if inst.may_have_side_effects() || inst.may_read_memory() => Err(Reason::Instruction(operation_name(inst))),
         _ => Ok(Role::Pure),
     }
@@ -83,9 +87,11 @@ pub(crate) fn class(inst: Inst) -> OpClass {
         Call => match operation_name(inst).trim_start_matches("llvm.") {
             _ if !is_scalar(inst) && inst.intrinsic_name().is_some() => OpClass::Opaque,
             "sqrt" | "sqrtf" => OpClass::Divide,
-            "fmuladd" | "fma" | "minnum" | "maxnum" | "minimum" | "maximum" | "floor" | "ceil" | "trunc" | "rint" => OpClass::Float,
-            "smin" | "smax" | "umin" | "umax" | "abs" | "fabs" | "copysign" | "fshl" | "fshr" | "bswap" | "ctpop" | "ctlz"
-            | "cttz" | "uadd.sat" | "usub.sat" | "sadd.sat" | "ssub.sat" => OpClass::Simple,
+            "fmuladd" | "fma" | "minnum" | "maxnum" | "minimum" | "maximum" | "floor" | "ceil" | "trunc" | "rint" => {
+                OpClass::Float
+            }
+            "smin" | "smax" | "umin" | "umax" | "abs" | "fabs" | "copysign" | "fshl" | "fshr" | "bswap" | "ctpop"
+            | "ctlz" | "cttz" | "uadd.sat" | "usub.sat" | "sadd.sat" | "ssub.sat" => OpClass::Simple,
             _ => OpClass::Call,
         },
         _ if !is_scalar(inst) => OpClass::Opaque,

@@ -34,7 +34,8 @@ impl Builder<'_> {
                     break;
                 }
             }
-            let refusal = || Reason::UnsafePreload(self.values.params[first_param.index()].param.name.clone()).at(first);
+            let refusal =
+                || Reason::UnsafePreload(self.values.params[first_param.index()].param.name.clone()).at(first);
             let preload = found.ok_or_else(refusal)?;
             waiting.retain(|&(_, param)| param != preload.param);
             preloads.push(preload);
@@ -71,7 +72,8 @@ impl Builder<'_> {
             builder.loads_behind(params, false).iter().all(|load| done.iter().any(|preload| preload.param == *load))
         };
         let address = if let ParamSource::Hoisted { address, .. } = &info.source { address.clone() } else { None };
-        let inputs = address.iter().flat_map(|(base, offset)| offset.atoms().chain([*base])).chain(info.from.iter().copied());
+        let inputs =
+            address.iter().flat_map(|(base, offset)| offset.atoms().chain([*base])).chain(info.from.iter().copied());
         let from = inputs.unique().collect_vec();
         if !is_ready(self, from.clone()) {
             return Ok(None);
@@ -88,11 +90,14 @@ impl Builder<'_> {
         let mut first = domain.clone();
         for (depth, &header) in self.region.nest(block).iter().enumerate() {
             let (origin, dims) = (self.values.origin(header).0, self.region.depth(block));
-            first = first.intersect(&PwAff::variable(dims, depth).eq_set(&expected(self.values.affine(&origin, dims))?));
+            first =
+                first.intersect(&PwAff::variable(dims, depth).eq_set(&expected(self.values.affine(&origin, dims))?));
         }
         // Several loads may share the parameter, and it must have its value if any of them runs.
         let mut needed = domain.params();
-        for other in self.values.hoisted.iter().filter(|(_, own)| **own == param).map(|(other, _)| other.block()).collect_vec() {
+        for other in
+            self.values.hoisted.iter().filter(|(_, own)| **own == param).map(|(other, _)| other.block()).collect_vec()
+        {
             needed = needed.union(&expected(self.values.domain(other))?.params());
         }
         let valid = assumed.intersect(&self.values.context());
@@ -114,17 +119,25 @@ impl Builder<'_> {
         if self.assumptions.has_side_exits {
             trusted.extend(done.iter().map(|preload| preload.param));
         }
-        let writers = self.loads_behind(trusted, true).into_iter().filter(|load| *load != param).filter_map(|load| watched.get(&load));
+        let writers = self
+            .loads_behind(trusted, true)
+            .into_iter()
+            .filter(|load| *load != param)
+            .filter_map(|load| watched.get(&load));
         let writers = writers.flat_map(|watched| &watched.writers).collect_vec();
-        let early_stores = self.located.iter().filter(|((store, is_write), _)| *is_write && self.region.position(*store) < horizon);
+        let early_stores =
+            self.located.iter().filter(|((store, is_write), _)| *is_write && self.region.position(*store) < horizon);
         let is_safe = early_stores.into_iter().all(|(_, store)| !writers.contains(&&store.access.array));
         Ok(is_safe.then_some(Preload { param, from, requires, reached }))
     }
 
     fn is_readable(&self, base: ParamId, offset: &Invariant, load: Inst) -> bool {
-        let pointer = self.values.params[base.index()].value().filter(|&pointer| self.region.definition(pointer).is_none());
+        let pointer =
+            self.values.params[base.index()].value().filter(|&pointer| self.region.definition(pointer).is_none());
         let offset = offset.as_constant().and_then(|offset| i64::try_from(offset).ok());
-        let (Some(pointer), Some(offset), Some(at)) = (pointer, offset, self.region.preheader.terminator()) else { return false };
+        let (Some(pointer), Some(offset), Some(at)) = (pointer, offset, self.region.preheader.terminator()) else {
+            return false;
+        };
         self.analyses.is_dereferenceable(self.function, pointer, offset, self.module.store_size(load.ty()), at)
     }
 }

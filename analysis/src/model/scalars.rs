@@ -46,7 +46,8 @@ fn sources(region: &Region, inst: Inst) -> IndexSet<Inst> {
 impl Webs {
     pub fn new(region: &Region, mut is_closed_form: impl FnMut(Inst) -> bool) -> Webs {
         let all_phis = region.blocks.iter().flat_map(|block| block.phis());
-        let phis = all_phis.filter(|&phi| resolve(region, phi.value()) == phi.value() && !is_closed_form(phi)).collect_vec();
+        let phis =
+            all_phis.filter(|&phi| resolve(region, phi.value()) == phi.value() && !is_closed_form(phi)).collect_vec();
         let mut webs = Webs { of: phis.iter().copied().zip(0..).collect() };
         let operands = |phi: Inst| {
             region.incoming(phi).into_iter().filter_map(|(operand, _)| region.definition(resolve(region, operand)))

@@ -16,7 +16,11 @@ pub const MAX_STATEMENTS: usize = 48;
 pub(super) enum Task {
     /// All the assignments to a web's variable.
     Variable(usize),
-    Define { inst: Inst, cell: Access, after_store: bool },
+    Define {
+        inst: Inst,
+        cell: Access,
+        after_store: bool,
+    },
 }
 
 /// Statements at one position: the source's own store first, then copies of it, then assignments to variables.
@@ -51,7 +55,9 @@ impl Builder<'_> {
         }
         while let Some(task) = self.tasks.pop() {
             match task {
-                Task::Define { inst, cell, after_store } => placed.push(self.define(inst, &cell, after_store, Turn::Copy)?),
+                Task::Define { inst, cell, after_store } => {
+                    placed.push(self.define(inst, &cell, after_store, Turn::Copy)?)
+                }
                 Task::Variable(web) => placed.extend(self.assignments(web)?),
             }
             if placed.len() > 4 * MAX_STATEMENTS {
@@ -66,17 +72,29 @@ impl Builder<'_> {
         Draft::new(block, position, self.region.depth(block))
     }
 
-    fn finish(&self, mut draft: Draft, turn: Turn, domain: Set, condition: Option<NodeId>, cell: &Access, value: NodeId) -> Placed {
+    fn finish(
+        &self,
+        mut draft: Draft,
+        turn: Turn,
+        domain: Set,
+        condition: Option<NodeId>,
+        cell: &Access,
+        value: NodeId,
+    ) -> Placed {
         draft.body.condition = condition;
         draft.body.writes.push(Write { access: draft.access(cell), value });
         let loops = self.region.nest(draft.block).iter().map(|header| self.loop_ids[header]).collect();
-        Placed { key: (draft.position, turn), statement: Statement { id: StmtId(0), loops, domain, body: draft.body.pruned() } }
+        Placed {
+            key: (draft.position, turn),
+            statement: Statement { id: StmtId(0), loops, domain, body: draft.body.pruned() },
+        }
     }
 
     fn store(&mut self, inst: Inst, role: Role) -> Built<Placed> {
         let (block, located) = (inst.block(), &self.located[&(inst, true)]);
         let (cell, domain) = (located.access.clone(), located.domain.clone());
-        let mut draft = Draft::new(block, self.region.position(inst), self.region.depth(block) + usize::from(role != Role::Store));
+        let mut draft =
+            Draft::new(block, self.region.position(inst), self.region.depth(block) + usize::from(role != Role::Store));
         if role != Role::Store {
             // Its loop may overwrite what the condition or the filler read.
             draft.position += 1;
@@ -86,9 +104,10 @@ impl Builder<'_> {
         let value = match (role, inst.operand(1).as_const_int()) {
             (Role::Store, _) => self.node(&mut draft, inst.operand(0))?,
             (Role::Fill, Some(0)) => self.input(&mut draft, Input::Value(ty.zero())),
-            (Role::Fill, Some(byte)) if matches!(ty.kind(), TypeKind::Int(_)) => {
-                self.input(&mut draft, Input::Value(ty.const_int(i64::from_ne_bytes([byte as u8; 8]) >> (64 - 8 * cell.element.bytes))))
-            }
+            (Role::Fill, Some(byte)) if matches!(ty.kind(), TypeKind::Int(_)) => self.input(
+                &mut draft,
+                Input::Value(ty.const_int(i64::from_ne_bytes([byte as u8; 8]) >> (64 - 8 * cell.element.bytes))),
+            ),
             (Role::Fill, _) => self.node(&mut draft, inst.operand(1))?,
             _ => draft.body.add(Node::Read(self.located[&(inst, false)].access.clone())),
         };
@@ -104,7 +123,8 @@ impl Builder<'_> {
     /// `cell = inst`, in the block of `inst`.
     fn define(&mut self, inst: Inst, cell: &Access, after_store: bool, turn: Turn) -> Built<Placed> {
         let block = inst.block();
-        let position = if after_store || inst.opcode() == Opcode::Phi { self.settled(inst) } else { self.region.position(inst) };
+        let position =
+            if after_store || inst.opcode() == Opcode::Phi { self.settled(inst) } else { self.region.position(inst) };
         // What runs after a store must not take the stored cell for unchanged.
         let mut draft = self.draft_at(block, position + usize::from(after_store));
         let condition = self.predicate(&mut draft, block)?;
@@ -136,8 +156,14 @@ impl Builder<'_> {
                     continue;
                 }
                 // The phis of a block change all at once, but their statements run one after the other.
-                let assigned = |phi: &&Inst| self.region.incoming(**phi).iter().any(|&(own, edge)| edge == from && !self.stays(**phi, own, &draft));
-                let stale = phis[..order].iter().filter(assigned).filter_map(|phi| self.webs.of.get(phi).copied()).collect();
+                let assigned = |phi: &&Inst| {
+                    self.region
+                        .incoming(**phi)
+                        .iter()
+                        .any(|&(own, edge)| edge == from && !self.stays(**phi, own, &draft))
+                };
+                let stale =
+                    phis[..order].iter().filter(assigned).filter_map(|phi| self.webs.of.get(phi).copied()).collect();
                 draft.stale_webs = stale;
                 let condition = self.edge_predicate(&mut draft, from, to)?;
                 let (value, domain) = (self.node(&mut draft, operand)?, expected(self.values.edge_domain(from, to))?);
@@ -157,15 +183,25 @@ impl Builder<'_> {
     /// The exit block's phis, and what else the code after the region uses.
     fn find_live_outs(&self) -> Vec<Inst> {
         let region = self.region;
-        let is_used_after = |inst: &Inst| inst.value().users().iter().any(|user| region.definition(user.value()).is_none() && self.follows_exit(*user, *inst));
+        let is_used_after = |inst: &Inst| {
+            inst.value()
+                .users()
+                .iter()
+                .any(|user| region.definition(user.value()).is_none() && self.follows_exit(*user, *inst))
+        };
         let reaches_exit = |inst: &Inst| inst.block() != region.exit && region.dominates(inst.block(), region.exit);
-        region.all_instructions().filter(|inst| inst.block() == region.exit || (reaches_exit(inst) && is_used_after(inst))).collect()
+        region
+            .all_instructions()
+            .filter(|inst| inst.block() == region.exit || (reaches_exit(inst) && is_used_after(inst)))
+            .collect()
     }
 
     /// Whether `user` can be reached from the region's exit without passing `inst` again.
     fn follows_exit(&self, user: Inst, inst: Inst) -> bool {
         let mut open = match user.opcode() {
-            Opcode::Phi => user.incoming().into_iter().filter(|(value, _)| *value == inst.value()).map(|(_, from)| from).collect(),
+            Opcode::Phi => {
+                user.incoming().into_iter().filter(|(value, _)| *value == inst.value()).map(|(_, from)| from).collect()
+            }
             _ => vec![user.block()],
         };
         let mut seen = std::collections::HashSet::new();

@@ -14,7 +14,8 @@ impl Values<'_> {
         let products = as_invariant(&poly.filter(|atoms| atoms.len() > 1)).filter(|products| !products.is_zero());
         let product = products.map(|products| {
             let factor = products.content() * products.leading_term().map_or(1, |(_, lead)| lead.signum());
-            Poly::atom(Atom::Param(self.product(products.map_terms(|_, coefficient| coefficient / factor)))).scale(factor)
+            Poly::atom(Atom::Param(self.product(products.map_terms(|_, coefficient| coefficient / factor))))
+                .scale(factor)
         });
         let linear = poly.filter(|atoms| atoms.len() == 1).plus(&product.unwrap_or_default());
         let mut sum = PwAff::constant(depth, poly.coefficient(&[]));
@@ -60,7 +61,10 @@ impl Values<'_> {
             function = function.resized(last);
         }
         let depth = function.dim(Dim::In)?;
-        let known = self.pieces.iter().position(|known| known.dim(Dim::In) == Ok(depth) && known.plain_is_equal(&function) == Ok(true));
+        let known = self
+            .pieces
+            .iter()
+            .position(|known| known.dim(Dim::In) == Ok(depth) && known.plain_is_equal(&function) == Ok(true));
         Ok(Poly::atom(Atom::Piece(known.unwrap_or_else(|| {
             self.pieces.push(function);
             self.pieces.len() - 1

@@ -23,7 +23,9 @@ fn result(poly: Poly, is_exact: bool, bits: u32, operands: &[&Symbolic]) -> Answ
         return Err(Cause::Complex);
     }
     let is_exact = is_exact || poly.as_constant().is_some();
-    Ok(operands.iter().fold(Symbolic { poly, is_exact, ..Default::default() }, |all, operand| all.needing(&operand.needs)))
+    Ok(operands
+        .iter()
+        .fold(Symbolic { poly, is_exact, ..Default::default() }, |all, operand| all.needing(&operand.needs)))
 }
 
 impl Values<'_> {
@@ -100,7 +102,9 @@ impl Values<'_> {
     /// A pointer as a number.
     pub(super) fn address(&mut self, pointer: Symbolic) -> Answer<Symbolic> {
         match pointer.base {
-            Some(Pointer::Param(base)) => result(pointer.poly.plus(&Poly::atom(Atom::Param(base))), false, 64, &[&pointer]),
+            Some(Pointer::Param(base)) => {
+                result(pointer.poly.plus(&Poly::atom(Atom::Param(base))), false, 64, &[&pointer])
+            }
             Some(Pointer::Row { .. }) => Err(Cause::Load),
             None => Ok(pointer),
         }
@@ -119,19 +123,23 @@ impl Values<'_> {
         }
         if inst.opcode() == Opcode::Select {
             let condition = self.condition(inst.operand(0), at).map_err(|_| Cause::Branch)?;
-            let cases = [(condition.set.clone(), inst.operand(1), at), (condition.set.complement(), inst.operand(2), at)];
+            let cases =
+                [(condition.set.clone(), inst.operand(1), at), (condition.set.complement(), inst.operand(2), at)];
             return Ok(self.cases(&cases, depth)?.needing(&condition.needs));
         }
         let first = self.value(inst.operands().first().copied().ok_or_else(unknown)?, at)?;
         let constant = || inst.operands().get(1).and_then(|second| second.as_const_int()).ok_or(Cause::NonLinear);
         let positive = || constant().and_then(|value| if value > 0 { Ok(value) } else { Err(unknown()) });
-        let power = || constant().and_then(|shift| if (0..62).contains(&shift) { Ok(1 << shift) } else { Err(unknown()) });
+        let power =
+            || constant().and_then(|shift| if (0..62).contains(&shift) { Ok(1 << shift) } else { Err(unknown()) });
         let remainder = |dividend: &Symbolic, quotient: Symbolic, divisor: i128| {
             result(dividend.poly.minus(&quotient.poly.scale(divisor)), true, bits, &[&quotient])
         };
         match inst.opcode() {
             Opcode::SExt => Ok(first.signed(1)),
-            Opcode::ZExt if inst.operand(0).ty().kind() == TypeKind::Int(1) => result(first.poly.scale(-1), true, bits, &[&first]),
+            Opcode::ZExt if inst.operand(0).ty().kind() == TypeKind::Int(1) => {
+                result(first.poly.scale(-1), true, bits, &[&first])
+            }
             Opcode::ZExt => Ok(first.unsigned(width(inst.operand(0).ty())?)),
             Opcode::Trunc => result(first.poly.clone(), false, bits, &[&first]),
             Opcode::AShr => self.floor_quotient(first.signed(bits), power()?, depth),
@@ -144,7 +152,8 @@ impl Values<'_> {
             Opcode::SDiv | Opcode::SRem if constant()?.abs() > 1 => {
                 let (dividend, divisor) = (first.signed(bits), constant()?);
                 let truncated = self.affine(&dividend.poly, depth)?.tdiv_q(&PwAff::constant(depth, divisor.abs()));
-                let quotient = Symbolic::exactly(self.piece(&truncated)?.scale(divisor.signum())).needing(&dividend.needs);
+                let quotient =
+                    Symbolic::exactly(self.piece(&truncated)?.scale(divisor.signum())).needing(&dividend.needs);
                 if inst.opcode() == Opcode::SDiv { Ok(quotient) } else { remainder(&dividend, quotient, divisor) }
             }
             Opcode::And => self.masked(first, constant().map_err(|_| unknown())?, bits, depth).ok_or_else(unknown)?,
@@ -155,15 +164,19 @@ impl Values<'_> {
 
     fn floor_quotient(&mut self, dividend: Symbolic, divisor: i128, depth: usize) -> Answer<Symbolic> {
         let divides = |coefficient: i128| coefficient % divisor == 0;
-        let whole = dividend.poly.map_terms(|_, coefficient| if divides(coefficient) { coefficient / divisor } else { 0 });
+        let whole =
+            dividend.poly.map_terms(|_, coefficient| if divides(coefficient) { coefficient / divisor } else { 0 });
         let rest = dividend.poly.minus(&whole.scale(divisor));
         // Fortran divides `stride * i` by the element's size: take the stride to be a multiple of it.
         let stride = rest.terms().find(|(atoms, _)| atoms.len() > 1).map(|(atoms, _)| atoms[0]);
         let quotient = match stride {
             _ if rest.is_zero() => rest,
-            Some(stride @ Atom::Param(param)) if rest.terms().all(|(atoms, _)| atoms.iter().filter(|&&a| a == stride).count() == 1) => {
+            Some(stride @ Atom::Param(param))
+                if rest.terms().all(|(atoms, _)| atoms.iter().filter(|&&a| a == stride).count() == 1) =>
+            {
                 let part = Atom::Param(self.quotient(param, divisor as i64));
-                rest.substitute(|atom| Some(Poly::atom(if atom == stride { part } else { atom }))).ok_or(Cause::NonLinear)?
+                rest.substitute(|atom| Some(Poly::atom(if atom == stride { part } else { atom })))
+                    .ok_or(Cause::NonLinear)?
             }
             _ => {
                 let function = self.affine(&rest, depth)?;
@@ -180,7 +193,9 @@ impl Values<'_> {
         (mask != 0 && mask == (1 << high) - (1 << low) && low < WIDE_BITS).then(|| {
             let mut below = |value: &Symbolic, bit: u32| match bit {
                 0 => Ok(Poly::default()),
-                _ => self.floor_quotient(value.clone(), 1 << bit, depth).map(|q| value.poly.minus(&q.poly.scale(1 << bit))),
+                _ => self
+                    .floor_quotient(value.clone(), 1 << bit, depth)
+                    .map(|q| value.poly.minus(&q.poly.scale(1 << bit))),
             };
             let (value, kept, is_exact) = match high {
                 _ if high == bits => (value.clone(), value.poly, value.is_exact),
@@ -212,7 +227,8 @@ impl Values<'_> {
 
     /// A value that is each of `cases` on its set, as seen from its block.
     pub(super) fn cases(&mut self, cases: &[(polly_isl::Set, Value, Block)], depth: usize) -> Answer<Symbolic> {
-        let values: Vec<Symbolic> = cases.iter().map(|(_, value, at)| self.value(*value, *at)).collect::<Answer<_>>()?;
+        let values: Vec<Symbolic> =
+            cases.iter().map(|(_, value, at)| self.value(*value, *at)).collect::<Answer<_>>()?;
         if values.iter().any(|value| value.base != values[0].base || self.depth(&value.poly) > depth) {
             return Err(Cause::Branch);
         }
@@ -225,7 +241,8 @@ impl Values<'_> {
             function = function.union_add(&self.affine(&value.poly.minus(&common), depth)?.intersect_domain(set));
         }
         // A function must be defined everywhere, even where its block never runs.
-        let everywhere = function.union_add(&PwAff::constant(depth, 0).intersect_domain(&function.domain().complement()));
+        let everywhere =
+            function.union_add(&PwAff::constant(depth, 0).intersect_domain(&function.domain().complement()));
         let poly = common.plus(&self.piece(&everywhere)?);
         let merged = Symbolic { poly, is_exact: values.iter().all(|value| value.is_exact), ..values[0].clone() };
         Ok(values.iter().fold(merged, |all, value| all.needing(&value.needs)))
@@ -241,7 +258,8 @@ impl Values<'_> {
             return Err(Cause::Load);
         }
         let entry = self.value(load.operand(0), load.block())?;
-        let is_linear = entry.poly.terms().all(|(atoms, scale)| !varies(atoms) || (atoms.len() == 1 && scale.abs() < PARAM_LIMIT));
+        let is_linear =
+            entry.poly.terms().all(|(atoms, scale)| !varies(atoms) || (atoms.len() == 1 && scale.abs() < PARAM_LIMIT));
         match entry.base {
             Some(Pointer::Param(table)) if is_linear && self.depth(&entry.poly) > 0 => Ok(Symbolic {
                 base: Some(Pointer::Row { table, entry: entry.poly, load }),

@@ -40,7 +40,8 @@ impl Values<'_> {
             self.facts = Some(facts);
         }
         let in_use = |name: &String| self.params.iter().any(|info| info.param.is_affine && info.param.name == *name);
-        let relevant = self.facts.iter().flatten().filter(|fact| fact.param_names().is_ok_and(|names| names.iter().all(in_use)));
+        let relevant =
+            self.facts.iter().flatten().filter(|fact| fact.param_names().is_ok_and(|names| names.iter().all(in_use)));
         relevant.fold(Set::any_params(), |all, fact| all.intersect(fact))
     }
 
@@ -48,7 +49,8 @@ impl Values<'_> {
         let (dominators, at) = (self.analyses.dominators(self.function), self.region.preheader);
         let mut known: Vec<(Value, bool)> = Vec::new();
         for block in std::iter::successors(Some(at), |&block| dominators.idom(block)).take(MAX_DOMINATORS) {
-            let assumed = block.instructions().into_iter().filter(|inst| inst.intrinsic_name().as_deref() == Some("llvm.assume"));
+            let assumed =
+                block.instructions().into_iter().filter(|inst| inst.intrinsic_name().as_deref() == Some("llvm.assume"));
             known.extend(assumed.map(|assume| (assume.operand(0), true)));
             if let [from] = block.predecessors()[..]
                 && let Some(branch) = from.terminator().filter(|end| end.opcode() == Opcode::Br)
@@ -59,14 +61,22 @@ impl Values<'_> {
         let mut facts = Vec::new();
         while let Some((tested, holds)) = known.pop() {
             let Some(inst) = tested.as_inst() else { continue };
-            let is_constant = |index: usize, value: bool| inst.operand(index).as_const_int() == Some(-i128::from(value));
+            let is_constant =
+                |index: usize, value: bool| inst.operand(index).as_const_int() == Some(-i128::from(value));
             match (inst.opcode(), holds) {
-                (Opcode::And, true) | (Opcode::Or, false) => known.extend([0, 1].map(|index| (inst.operand(index), holds))),
-                (Opcode::Select, true) if is_constant(2, false) => known.extend([0, 1].map(|index| (inst.operand(index), holds))),
-                (Opcode::Select, false) if is_constant(1, true) => known.extend([0, 2].map(|index| (inst.operand(index), holds))),
+                (Opcode::And, true) | (Opcode::Or, false) => {
+                    known.extend([0, 1].map(|index| (inst.operand(index), holds)))
+                }
+                (Opcode::Select, true) if is_constant(2, false) => {
+                    known.extend([0, 1].map(|index| (inst.operand(index), holds)))
+                }
+                (Opcode::Select, false) if is_constant(1, true) => {
+                    known.extend([0, 2].map(|index| (inst.operand(index), holds)))
+                }
                 (Opcode::ICmp, _) => {
                     let condition = self.condition(tested, at).ok().filter(|condition| condition.needs.is_empty());
-                    let set = condition.map(|condition| if holds { condition } else { condition.negated() }.set.params().coalesce());
+                    let set = condition
+                        .map(|condition| if holds { condition } else { condition.negated() }.set.params().coalesce());
                     facts.extend(set.filter(|set| set.piece_count() == Ok(1)).map(|set| set.drop_unused_params()));
                 }
                 _ => {}
@@ -116,7 +126,11 @@ impl Assumptions {
                     below.into_iter().chain(above).for_each(|outside| self.forbid(&outside.intersect(&domain)));
                 }
                 Err(Cause::NonLinear) => {
-                    self.ranges.push(RangeAssumption { domain, terms: values.affine_terms(&need.poly, depth)?, range: need.range });
+                    self.ranges.push(RangeAssumption {
+                        domain,
+                        terms: values.affine_terms(&need.poly, depth)?,
+                        range: need.range,
+                    });
                 }
                 Err(other) => return Err(other),
             }
@@ -138,7 +152,9 @@ impl Assumptions {
                     Atom::Counter(depth) => self.counter_range(values, values.region.nest(block)[depth])?,
                     Atom::Piece(_) => None,
                 };
-                let Some(range) = range.filter(|&range| polly_polyhedral::program::fits(range) && polly_polyhedral::program::fits(product)) else {
+                let Some(range) = range.filter(|&range| {
+                    polly_polyhedral::program::fits(range) && polly_polyhedral::program::fits(product)
+                }) else {
                     return Ok(None);
                 };
                 product = polly_polyhedral::program::Op::Mul.range(product, range);
@@ -170,7 +186,9 @@ impl Assumptions {
             if let (Err(cause), Some(end)) = (self.impose_branch(values, block), block.terminator()) {
                 let tested = end.condition().and_then(Value::as_inst).filter(|test| test.location().is_some());
                 rejections.push(match cause {
-                    Cause::Complex => Reason::Limit { what: "cases in its conditions", limit: super::MAX_PIECES }.at(end),
+                    Cause::Complex => {
+                        Reason::Limit { what: "cases in its conditions", limit: super::MAX_PIECES }.at(end)
+                    }
                     _ => Reason::DataDependentExit(cause).at(tested.unwrap_or(end)),
                 });
             }
@@ -183,7 +201,9 @@ impl Assumptions {
         let on_data = values.branches_on_data(block);
         for next in block.successors().into_iter().unique() {
             let is_side_exit = !region.blocks.contains(&next);
-            if is_side_exit && next.instructions().iter().all(|inst| matches!(inst.opcode(), Opcode::Phi | Opcode::Unreachable)) {
+            if is_side_exit
+                && next.instructions().iter().all(|inst| matches!(inst.opcode(), Opcode::Phi | Opcode::Unreachable))
+            {
                 continue;
             }
             // An edge that repeats or leaves a loop must not depend on any test of data within that loop.
@@ -214,7 +234,9 @@ impl Assumptions {
     /// The parameters for which nothing forbidden happens and the deepest loops run. Sizes too small for that gain
     /// nothing anyway, and leaving them out spares every later stage their special cases.
     pub fn finish(&self, values: &mut Values) -> Result<Set, Rejection> {
-        let stop = |cause: Cause| if let Cause::Isl(error) = cause { error.into() } else { Rejection::from(Reason::Assumptions) };
+        let stop = |cause: Cause| {
+            if let Cause::Isl(error) = cause { error.into() } else { Rejection::from(Reason::Assumptions) }
+        };
         let region = values.region;
         let context = values.context();
         let mut assumed = Set::any_params();
@@ -224,8 +246,11 @@ impl Assumptions {
             let runs = domain.params().intersect(&assumed);
             for (index, name) in runs.param_names()?.iter().enumerate() {
                 let value = runs.as_tuple().move_dims(Dim::Out, 0, Dim::Param, index, 1);
-                let is_size = value.dim_max_val(0).to_bound()?.is_none() && values.params.iter().any(|info| info.param.name == *name && info.param.range.1 > 1);
-                if let Some(least) = value.dim_min_val(0).to_bound()?.filter(|least| is_size && least.abs() <= MAX_LEAST_SIZE) {
+                let is_size = value.dim_max_val(0).to_bound()?.is_none()
+                    && values.params.iter().any(|info| info.param.name == *name && info.param.range.1 > 1);
+                if let Some(least) =
+                    value.dim_min_val(0).to_bound()?.filter(|least| is_size && least.abs() <= MAX_LEAST_SIZE)
+                {
                     assumed = assumed.intersect(&PwAff::constant(0, least).le_set(&PwAff::param(0, name)).params());
                 }
             }

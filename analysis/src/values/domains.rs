@@ -72,7 +72,8 @@ impl Values<'_> {
             Some(twin) => self.controller(twin),
             None => {
                 let entries = self.region.entries(block);
-                let inherited = entries.iter().map(|&from| (self.controller(from), self.branches_on_data(from))).collect_vec();
+                let inherited =
+                    entries.iter().map(|&from| (self.controller(from), self.branches_on_data(from))).collect_vec();
                 match inherited.into_iter().all_equal_value() {
                     Ok((controller, false)) => controller,
                     Err(None) => None,
@@ -99,9 +100,11 @@ impl Values<'_> {
         }
         let path = match self.region.twin(block) {
             Some(twin) => self.path(twin),
-            None => self.region.entries(block).into_iter().try_fold(Set::empty(depth), |all, from| {
-                tidy(&all.union(&self.edge_path(from, block, depth)?))
-            }),
+            None => self
+                .region
+                .entries(block)
+                .into_iter()
+                .try_fold(Set::empty(depth), |all, from| tidy(&all.union(&self.edge_path(from, block, depth)?))),
         };
         self.control.paths.insert(block, path.clone());
         path
@@ -114,7 +117,8 @@ impl Values<'_> {
         for &header in region.nest(from)[depth..].iter().rev() {
             let entered = self.path(region.entering(header))?;
             let members = region.blocks.iter().copied().filter(|&block| region.nest(block).contains(&header));
-            let exits = members.flat_map(|block| region.successors(block)).filter(|&next| !region.nest(next).contains(&header));
+            let exits =
+                members.flat_map(|block| region.successors(block)).filter(|&next| !region.nest(next).contains(&header));
             taken = match exits.count() {
                 1 => entered,
                 _ => self.iterations(header, &entered)?.0.intersect(&taken).resized(region.depth(header) - 1),
@@ -134,7 +138,8 @@ impl Values<'_> {
         let known = self.context();
         let started = tidy(&started.intersect(&entered.resized(depth)).intersect_params(&known))?;
         let last = tidy(&started.subtract(&repeats))?;
-        let later = (0..depth - 1).fold(last.times(&Set::universe(depth)), |all, dim| all.equate(Dim::In, dim, Dim::Out, dim));
+        let later =
+            (0..depth - 1).fold(last.times(&Set::universe(depth)), |all, dim| all.equate(Dim::In, dim, Dim::Out, dim));
         let too_late = later.order_lt(Dim::In, depth - 1, Dim::Out, depth - 1).range().coalesce();
         let ends = last.resized(depth - 1).coalesce();
         let iterations = started.subtract(&too_late).intersect(&ends.resized(depth)).detect_equalities();

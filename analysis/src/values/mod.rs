@@ -49,7 +49,11 @@ pub type Poly = Polynomial<Atom>;
 pub enum Pointer {
     Param(ParamId),
     /// What `load` finds at `entry` bytes after `table`.
-    Row { table: ParamId, entry: Poly, load: Inst },
+    Row {
+        table: ParamId,
+        entry: Poly,
+        load: Inst,
+    },
 }
 
 /// The condition that `poly` lies in `range`, inclusive.

@@ -13,7 +13,10 @@ pub enum ParamSource {
     /// Defined before the region, or computed in it from other parameters without a chance of trapping.
     Value(Value),
     /// A load or division in the region, which may only run where the source runs it.
-    Hoisted { inst: Inst, address: Option<(ParamId, Invariant)> },
+    Hoisted {
+        inst: Inst,
+        address: Option<(ParamId, Invariant)>,
+    },
     Derived,
 }
 
@@ -105,9 +108,14 @@ impl Values<'_> {
     /// LLVM carries a reloaded bound in a phi: its first load lies before the loop, and the others inside.
     fn find_stand_in(&mut self, phi: Inst) -> bool {
         let leaves = self.phi_leaves(phi);
-        let (inside, outside): (Vec<Value>, Vec<Value>) = leaves.iter().partition(|&&leaf| self.region.definition(leaf).is_some());
-        let alike = leaves.iter().map(|leaf| leaf.as_inst().map(Inst::opcode)).all_equal_value().is_ok_and(|op| op.is_some());
-        let reloads = alike && width(phi.ty()).is_ok() && outside.len() <= 1 && inside.iter().all(|&leaf| self.loads_something(leaf));
+        let (inside, outside): (Vec<Value>, Vec<Value>) =
+            leaves.iter().partition(|&&leaf| self.region.definition(leaf).is_some());
+        let alike =
+            leaves.iter().map(|leaf| leaf.as_inst().map(Inst::opcode)).all_equal_value().is_ok_and(|op| op.is_some());
+        let reloads = alike
+            && width(phi.ty()).is_ok()
+            && outside.len() <= 1
+            && inside.iter().all(|&leaf| self.loads_something(leaf));
         let found = (leaves.len() == 1 || reloads) && inside.iter().all(|&leaf| self.is_invariant(leaf));
         let stand_in = outside.first().or(inside.first()).filter(|_| found);
         self.stand_ins.extend(stand_in.map(|&leaf| (phi.value(), leaf)));
@@ -177,9 +185,10 @@ impl Values<'_> {
             }
         }
         let same_place = |known: &ParamInfo| match (&known.source, &source) {
-            (ParamSource::Hoisted { inst: a, address: Some(x) }, ParamSource::Hoisted { inst: b, address: Some(y) }) => {
-                x == y && a.ty() == b.ty()
-            }
+            (
+                ParamSource::Hoisted { inst: a, address: Some(x) },
+                ParamSource::Hoisted { inst: b, address: Some(y) },
+            ) => x == y && a.ty() == b.ty(),
             _ => false,
         };
         let param = self.params.iter().position(same_place).map(ParamId::new).unwrap_or_else(|| {
@@ -202,7 +211,14 @@ impl Values<'_> {
         })
     }
 
-    fn add_param(&mut self, name: Option<String>, range: (i128, i128), origin: Origin, source: ParamSource, from: Vec<ParamId>) -> ParamId {
+    fn add_param(
+        &mut self,
+        name: Option<String>,
+        range: (i128, i128),
+        origin: Origin,
+        source: ParamSource,
+        from: Vec<ParamId>,
+    ) -> ParamId {
         let index = self.params.len();
         // `c0`, `i0` and `p0` are the names of counters and of nameless parameters.
         let is_free = |name: &String| {

@@ -41,7 +41,9 @@ fn step_to(value: Value, phi: Inst, budget: u32) -> Option<Step> {
         }
         Some(Step { constant: step.constant + constant, no_wrap: step.no_wrap && no_wrap, ..step })
     };
-    let sum = |no_wrap| [(0, 1), (1, 0)].into_iter().find_map(|(a, b)| plus(inst.operand(a), &[(inst.operand(b), 1)], 0, no_wrap));
+    let sum = |no_wrap| {
+        [(0, 1), (1, 0)].into_iter().find_map(|(a, b)| plus(inst.operand(a), &[(inst.operand(b), 1)], 0, no_wrap))
+    };
     match inst.opcode() {
         Opcode::Add => sum(inst.has_nsw()),
         Opcode::Or if inst.is_disjoint() => sum(true),
@@ -50,7 +52,9 @@ fn step_to(value: Value, phi: Inst, budget: u32) -> Option<Step> {
             let gep = value.gep_parts(inst.block().function().module())?;
             plus(gep.base, &gep.terms, gep.constant.into(), false)
         }
-        Opcode::Phi if inst.block() != phi.block() => common_step(inst.incoming().into_iter().map(|(value, _)| value), phi, budget / 2),
+        Opcode::Phi if inst.block() != phi.block() => {
+            common_step(inst.incoming().into_iter().map(|(value, _)| value), phi, budget / 2)
+        }
         _ => None,
     }
 }
@@ -75,7 +79,8 @@ impl Values<'_> {
     pub fn recurrence(&mut self, phi: Inst) -> Answer<Recurrence> {
         let (header, bits) = (phi.block(), width(phi.ty())?);
         let in_loop = |block| self.region.nest(block).contains(&header);
-        let (start, sum) = start_and_step(phi, in_loop).filter(|_| self.region.is_header(header)).ok_or(Cause::Carried)?;
+        let (start, sum) =
+            start_and_step(phi, in_loop).filter(|_| self.region.is_header(header)).ok_or(Cause::Carried)?;
         let mut step = Symbolic::exactly(Poly::constant(sum.constant));
         for (term, factor) in sum.terms {
             if !self.is_invariant(term) {
@@ -83,8 +88,12 @@ impl Values<'_> {
             }
             let (own_bits, term) = (width(term.ty())?, self.value(term, header)?);
             let term = if own_bits < bits { term.signed(own_bits) } else { term };
-            step = Symbolic { poly: step.poly.plus(&term.poly.scale(factor.into())), is_exact: step.is_exact && term.is_exact, ..step }
-                .needing(&term.needs);
+            step = Symbolic {
+                poly: step.poly.plus(&term.poly.scale(factor.into())),
+                is_exact: step.is_exact && term.is_exact,
+                ..step
+            }
+            .needing(&term.needs);
         }
         let is_small = step.poly.terms().all(|(_, coefficient)| i64::try_from(coefficient).is_ok());
         as_invariant(&step.poly).filter(|_| is_small).ok_or(Cause::Carried)?;
@@ -103,10 +112,13 @@ impl Values<'_> {
             (step.terms.is_empty() && step.constant.abs() == 1).then_some((phi, start, step.constant == 1))
         });
         // A variable that only counts the iterations, or only starts an inner loop, has few other users.
-        let uses = |phi: Inst| phi.value().users().iter().filter(|user| !matches!(user.opcode(), Opcode::ICmp | Opcode::Phi)).count();
+        let uses = |phi: Inst| {
+            phi.value().users().iter().filter(|user| !matches!(user.opcode(), Opcode::ICmp | Opcode::Phi)).count()
+        };
         let ranked = units.sorted_by_key(|&(phi, _, rises)| std::cmp::Reverse((uses(phi), rises))).collect_vec();
         let origin = ranked.into_iter().find_map(|(phi, start, rises)| {
-            let start = self.value(start, entering).ok().filter(|start| start.base.is_none() && start.poly.degree() <= 1)?;
+            let start =
+                self.value(start, entering).ok().filter(|start| start.base.is_none() && start.poly.degree() <= 1)?;
             Some((start.poly.scale(if rises { 1 } else { -1 }), Some((phi, rises))))
         });
         self.origins.entry(header).or_insert(origin.unwrap_or_default()).clone()
@@ -129,10 +141,12 @@ impl Values<'_> {
             if poly.terms().any(|(_, coefficient)| i64::try_from(coefficient).is_err()) {
                 return Err(Cause::Complex);
             }
-            return Ok(Symbolic { poly, is_exact: start.is_exact && recurrence.no_wrap, ..start }.needing(&recurrence.step.needs));
+            return Ok(Symbolic { poly, is_exact: start.is_exact && recurrence.no_wrap, ..start }
+                .needing(&recurrence.step.needs));
         }
         let incoming = self.region.incoming(phi);
-        let values: Vec<Symbolic> = incoming.iter().map(|(value, _)| self.value(*value, block)).collect::<Answer<_>>()?;
+        let values: Vec<Symbolic> =
+            incoming.iter().map(|(value, _)| self.value(*value, block)).collect::<Answer<_>>()?;
         if values.iter().map(|value| (&value.base, &value.poly)).all_equal() {
             let first = Symbolic { is_exact: values.iter().all(|value| value.is_exact), ..values[0].clone() };
             return Ok(values.iter().fold(first, |all, value| all.needing(&value.needs)));
@@ -165,7 +179,9 @@ impl Values<'_> {
         let before = Poly::atom(counter).minus(&Poly::constant(1));
         let poly = at(&next.poly, &before).filter(|poly| at(poly, &origin).as_ref() == Some(&start.poly));
         match poly {
-            Some(poly) if next.needs.is_empty() && next.base == start.base => Ok(Symbolic { poly, is_exact: false, ..start }),
+            Some(poly) if next.needs.is_empty() && next.base == start.base => {
+                Ok(Symbolic { poly, is_exact: false, ..start })
+            }
             _ => Err(Cause::Carried),
         }
     }
@@ -173,20 +189,23 @@ impl Values<'_> {
     /// An induction variable of a loop around the region, in terms of an earlier one with the same step. Without
     /// this, `k` and the `k + 1` at which an inner loop starts would be unrelated parameters.
     pub(super) fn outer_recurrence(&mut self, phi: Inst) -> Option<Answer<Symbolic>> {
-        let around = self.analyses.loops(self.function).loop_of(phi.block()).filter(|around| around.header() == phi.block())?;
+        let around =
+            self.analyses.loops(self.function).loop_of(phi.block()).filter(|around| around.header() == phi.block())?;
         let constant_step = |phi: Inst| {
             let (start, step) = start_and_step(phi, |block| around.contains(block))?;
             step.terms.is_empty().then_some((start, step.constant))
         };
         let (start, step) = constant_step(phi)?;
-        let mut earlier = phi.block().phis().into_iter().take_while(|&other| other != phi).filter(|other| other.ty() == phi.ty());
-        let (other, (other_start, other_step)) =
-            earlier.find_map(|other| Some((other, constant_step(other).filter(|(_, own)| own.abs() == step.abs())?)))?;
+        let mut earlier =
+            phi.block().phis().into_iter().take_while(|&other| other != phi).filter(|other| other.ty() == phi.ty());
+        let (other, (other_start, other_step)) = earlier
+            .find_map(|other| Some((other, constant_step(other).filter(|(_, own)| own.abs() == step.abs())?)))?;
         let at = self.region.preheader;
         let [start, other, other_start] = [start, other.value(), other_start].map(|value| self.value(value, at).ok());
         let (start, other, other_start) = (start?, other?, other_start?);
         let travelled = other.poly.minus(&other_start.poly).scale(if step == other_step { 1 } else { -1 });
-        let is_integer = start.base.is_none() && [&start, &other, &other_start].iter().all(|value| value.needs.is_empty());
+        let is_integer =
+            start.base.is_none() && [&start, &other, &other_start].iter().all(|value| value.needs.is_empty());
         is_integer.then(|| Ok(Symbolic { poly: start.poly.plus(&travelled), ..Default::default() }))
     }
 }

@@ -118,9 +118,10 @@ impl AstNode {
                 let children = get!(isl_ast_node_block_get_children -> AstNodeList);
                 NodeView::Block((0..children.size()?).map(|index| children.at(index)).collect())
             }
-            4 => {
-                NodeView::Mark(get!(isl_ast_node_mark_get_id -> Id).name()?.0, get!(isl_ast_node_mark_get_node -> AstNode))
-            }
+            4 => NodeView::Mark(
+                get!(isl_ast_node_mark_get_id -> Id).name()?.0,
+                get!(isl_ast_node_mark_get_node -> AstNode),
+            ),
             _ => NodeView::User(get!(isl_ast_node_user_get_expr -> AstExpr)),
         })
     }

@@ -55,7 +55,8 @@ pub fn last_writers(read: &Map, writes: &[Map], order: impl Fn(usize, usize) -> 
     let level = |(shared, first): (usize, bool)| (2 * shared + usize::from(first)) as c_int;
     let all = 0..=writes.len();
     let table: Vec<Vec<c_int>> = all.clone().map(|a| all.clone().map(|b| level(order(a, b))).collect()).collect();
-    let sites: Vec<Site> = (0..writes.len()).map(Some).chain([None]).map(|index| Site { index, order: &table }).collect();
+    let sites: Vec<Site> =
+        (0..writes.len()).map(Some).chain([None]).map(|index| Site { index, order: &table }).collect();
     let site = |index: usize| std::ptr::from_ref(&sites[index]).cast_mut().cast();
     let mut sources: Vec<(usize, Map)> = Vec::new();
     // SAFETY: the sites outlive the calls, isl accepts a null `info`, and the callbacks cannot unwind.

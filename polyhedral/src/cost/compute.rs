@@ -45,10 +45,11 @@ fn access_cycles(access: &AccessProfile, counter: Option<usize>, lanes: f64) -> 
 fn instance_cycles(leaf: &Placed, counter: Option<usize>, lanes: f64) -> f64 {
     let varies = |mask: u32| counter.is_none_or(|counter| mask >> counter & 1 == 1);
     let profile = leaf.profile;
-    let operations = profile.operations.iter().filter(|(_, mask)| varies(*mask)).map(|&(class, _)| match throughput(class) {
-        (cycles, true) => cycles / lanes,
-        (cycles, false) => cycles + if lanes > 1.0 { 0.5 } else { 0.0 },
-    });
+    let operations =
+        profile.operations.iter().filter(|(_, mask)| varies(*mask)).map(|&(class, _)| match throughput(class) {
+            (cycles, true) => cycles / lanes,
+            (cycles, false) => cycles + if lanes > 1.0 { 0.5 } else { 0.0 },
+        });
     let accesses = profile.accesses.iter().map(|access| access_cycles(access, counter, lanes));
     let branch = if profile.condition.is_some_and(varies) { DATA_BRANCH / lanes } else { 0.0 };
     operations.chain(accesses).sum::<f64>() + branch
@@ -64,8 +65,10 @@ impl CostModel {
                 if leaves.iter().all(|leaf| leaf.moved.len() == depth + 1) {
                     return self.innermost_cycles(&leaves, *carries, depth);
                 }
-                let parts = if let Shape::Sequence(parts) = &**body { parts.as_slice() } else { std::slice::from_ref(&**body) };
-                LOOP_ENTRY + parts.iter().map(|part| part.trips(depth) * self.compute_cycles(part, depth + 1)).sum::<f64>()
+                let parts =
+                    if let Shape::Sequence(parts) = &**body { parts.as_slice() } else { std::slice::from_ref(&**body) };
+                LOOP_ENTRY
+                    + parts.iter().map(|part| part.trips(depth) * self.compute_cycles(part, depth + 1)).sum::<f64>()
             }
         }
     }
@@ -73,7 +76,8 @@ impl CostModel {
     fn innermost_cycles(&self, leaves: &[&Placed], carries: Carries, depth: usize) -> f64 {
         let trips = leaves.iter().map(|leaf| leaf.trips[depth]).fold(1.0, f64::max);
         // In a band such as |i - j| < 3 the loop is short whichever counter it has, and is entered more often.
-        let run = |leaf: &&Placed| leaf.moved[depth].map_or(1.0, |c| leaf.profile.runs[c].map_or(trips, |run| run as f64));
+        let run =
+            |leaf: &&Placed| leaf.moved[depth].map_or(1.0, |c| leaf.profile.runs[c].map_or(trips, |run| run as f64));
         let run = leaves.iter().map(run).fold(1.0, f64::max).min(trips);
         let work = |lanes: f64| {
             let each = leaves.iter().map(|leaf| leaf.trips[depth] * instance_cycles(leaf, leaf.moved[depth], lanes));

@@ -39,7 +39,8 @@ impl CostModel {
     fn misses(&self, shape: &Shape, depth: usize, lines: f64) -> f64 {
         match shape {
             Shape::Loop { body, .. } if self.footprint(body, depth + 1, depth + 1).room > lines => {
-                let parts = if let Shape::Sequence(parts) = &**body { parts.as_slice() } else { std::slice::from_ref(&**body) };
+                let parts =
+                    if let Shape::Sequence(parts) = &**body { parts.as_slice() } else { std::slice::from_ref(&**body) };
                 parts.iter().map(|part| part.trips(depth) * self.misses(part, depth + 1, lines)).sum()
             }
             Shape::Loop { .. } => self.footprint(shape, depth, depth + 1).fetched,
@@ -63,12 +64,17 @@ impl CostModel {
                 let key = (access.array, leaf.moved.iter().take(aligned).fold(0, moves));
                 let own = self.access_footprint(leaf, access, depth);
                 match groups.iter_mut().find(|(known, _)| *known == key) {
-                    Some((_, all)) => *all = Footprint { room: all.room.max(own.room), fetched: all.fetched.max(own.fetched) },
+                    Some((_, all)) => {
+                        *all = Footprint { room: all.room.max(own.room), fetched: all.fetched.max(own.fetched) }
+                    }
                     None => groups.push((key, own)),
                 }
             }
         }
-        let add = |all: Footprint, (_, own): &(_, Footprint)| Footprint { room: all.room + own.room, fetched: all.fetched + own.fetched };
+        let add = |all: Footprint, (_, own): &(_, Footprint)| Footprint {
+            room: all.room + own.room,
+            fetched: all.fetched + own.fetched,
+        };
         groups.iter().fold(Footprint::default(), add)
     }
 
@@ -76,7 +82,8 @@ impl CostModel {
         let (extents, line) = (&leaf.extents[depth], self.target.line_bytes as f64);
         let counters = |mask: u32| (0..extents.len()).filter(move |counter| mask >> counter & 1 == 1);
         if access.is_ours {
-            let cells: f64 = counters(access.subscripts.iter().fold(0, |all, mask| all | mask)).map(|c| extents[c]).product();
+            let cells: f64 =
+                counters(access.subscripts.iter().fold(0, |all, mask| all | mask)).map(|c| extents[c]).product();
             let lines = cells * access.bytes as f64 / line;
             return Footprint { room: lines, fetched: lines };
         }
@@ -94,6 +101,9 @@ impl CostModel {
         let span: f64 = (0..extents.len()).filter_map(|counter| Some(near(counter)? * (extents[counter] - 1.0))).sum();
         let run = 1.0 + span / line;
         // Lines a row apart crowd into few cache sets and each needs its own page.
-        Footprint { room: rows * (run + 1.0), fetched: rows * (run + STREAM_START) * if access.is_write { 1.3 } else { 1.0 } }
+        Footprint {
+            room: rows * (run + 1.0),
+            fetched: rows * (run + STREAM_START) * if access.is_write { 1.3 } else { 1.0 },
+        }
     }
 }

@@ -93,7 +93,12 @@ impl CostModel {
         let rank = accesses.map(|access| access.subscripts.iter().filter(|&&mask| mask != 0).count()).max();
         let depth = scop.statements.iter().map(|statement| statement.depth()).max().unwrap_or(0);
         let rank = rank.unwrap_or(1).max(depth.min(2)).max(1);
-        Ok(CostModel { target, profiles: Rc::new(profiles), size: ELEMENTS.powf(1.0 / rank as f64).round(), as_written: false })
+        Ok(CostModel {
+            target,
+            profiles: Rc::new(profiles),
+            size: ELEMENTS.powf(1.0 / rank as f64).round(),
+            as_written: false,
+        })
     }
 
     #[must_use]
@@ -162,7 +167,8 @@ impl CostModel {
     }
 
     fn place(&self, id: StmtId, path: &[&Loop]) -> Placed<'_> {
-        let mut placed = Placed { profile: &self.profiles[&id], moved: Vec::new(), trips: Vec::new(), extents: Vec::new() };
+        let mut placed =
+            Placed { profile: &self.profiles[&id], moved: Vec::new(), trips: Vec::new(), extents: Vec::new() };
         let (mut extents, mut fixed) = (self.extents(id), 0);
         for outer in path {
             let moved = outer.rows[&id].moves(fixed);

@@ -64,7 +64,9 @@ fn latency(class: OpClass) -> f64 {
 
 /// The most values of `counter` in `domain` while the counters that `same` accepts stand still.
 fn extent(domain: &Set, depth: usize, counter: usize, same: impl Fn(usize) -> bool) -> Result<Option<i64>> {
-    let pairs = (0..depth).filter(|&dim| same(dim)).fold(domain.times(domain), |all, dim| all.equate(Dim::In, dim, Dim::Out, dim));
+    let pairs = (0..depth)
+        .filter(|&dim| same(dim))
+        .fold(domain.times(domain), |all, dim| all.equate(Dim::In, dim, Dim::Out, dim));
     let widest = pairs.deltas().dim_max_val(counter).to_bound()?;
     Ok(widest.filter(|&widest| widest < 1 << 28).map(|widest| widest as i64 + 1))
 }
@@ -91,7 +93,11 @@ fn linear_part(subscript: &PwAff, depth: usize) -> Result<(Vec<i64>, i64, bool)>
 impl Profile {
     pub fn new(scop: &Scop, statement: &Statement) -> Result<Profile> {
         let (depth, body) = (statement.depth(), &statement.body);
-        let hull = if statement.domain.piece_count()? > 1 { statement.domain.simple_hull().to_set() } else { statement.domain.clone() };
+        let hull = if statement.domain.piece_count()? > 1 {
+            statement.domain.simple_hull().to_set()
+        } else {
+            statement.domain.clone()
+        };
         let masks = counters_used(statement)?;
         let mut chains: Vec<Option<f64>> = Vec::new();
         let mut operations = Vec::new();
@@ -140,7 +146,8 @@ fn access_profiles(scop: &Scop, statement: &Statement) -> Result<Vec<AccessProfi
         let step = |counter: usize| {
             let moved = parts.iter().enumerate().filter(|(_, part)| part.0[counter] != 0);
             moved.fold(Step::Still, |step, (dim, part)| {
-                let stride = array.layout().and_then(|layout| layout.strides[dim].as_constant()).filter(|&bytes| bytes != 0);
+                let stride =
+                    array.layout().and_then(|layout| layout.strides[dim].as_constant()).filter(|&bytes| bytes != 0);
                 match (step, stride.and_then(|bytes| i64::try_from(bytes * i128::from(part.0[counter])).ok())) {
                     (Step::Still, Some(bytes)) if dim + 1 == parts.len() => Step::Bytes(bytes),
                     _ => Step::Far,

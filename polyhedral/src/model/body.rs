@@ -171,7 +171,9 @@ impl Body {
         for (id, node) in source.nodes() {
             let copy = replace(self, id, node).unwrap_or_else(|| {
                 self.add(match node {
-                    Node::Op(op, operands) => Node::Op(op.clone(), operands.iter().map(|id| copies[id.index()]).collect()),
+                    Node::Op(op, operands) => {
+                        Node::Op(op.clone(), operands.iter().map(|id| copies[id.index()]).collect())
+                    }
                     Node::Choose(operands) => Node::Choose(operands.map(|id| copies[id.index()])),
                     leaf => leaf.clone(),
                 })
@@ -206,7 +208,8 @@ impl Body {
     pub fn adopt_results(&mut self, source: &Body, copies: &[NodeId]) {
         self.condition = source.condition.map(|condition| copies[condition.index()]);
         let writes = source.writes.iter();
-        self.writes.extend(writes.map(|write| Write { access: write.access.clone(), value: copies[write.value.index()] }));
+        self.writes
+            .extend(writes.map(|write| Write { access: write.access.clone(), value: copies[write.value.index()] }));
     }
 
     #[must_use]

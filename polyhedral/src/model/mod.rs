@@ -178,7 +178,11 @@ pub struct Layout {
 pub enum Base {
     Pointer(ParamId),
     /// The pointer stored at `table + offset + stride·row`, where the first subscript is the row.
-    Rows { table: ParamId, offset: Invariant, stride: i64 },
+    Rows {
+        table: ParamId,
+        offset: Invariant,
+        stride: i64,
+    },
 }
 
 impl Layout {
@@ -261,7 +265,9 @@ pub fn param_ranges(params: &[Param], names: &[String]) -> Set {
     params.iter().filter(|param| names.contains(&param.name)).fold(Set::any_params(), |all, param| {
         let (low, high) = param.limited_range();
         let value = PwAff::param(0, &param.name);
-        all.intersect(&PwAff::constant(0, low).le_set(&value).intersect(&value.le_set(&PwAff::constant(0, high))).params())
+        all.intersect(
+            &PwAff::constant(0, low).le_set(&value).intersect(&value.le_set(&PwAff::constant(0, high))).params(),
+        )
     })
 }
 

@@ -47,7 +47,9 @@ impl Scop {
             writeln!(f, "    v{} = {text}", id.0)?;
         }
         condition.iter().try_for_each(|condition| writeln!(f, "    only if v{}", condition.0))?;
-        writes.iter().try_for_each(|write| writeln!(f, "    write v{} to {}", write.value.0, relation(&write.access)))?;
+        writes
+            .iter()
+            .try_for_each(|write| writeln!(f, "    write v{} to {}", write.value.0, relation(&write.access)))?;
         statement.reduction().map_or(Ok(()), |_| writeln!(f, "    reduction"))
     }
 }

@@ -109,7 +109,9 @@ impl Statement {
         // Wide accesses are rare and short: a vector, or a small struct.
         for extra in 1..access.width(scop) {
             let dims = access.subscripts.len();
-            let shift = |dim| PwAff::variable(dims, dim).add(&PwAff::constant(dims, i128::from(dim + 1 == dims) * extra as i128));
+            let shift = |dim| {
+                PwAff::variable(dims, dim).add(&PwAff::constant(dims, i128::from(dim + 1 == dims) * extra as i128))
+            };
             let next = first.apply_range(&Map::from_functions(dims, &(0..dims).map(shift).collect::<Vec<_>>()));
             relation = relation.union(&next).coalesce();
         }
@@ -149,7 +151,11 @@ impl Statement {
         let (mut chain, mut family) = (Vec::new(), None);
         loop {
             let mut uses = self.body.nodes().flat_map(|(id, node)| {
-                node.operands().iter().enumerate().filter(move |(_, used)| **used == running).map(move |(at, _)| (id, at))
+                node.operands()
+                    .iter()
+                    .enumerate()
+                    .filter(move |(_, used)| **used == running)
+                    .map(move |(at, _)| (id, at))
             });
             let (user, position) = match (uses.next(), uses.next()) {
                 (None, _) => return (running == write.value && !chain.is_empty()).then_some(chain),

@@ -92,12 +92,8 @@ struct Reach {
 
 pub(super) fn build(plan: &Plan, heap_bytes: Option<Expr>) -> Result<Vec<Step>> {
     let scop = plan.scop;
-    let mut builder = Builder {
-        scop,
-        translator: Translator { scop },
-        steps: Vec::new(),
-        defined: vec![false; scop.params.len()],
-    };
+    let mut builder =
+        Builder { scop, translator: Translator { scop }, steps: Vec::new(), defined: vec![false; scop.params.len()] };
     // Where the assumptions fail the size may come out wrong, but then the guard fails anyway.
     let sizes = plan.size_test.map_or(Ok(Vec::new()), |test| size_tests(scop, test))?;
     for preload in &scop.preloads {
@@ -107,7 +103,9 @@ pub(super) fn build(plan: &Plan, heap_bytes: Option<Expr>) -> Result<Vec<Step>> 
     builder.assumptions()?;
     builder.memory()?;
     if !plan.target.is_hosted && builder.steps.iter().any(|step| matches!(step, Step::Inspect { .. })) {
-        return Err(crate::Error::Declined("checking its row pointers needs a buffer, and this function may not call malloc".into()));
+        return Err(crate::Error::Declined(
+            "checking its row pointers needs a buffer, and this function may not call malloc".into(),
+        ));
     }
     for param in scop.params.iter().positions(|param| param.is_used) {
         builder.define(ParamId::new(param))?;
@@ -119,14 +117,16 @@ pub(super) fn build(plan: &Plan, heap_bytes: Option<Expr>) -> Result<Vec<Step>> 
 fn size_tests(scop: &Scop, test: SizeTest) -> Result<Vec<Expr>> {
     let statement = scop.statement(test.statement);
     let extent = |counter| {
-        let (low, high) = ends_of(scop, &PwAff::variable(statement.depth(), counter), &statement.domain, &scop.facts())?;
+        let (low, high) =
+            ends_of(scop, &PwAff::variable(statement.depth(), counter), &statement.domain, &scop.facts())?;
         Ok(high.with(Op::Sub, &low).with(Op::Add, &Expr::Const(1)))
     };
     let extents: Vec<Expr> = (0..statement.depth()).map(extent).collect::<Result<_>>()?;
     let volume = extents.iter().fold(Expr::Const(1), |all, extent| all.with(Op::Mul, extent));
     let innermost = test.innermost.map(|(counter, least)| (&extents[counter], least));
     // Constant sizes were weighed when the schedule was chosen.
-    let tests = innermost.into_iter().chain([(&volume, test.instances)]).filter(|(size, _)| !matches!(size, Expr::Const(_)));
+    let tests =
+        innermost.into_iter().chain([(&volume, test.instances)]).filter(|(size, _)| !matches!(size, Expr::Const(_)));
     Ok(tests.map(|(size, least)| Expr::Const(least).with(Op::Le, size)).collect())
 }
 
@@ -142,7 +142,8 @@ impl Builder<'_> {
                 _ => "its run-time test could never pass".into(),
             }));
         }
-        let repeated = self.steps.iter().any(|step| matches!(step, Step::Require { test: known, .. } if *known == test));
+        let repeated =
+            self.steps.iter().any(|step| matches!(step, Step::Require { test: known, .. } if *known == test));
         if test != Expr::Const(1) && !repeated {
             test.params().try_for_each(|param| self.define(param))?;
             self.steps.push(Step::Require { test, purpose });
@@ -272,7 +273,10 @@ impl Builder<'_> {
                     let (low, high) = linear_ends(&[(Expr::Const(*stride), (first.clone(), last.clone()))]);
                     let end = offset.with(Op::Add, &high).with(Op::Add, &Expr::Const(POINTER_BYTES));
                     inspected.push((Span { begin: offset.with(Op::Add, &low), end }.after(*table), false));
-                    rows.push((RowSpans { table: *table, offset, stride: *stride, first, last, span: reach.span }, is_written));
+                    rows.push((
+                        RowSpans { table: *table, offset, stride: *stride, first, last, span: reach.span },
+                        is_written,
+                    ));
                 }
             }
         }
@@ -297,7 +301,8 @@ impl Builder<'_> {
     }
 
     fn inspect(&mut self, rows: Vec<(RowSpans, bool)>, others: Vec<(Span, bool)>) -> Result<()> {
-        let of_rows = rows.iter().flat_map(|(rows, _)| [&rows.offset, &rows.first, &rows.last, &rows.span.begin, &rows.span.end]);
+        let of_rows =
+            rows.iter().flat_map(|(rows, _)| [&rows.offset, &rows.first, &rows.last, &rows.span.begin, &rows.span.end]);
         let of_others = others.iter().flat_map(|(span, _)| [&span.begin, &span.end]);
         of_rows.chain(of_others).flat_map(Expr::params).try_for_each(|param| self.define(param))?;
         self.steps.push(Step::Inspect { rows, others });

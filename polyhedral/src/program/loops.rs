@@ -47,7 +47,8 @@ impl<'a> Generator<'a> {
                 let tiles = path.iter().filter(|outer| outer.tile > 1).enumerate();
                 let domain = tiles.fold(statement.domain.resized(dims), |domain, (index, outer)| {
                     let start = PwAff::variable(dims, statement.depth() + index).scale(outer.tile.into());
-                    let (row, end) = (outer.rows[id].function().resized(dims), start.add(&PwAff::constant(dims, outer.tile.into())));
+                    let (row, end) =
+                        (outer.rows[id].function().resized(dims), start.add(&PwAff::constant(dims, outer.tile.into())));
                     domain.intersect(&start.le_set(&row)).intersect(&row.lt_set(&end))
                 });
                 Ok(Schedule::leaf(&statement.name(), &domain))
@@ -91,7 +92,9 @@ impl<'a> Generator<'a> {
             NodeView::If { condition, then, otherwise } => Ast::If {
                 condition: expr(condition)?,
                 then: Box::new(self.convert(then, path)?),
-                otherwise: Box::new(otherwise.as_ref().map_or(Ok(Ast::Block(Vec::new())), |node| self.convert(node, path))?),
+                otherwise: Box::new(
+                    otherwise.as_ref().map_or(Ok(Ast::Block(Vec::new())), |node| self.convert(node, path))?,
+                ),
             },
             NodeView::User(call) => {
                 let ExprView::Op(_, arguments) = call.view()? else { return Err(malformed("statement")) };
@@ -101,17 +104,25 @@ impl<'a> Generator<'a> {
                 Ast::Instance { statement, coordinates }
             }
             NodeView::For { iterator, init, condition, step, body } => {
-                let (Expr::Loop(depth), Expr::Const(step)) = (expr(iterator)?, expr(step)?) else { return Err(malformed("loop")) };
+                let (Expr::Loop(depth), Expr::Const(step)) = (expr(iterator)?, expr(step)?) else {
+                    return Err(malformed("loop"));
+                };
                 let last = match expr(condition)? {
                     Expr::Binary(Op::Le, counter, bound) if *counter == Expr::Loop(depth) => (*bound).clone(),
-                    Expr::Binary(Op::Lt, counter, bound) if *counter == Expr::Loop(depth) => bound.with(Op::Sub, &Expr::Const(1)),
+                    Expr::Binary(Op::Lt, counter, bound) if *counter == Expr::Loop(depth) => {
+                        bound.with(Op::Sub, &Expr::Const(1))
+                    }
                     _ => return Err(malformed("loop condition")),
                 };
                 // Loops past the end of the path are isl's own, over instances that share every iteration.
                 let scheduled = path.get(depth).ok_or_else(|| malformed("extra loop"))?;
                 let scop = self.plan.scop;
-                let sources = scheduled.rows.iter().filter_map(|(id, row)| Some((scop.statement(*id), row.counters().next_back()?)));
-                let source = sources.max_by_key(|(statement, _)| statement.depth()).map(|(s, counter)| s.loops[counter]);
+                let sources = scheduled
+                    .rows
+                    .iter()
+                    .filter_map(|(id, row)| Some((scop.statement(*id), row.counters().next_back()?)));
+                let source =
+                    sources.max_by_key(|(statement, _)| statement.depth()).map(|(s, counter)| s.loops[counter]);
                 Ast::For(Box::new(For {
                     depth,
                     first: expr(init)?,
@@ -120,11 +131,17 @@ impl<'a> Generator<'a> {
                     is_parallel: scheduled.carries == Carries::Nothing,
                     shares_buffer: self.plan.storage.iter().any(|(&array, storage)| {
                         let in_memory = storage.dims.iter().any(|&extent| extent != Extent::Single);
-                        in_memory && storage.scope > depth && scop.users(array).any(|user| scheduled.rows.contains_key(&user.id))
+                        in_memory
+                            && storage.scope > depth
+                            && scop.users(array).any(|user| scheduled.rows.contains_key(&user.id))
                     }),
                     is_tile: scheduled.tile > 1,
                     source: source.map(|id| scop.loops[id.index()].copied_from.unwrap_or(id)),
-                    steady: if scheduled.body.has_loop() { Vec::new() } else { steady_accesses(scop, &path[..=depth])? },
+                    steady: if scheduled.body.has_loop() {
+                        Vec::new()
+                    } else {
+                        steady_accesses(scop, &path[..=depth])?
+                    },
                     body: self.convert(body, path)?,
                 }))
             }
@@ -137,7 +154,11 @@ fn steady_accesses(scop: &Scop, path: &[&Loop]) -> Result<Vec<(StmtId, Slot)>> {
     let Some((innermost, outer)) = path.split_last() else { return Ok(Vec::new()) };
     let members = innermost.rows.keys().map(|&id| scop.statement(id)).collect_vec();
     let cells_by_run = |statement: &Statement, access| {
-        let rows = outer.iter().filter(|outer| outer.tile == 1).map(|outer| outer.rows[&statement.id].function()).collect_vec();
+        let rows = outer
+            .iter()
+            .filter(|outer| outer.tile == 1)
+            .map(|outer| outer.rows[&statement.id].function())
+            .collect_vec();
         let run = Map::from_functions(statement.depth(), &rows);
         run.reverse().apply_range(&statement.relation(access, scop)).intersect_params(&scop.facts())
     };
@@ -145,7 +166,9 @@ fn steady_accesses(scop: &Scop, path: &[&Loop]) -> Result<Vec<(StmtId, Slot)>> {
     for statement in &members {
         for (slot, access) in statement.accesses() {
             let moved = innermost.rows[&statement.id].counters().next_back();
-            let stands = |subscript: &PwAff| moved.is_some_and(|counter| subscript.involves_dims(Dim::In, counter, 1) == Ok(false));
+            let stands = |subscript: &PwAff| {
+                moved.is_some_and(|counter| subscript.involves_dims(Dim::In, counter, 1) == Ok(false))
+            };
             if !access.subscripts.iter().all(stands) {
                 continue;
             }
@@ -185,7 +208,8 @@ pub(super) fn check_for_overflow(scop: &Scop, program: &Program) -> Result<()> {
             // Sums and products may wrap, as the source's do. What is compared or divided may not.
             Ast::Instance { statement, coordinates } => {
                 let code = &program.statements[statement];
-                let all = code.integers.values().chain(code.addresses.values().flat_map(|address| address.expressions()));
+                let all =
+                    code.integers.values().chain(code.addresses.values().flat_map(|address| address.expressions()));
                 let mut open = all.map(|expr| expr.at(coordinates)).collect_vec();
                 while let Some(expr) = open.pop() {
                     match expr {
@@ -198,5 +222,6 @@ pub(super) fn check_for_overflow(scop: &Scop, program: &Program) -> Result<()> {
         }
         ast.children().into_iter().try_for_each(|child| check(child, scop, program, loops))
     }
-    check(&program.ast, scop, program, &mut Vec::new()).ok_or_else(|| Error::Declined("the new loop bounds could overflow 64 bits".into()))
+    check(&program.ast, scop, program, &mut Vec::new())
+        .ok_or_else(|| Error::Declined("the new loop bounds could overflow 64 bits".into()))
 }

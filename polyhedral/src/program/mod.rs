@@ -55,22 +55,40 @@ pub struct RowSpans {
 #[derive(Clone, Debug)]
 pub enum Step {
     /// Makes a parameter available; it is 0 where `when` is false.
-    Define { param: ParamId, when: Expr },
-    Derive { param: ParamId, value: Expr },
-    Require { test: Expr, purpose: Purpose },
+    Define {
+        param: ParamId,
+        when: Expr,
+    },
+    Derive {
+        param: ParamId,
+        value: Expr,
+    },
+    Require {
+        test: Expr,
+        purpose: Purpose,
+    },
     /// Tests that no written span, marked `true`, overlaps any other.
-    Inspect { rows: Vec<(RowSpans, bool)>, others: Vec<(Span, bool)> },
+    Inspect {
+        rows: Vec<(RowSpans, bool)>,
+        others: Vec<(Span, bool)>,
+    },
     /// Takes one block from the heap for all buffers. It comes last.
-    Allocate { bytes: Expr },
+    Allocate {
+        bytes: Expr,
+    },
 }
 
 /// Where a temporary is kept.
 #[derive(Clone, Debug)]
 pub enum Buffer {
     Register(Element),
-    Stack { bytes: i64 },
+    Stack {
+        bytes: i64,
+    },
     /// At this offset in the guard's block.
-    Heap { offset: Expr },
+    Heap {
+        offset: Expr,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

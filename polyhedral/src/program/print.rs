@@ -9,7 +9,9 @@ impl Program {
     pub fn guard_summary(&self) -> Vec<&'static str> {
         let describe = |step: &Step| match step {
             Step::Require { purpose: Purpose::Size, .. } => Some("the sizes are large enough to gain"),
-            Step::Require { purpose: Purpose::Limit | Purpose::Assumption, .. } => Some("no bound or subscript wraps or leaves the nest early"),
+            Step::Require { purpose: Purpose::Limit | Purpose::Assumption, .. } => {
+                Some("no bound or subscript wraps or leaves the nest early")
+            }
             Step::Require { purpose: Purpose::Shape, .. } => Some("subscripts stay inside their rows"),
             Step::Require { purpose: Purpose::Overlap, .. } => Some("what is written overlaps nothing else"),
             Step::Inspect { .. } => Some("each written row is apart from all others"),

@@ -57,7 +57,11 @@ pub(super) fn buffers(plan: &Plan) -> Result<(IndexMap<ArrayId, BufferShape>, Op
                 heap = Some(offset.with(Op::Add, &lines.with(Op::Mul, &Expr::Const(line))));
                 Buffer::Heap { offset }
             }
-            _ => return Err(Error::Declined("the better order needs a buffer, and this function may not call malloc".into())),
+            _ => {
+                return Err(Error::Declined(
+                    "the better order needs a buffer, and this function may not call malloc".into(),
+                ));
+            }
         };
         shapes.insert(array, BufferShape { buffer, dims });
     }
@@ -82,9 +86,15 @@ pub(super) fn lower(plan: &Plan, buffers: &IndexMap<ArrayId, BufferShape>) -> Re
     plan.scop.statements.iter().map(code).collect()
 }
 
-fn address(plan: &Plan, buffers: &IndexMap<ArrayId, BufferShape>, statement: &Statement, access: &Access) -> Result<Address> {
+fn address(
+    plan: &Plan,
+    buffers: &IndexMap<ArrayId, BufferShape>,
+    statement: &Statement,
+    access: &Access,
+) -> Result<Address> {
     let translator = Translator { scop: plan.scop };
-    let subscripts: Vec<Expr> = access.subscripts.iter().map(|subscript| translator.function(subscript)).try_collect()?;
+    let subscripts: Vec<Expr> =
+        access.subscripts.iter().map(|subscript| translator.function(subscript)).try_collect()?;
     if let Some(layout) = plan.scop.array(access.array).layout() {
         let strides: Vec<Expr> = layout.strides.iter().map(Expr::from_invariant).try_collect()?;
         let terms = strides.iter().zip(&subscripts).map(|(stride, subscript)| stride.with(Op::Mul, subscript));
@@ -95,7 +105,10 @@ fn address(plan: &Plan, buffers: &IndexMap<ArrayId, BufferShape>, statement: &St
                 Anchor::Row(*table, Expr::from_invariant(offset)?.with(Op::Add, &entry))
             }
         };
-        return Ok(Address { anchor, offset: Expr::sum([Expr::from_invariant(&layout.offset)?].into_iter().chain(terms)) });
+        return Ok(Address {
+            anchor,
+            offset: Expr::sum([Expr::from_invariant(&layout.offset)?].into_iter().chain(terms)),
+        });
     }
     let loops = plan.tree.shared_loops(&[statement.id]);
     let (storage, shape) = (&plan.storage[&access.array], &buffers[&access.array]);
@@ -103,8 +116,11 @@ fn address(plan: &Plan, buffers: &IndexMap<ArrayId, BufferShape>, statement: &St
         let (first, stride) = &shape.dims[dim];
         let slot = match storage.dims[dim] {
             Extent::Window { depth, size, shift } => {
-                let tile = Expr::Coordinate(statement.depth() + loops[..depth].iter().filter(|outer| outer.tile > 1).count());
-                subscripts[dim].with(Op::Add, &Expr::Const(shift)).with(Op::Sub, &Expr::Const(size).with(Op::Mul, &tile))
+                let tile =
+                    Expr::Coordinate(statement.depth() + loops[..depth].iter().filter(|outer| outer.tile > 1).count());
+                subscripts[dim]
+                    .with(Op::Add, &Expr::Const(shift))
+                    .with(Op::Sub, &Expr::Const(size).with(Op::Mul, &tile))
             }
             Extent::Single | Extent::Whole => subscripts[dim].with(Op::Sub, first),
         };

@@ -134,7 +134,8 @@ impl Edges {
         let groups = petgraph::algo::tarjan_scc(&graph).into_iter().map(|group| group.into_iter().sorted_by_key(rank));
         let mut waiting = groups.map(Vec::from_iter).sorted_by_key(|group| rank(&group[0])).collect_vec();
         let mut ordered = Vec::new();
-        let precedes = |a: &[StmtId], b: &[StmtId]| a.iter().cartesian_product(b).any(|(&x, &y)| graph.contains_edge(x, y));
+        let precedes =
+            |a: &[StmtId], b: &[StmtId]| a.iter().cartesian_product(b).any(|(&x, &y)| graph.contains_edge(x, y));
         while let Some(ready) = waiting.iter().position(|b| !waiting.iter().any(|a| a != b && precedes(a, b))) {
             ordered.push(waiting.remove(ready));
         }

@@ -45,7 +45,8 @@ impl Fuser<'_> {
         if inner.rows.len() == 1 || !inner.body.has_loop() {
             return Ok(tree);
         }
-        let body = self.run(inner.body.clone(), &edges.inside(&inner.rows, inner.tile)?, &[outer, &[inner]].concat())?;
+        let body =
+            self.run(inner.body.clone(), &edges.inside(&inner.rows, inner.tile)?, &[outer, &[inner]].concat())?;
         Ok(Tree::Loop(Box::new(Loop { body, ..(**inner).clone() })))
     }
 
@@ -79,6 +80,7 @@ impl Fuser<'_> {
 
         let apart = Tree::Sequence([first, second].map(|part| Tree::Loop(Box::new(part.clone()))).into());
         let needed = if were_one { 1.001 } else { 0.95 };
-        Ok((self.cost.cycles_inside(outer, &joined) < needed * self.cost.cycles_inside(outer, &apart)).then_some(joined))
+        Ok((self.cost.cycles_inside(outer, &joined) < needed * self.cost.cycles_inside(outer, &apart))
+            .then_some(joined))
     }
 }

@@ -67,7 +67,8 @@ impl State {
 
 impl Scheduler<'_> {
     pub fn run(&self, edges: &Edges) -> Result<Tree> {
-        let start = |statement: &Statement| Progress { fixed: self.cost.single_valued(statement.id), ..Default::default() };
+        let start =
+            |statement: &Statement| Progress { fixed: self.cost.single_valued(statement.id), ..Default::default() };
         let progress: IndexMap<_, _> = self.scop.statements.iter().map(|s| (s.id, start(s))).collect();
         self.distribute(&progress.keys().copied().collect_vec(), &State { edges: edges.clone(), progress })
     }
@@ -103,7 +104,13 @@ impl Scheduler<'_> {
             return Ok(Tree::Leaf(*only));
         }
         for lead in leads {
-            let wish = wishes::for_statement(self.cost, self.options, lead, &state.progress[&lead.id], &self.own_edges(lead, state)?)?;
+            let wish = wishes::for_statement(
+                self.cost,
+                self.options,
+                lead,
+                &state.progress[&lead.id],
+                &self.own_edges(lead, state)?,
+            )?;
             if let Some(tiled) = self.tiles(group, lead, &wish, state)? {
                 return Ok(tiled);
             }
@@ -144,7 +151,8 @@ impl Scheduler<'_> {
         let is_tied = |counter: &usize| tied >> counter & 1 == 1;
         // A scalar's loop can move inside the loops that the scalar lives across only if it is expanded, per tile.
         let must_expand = wish.order.iter().skip_while(|counter| is_tied(counter)).any(is_tied);
-        let candidates = wish.order.iter().copied().filter(|c| progress.banded >> c & 1 == 0 && (tied == 0 || is_tied(c)));
+        let candidates =
+            wish.order.iter().copied().filter(|c| progress.banded >> c & 1 == 0 && (tied == 0 || is_tied(c)));
         let candidates = candidates.collect_vec();
         if !must_expand && candidates.iter().all(|&counter| wish.tiles[counter].is_none()) {
             return Ok(None);

@@ -102,6 +102,8 @@ impl Search<'_> {
             }
             delays.insert(sink, delay);
         }
-        Ok(Some(rows.iter().map(|(id, row)| (*id, Row { constant: row.constant + delays[id], ..row.clone() })).collect()))
+        Ok(Some(
+            rows.iter().map(|(id, row)| (*id, Row { constant: row.constant + delays[id], ..row.clone() })).collect(),
+        ))
     }
 }

@@ -94,7 +94,9 @@ pub(super) fn for_statement(
 
     let orders: Vec<Vec<usize>> = match open.len() <= MAX_PERMUTED {
         true => open.iter().copied().permutations(open.len()).collect(),
-        false => open.iter().rev().map(|&last| open.iter().copied().filter(|&c| c != last).chain([last]).collect()).collect(),
+        false => {
+            open.iter().rev().map(|&last| open.iter().copied().filter(|&c| c != last).chain([last]).collect()).collect()
+        }
     };
     let mut best: Option<(f64, Wish)> = None;
     for (index, order) in orders.into_iter().enumerate() {

@@ -44,7 +44,11 @@ fn forward_read(scop: &Scop, reader: &Statement, read: &Access) -> Result<Option
     let has_copy = scop.statements.iter().any(|other| other.writes(read.array) && other.copied().is_some());
     let node = reader.reads().find(|(_, other)| other.same_cell(read)).map(|(node, _)| node);
     let Some(node) = node.filter(|_| has_copy && scop.array(read.array).is_temporary()) else { return Ok(None) };
-    let touch = |access: &Access| Touch { slot: Slot::Read(node), array: access.array, relation: reader.relation(access, scop) };
+    let touch = |access: &Access| Touch {
+        slot: Slot::Read(node),
+        array: access.array,
+        relation: reader.relation(access, scop),
+    };
 
     let old_read = touch(read);
     let mut copies: Vec<StmtId> = Vec::new();

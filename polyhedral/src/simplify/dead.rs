@@ -25,7 +25,9 @@ pub fn remove_dead_code(scop: &Scop) -> Result<Option<Scop>> {
     let facts = scop.facts();
     let everything = |statement: &Statement| statement.domain.intersect_params(&facts);
     let mut live: Vec<Set> = (scop.statements.iter())
-        .map(|statement| if statement.body.sets_errno() { everything(statement) } else { Set::empty(statement.depth()) })
+        .map(
+            |statement| if statement.body.sets_errno() { everything(statement) } else { Set::empty(statement.depth()) },
+        )
         .collect();
     let writers = |origins: Origins| {
         origins.into_iter().filter_map(|(producer, map)| match producer {
@@ -47,7 +49,8 @@ pub fn remove_dead_code(scop: &Scop) -> Result<Option<Scop>> {
     }
 
     // Instances form an acyclic graph, so if each has a reader or is live itself, all are live.
-    let mut unread: Vec<Set> = scop.statements.iter().zip(&live).map(|(all, live)| everything(all).subtract(live)).collect();
+    let mut unread: Vec<Set> =
+        scop.statements.iter().zip(&live).map(|(all, live)| everything(all).subtract(live)).collect();
     flows.iter().for_each(|(_, writer, map)| unread[*writer] = unread[*writer].subtract(&map.range()));
     if unread.iter().map(Set::is_empty).collect::<Result<Vec<_>, _>>()?.into_iter().all(|empty| empty) {
         return Ok(None);
@@ -76,7 +79,8 @@ pub fn remove_dead_code(scop: &Scop) -> Result<Option<Scop>> {
     let mut changed = false;
     for (statement, live) in scop.statements.iter().zip(live) {
         // A ragged domain would cost more in loop bounds than its holes save.
-        let live = if live.piece_count()? > 4 { live.simple_hull().to_set().intersect(&statement.domain) } else { live };
+        let live =
+            if live.piece_count()? > 4 { live.simple_hull().to_set().intersect(&statement.domain) } else { live };
         if everything(statement).is_subset(&live)? {
             reduced.statements.push(statement.clone());
             continue;

@@ -69,10 +69,13 @@ fn only_feeds(scop: &Scop, first: &Statement, second: &Statement, passed: usize)
 }
 
 fn related(scop: &Scop, first: &Statement, second: &Statement) -> bool {
-    let is_fleeting = |access: &Access| scop.array(access.array).is_temporary() && access.subscripts.len() == first.depth();
+    let is_fleeting =
+        |access: &Access| scop.array(access.array).is_temporary() && access.subscripts.len() == first.depth();
     let passes_value = second.reads().any(|(_, read)| is_fleeting(read) && first.writes(read.array));
     let operations = |body: &Body| -> Vec<_> {
-        body.nodes().filter_map(|(_, node)| if let Node::Op(op, _) = node { Some((op.id, op.class)) } else { None }).collect()
+        body.nodes()
+            .filter_map(|(_, node)| if let Node::Op(op, _) = node { Some((op.id, op.class)) } else { None })
+            .collect()
     };
     let earlier = operations(&first.body);
     let shared = operations(&second.body).into_iter().filter(|operation| earlier.contains(operation));

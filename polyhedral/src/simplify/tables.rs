@@ -99,7 +99,8 @@ fn with_table(scop: &Scop, position: usize, root: NodeId, counters: &[usize]) ->
         |body, id, _| (id == root).then(|| body.add(Node::Read(cell.clone()))),
         |id| !inside[id.index()],
     );
-    let after_its_tables = table.reads().filter_map(|(_, read)| scop.statements.iter().position(|s| s.writes(read.array)));
+    let after_its_tables =
+        table.reads().filter_map(|(_, read)| scop.statements.iter().position(|s| s.writes(read.array)));
     result.statements.insert(after_its_tables.max().map_or(0, |last| last + 1), table);
     result
 }

@@ -25,19 +25,29 @@ impl Annotations {
         let context = function.context();
         let domain = context.alias_domain("polly");
         let arrays = scop.array_ids().filter(|&array| scop.users(array).next().is_some()).map(Some).chain([None]);
-        let scope = |array: Option<ArrayId>| (array, context.alias_scope(domain, array.map_or("tables", |id| &scop.array(id).name)));
+        let scope = |array: Option<ArrayId>| {
+            (array, context.alias_scope(domain, array.map_or("tables", |id| &scop.array(id).name)))
+        };
         let done = context.md_node(&[context.md_string(DONE)]);
         let describe = |source: &polly_analysis::model::SourceLoop| {
             let original = analyses.loops(function).loop_of(source.header).expect("a header is in its loop");
-            let operands = original.id().into_iter().flat_map(|id| id.operands().into_iter().skip(1).flatten()).collect_vec();
-            let attributes = loop_metadata::attributes(original.id()).into_iter().filter(|(name, _)| name == "llvm.loop.unroll.disable");
+            let operands =
+                original.id().into_iter().flat_map(|id| id.operands().into_iter().skip(1).flatten()).collect_vec();
+            let attributes = loop_metadata::attributes(original.id())
+                .into_iter()
+                .filter(|(name, _)| name == "llvm.loop.unroll.disable");
             let range = operands.iter().copied().filter(|operand| operand.as_location().is_some());
             let inherited = range.chain(attributes.map(|(_, attribute)| attribute)).collect();
             let location = original.location();
             original.set_id(context.self_referential_node(&[operands, vec![done]].concat()));
             (location, inherited)
         };
-        Annotations { context, scopes: arrays.map(scope).collect(), loops: model.loops.iter().map(describe).collect(), access_group: None }
+        Annotations {
+            context,
+            scopes: arrays.map(scope).collect(),
+            loops: model.loops.iter().map(describe).collect(),
+            access_group: None,
+        }
     }
 
     /// The line of a source loop, or else of the region.
@@ -48,8 +58,11 @@ impl Annotations {
 
     /// Never asks for vectorization: that would allow LLVM to reorder floating-point sums.
     pub fn loop_id(&self, source: Option<LoopId>) -> Metadata {
-        let attribute = |name: &str, operands: &[Metadata]| self.context.md_node(&[&[self.context.md_string(name)], operands].concat());
-        let inherited = source.and_then(|source| self.loops.get(source.index())).map(|(_, inherited)| inherited.clone());
+        let attribute = |name: &str, operands: &[Metadata]| {
+            self.context.md_node(&[&[self.context.md_string(name)], operands].concat())
+        };
+        let inherited =
+            source.and_then(|source| self.loops.get(source.index())).map(|(_, inherited)| inherited.clone());
         let parallel = self.access_group.map(|group| attribute("llvm.loop.parallel_accesses", &[group]));
         let own = [attribute("llvm.loop.mustprogress", &[]), attribute(DONE, &[])];
         self.context.self_referential_node(&inherited.into_iter().flatten().chain(own).chain(parallel).collect_vec())

@@ -41,7 +41,8 @@ impl Emitter<'_> {
 
     pub(super) fn operate(&self, op: Op, a: Value, b: Value, is_exact: bool) -> Value {
         let builder = &self.builder;
-        let arithmetic = |opcode| if is_exact { builder.binary_nsw(opcode, a, b) } else { builder.binary(opcode, a, b) };
+        let arithmetic =
+            |opcode| if is_exact { builder.binary_nsw(opcode, a, b) } else { builder.binary(opcode, a, b) };
         let compare = |predicate| builder.int_cast(builder.icmp(predicate, a, b), self.i64, false);
         let intrinsic = |name| builder.call(self.module.intrinsic(name, &[self.i64]), &[a, b]).value();
         match op {
@@ -68,6 +69,10 @@ impl Emitter<'_> {
         }
         // For a negative `x`, `floor(x / d)` is `~(~x / d)`.
         let sign = builder.binary(Opcode::AShr, dividend, self.constant(63));
-        builder.binary(Opcode::Xor, builder.binary(Opcode::UDiv, builder.binary(Opcode::Xor, dividend, sign), divisor), sign)
+        builder.binary(
+            Opcode::Xor,
+            builder.binary(Opcode::UDiv, builder.binary(Opcode::Xor, dividend, sign), divisor),
+            sign,
+        )
     }
 }

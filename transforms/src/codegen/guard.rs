@@ -149,7 +149,9 @@ impl Emitter<'_> {
         let copy = self.builder.clone_with(inst, &operands);
         copy.drop_poison_flags();
         copy.drop_ub_implying_attributes_and_metadata();
-        ["range", "nonnull", "align", "alias.scope", "noalias", "llvm.access.group"].iter().for_each(|kind| copy.set_metadata(kind, None));
+        ["range", "nonnull", "align", "alias.scope", "noalias", "llvm.access.group"]
+            .iter()
+            .for_each(|kind| copy.set_metadata(kind, None));
         copy.value()
     }
 
@@ -166,12 +168,15 @@ impl Emitter<'_> {
         for (RowSpans { table, offset, stride, first, last, span }, is_written) in rows {
             let length = last.with(Op::Sub, first).with(Op::Add, &Expr::Const(1));
             let start = offset.with(Op::Add, &Expr::Const(*stride).with(Op::Mul, first));
-            let [start, number, begin, end] = [&start, &length, &span.begin, &span.end].map(|expr| self.settled(guard, expr));
+            let [start, number, begin, end] =
+                [&start, &length, &span.begin, &span.end].map(|expr| self.settled(guard, expr));
             let table = self.builder.byte_offset(self.params[table.index()].expect("the table is defined").0, start);
             lists.push((table, self.constant(*stride), number, begin, end, *is_written));
             count = count.with(Op::Add, &length);
         }
-        let spans = others.iter().map(|(span, is_written)| (self.settled(guard, &span.begin), self.settled(guard, &span.end), *is_written));
+        let spans = others
+            .iter()
+            .map(|(span, is_written)| (self.settled(guard, &span.begin), self.settled(guard, &span.end), *is_written));
         let spans = spans.collect_vec();
         let list = self.allocated(guard, &count.with(Op::Mul, &Expr::Const(super::runtime::SPAN_BYTES)));
         let are_apart = self.check_spans(list, &lists, &spans);

@@ -40,7 +40,9 @@ impl<'a> Emitter<'a> {
             Ast::For(inner) => {
                 self.builder.set_location(self.annotations.location(inner.source));
                 let (first, last) = (self.exact(&inner.first), self.exact(&inner.last));
-                self.when(self.builder.icmp(IntPredicate::SLE, first, last), |emitter| emitter.entered(inner, first, last));
+                self.when(self.builder.icmp(IntPredicate::SLE, first, last), |emitter| {
+                    emitter.entered(inner, first, last)
+                });
             }
         }
     }
@@ -84,7 +86,9 @@ impl<'a> Emitter<'a> {
         match self.steady_condition(inner) {
             Some((statement, coordinates, condition)) => {
                 let holds = self.evaluate_alone(statement, coordinates, condition);
-                self.when(holds, |emitter| emitter.repeat_body(inner, first, last, |e| e.instance(statement, coordinates, true)));
+                self.when(holds, |emitter| {
+                    emitter.repeat_body(inner, first, last, |e| e.instance(statement, coordinates, true))
+                });
             }
             None => self.repeat_body(inner, first, last, |emitter| emitter.ast(&inner.body)),
         }
@@ -122,11 +126,21 @@ impl<'a> Emitter<'a> {
     /// The cells that can be loaded before the loop and stored after it: those that every iteration touches.
     fn held_cells(&self, inner: &For) -> Vec<Held<'a>> {
         let mut held = Vec::new();
-        let appearances = |id| inner.body.descendants().iter().filter(|node| matches!(node, Ast::Instance { statement, .. } if *statement == id)).count();
+        let appearances = |id| {
+            inner
+                .body
+                .descendants()
+                .iter()
+                .filter(|node| matches!(node, Ast::Instance { statement, .. } if *statement == id))
+                .count()
+        };
         for (id, coordinates) in unconditional(&inner.body).into_iter().filter(|(id, _)| appearances(*id) == 1) {
             let (statement, code) = (self.scop.statement(id), &self.program.statements[&id]);
             let evaluated = code.body.always_evaluated();
-            let located = statement.accesses().map(|(slot, access)| (code.addresses[&slot].at(coordinates), slot, access)).collect_vec();
+            let located = statement
+                .accesses()
+                .map(|(slot, access)| (code.addresses[&slot].at(coordinates), slot, access))
+                .collect_vec();
             for (address, _, access) in located.iter().unique_by(|(address, ..)| address) {
                 let alike = located.iter().filter(|(other, ..)| other == address).collect_vec();
                 let is_sure = |slot: Slot| match slot {
@@ -137,9 +151,18 @@ impl<'a> Emitter<'a> {
                     inner.steady.contains(&(id, *slot)) && is_sure(*slot) && other.same_cell(access)
                 };
                 let in_register = matches!(address.anchor, Anchor::Buffer(array) if matches!(self.program.buffers[&array], Buffer::Register(_)));
-                if !in_register && alike.iter().all(is_steady) && address.expressions().all(|expr| stands_still(expr, inner.depth)) {
+                if !in_register
+                    && alike.iter().all(is_steady)
+                    && address.expressions().all(|expr| stands_still(expr, inner.depth))
+                {
                     let has = |is_write| alike.iter().any(|(_, slot, _)| matches!(slot, Slot::Write(_)) == is_write);
-                    held.push(Held { statement: id, address: address.clone(), access, is_read: has(false), is_written: has(true) });
+                    held.push(Held {
+                        statement: id,
+                        address: address.clone(),
+                        access,
+                        is_read: has(false),
+                        is_written: has(true),
+                    });
                 }
             }
         }
@@ -155,11 +178,17 @@ impl<'a> Emitter<'a> {
             Node::Read(access) => {
                 let address = code.addresses[&Slot::Read(id)].at(coordinates);
                 let is_rewritten = code.body.writes.iter().any(|write| write.access.same_cell(access));
-                inner.steady.contains(&(*statement, Slot::Read(id))) && !is_rewritten && address.expressions().all(|expr| stands_still(expr, inner.depth))
+                inner.steady.contains(&(*statement, Slot::Read(id)))
+                    && !is_rewritten
+                    && address.expressions().all(|expr| stands_still(expr, inner.depth))
             }
             Node::Integer(..) | Node::Within(_) => stands_still(&code.integers[&id].at(coordinates), inner.depth),
             _ => true,
         };
-        code.body.nodes().filter(|(id, _)| needed[id.index()]).all(is_steady).then_some((*statement, coordinates, code.body.condition?))
+        code.body.nodes().filter(|(id, _)| needed[id.index()]).all(is_steady).then_some((
+            *statement,
+            coordinates,
+            code.body.condition?,
+        ))
     }
 }

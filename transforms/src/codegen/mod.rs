@@ -124,7 +124,9 @@ impl Emitter<'_> {
                     slot.set_alignment(16);
                     slot.value()
                 }
-                Buffer::Heap { offset } => self.builder.byte_offset(aligned_heap.expect("the guard allocates"), self.wrapping(offset)),
+                Buffer::Heap { offset } => {
+                    self.builder.byte_offset(aligned_heap.expect("the guard allocates"), self.wrapping(offset))
+                }
             };
             self.buffers.insert(array, place);
         }

@@ -44,7 +44,8 @@ impl Emitter<'_> {
     pub(super) fn check_spans(&mut self, list: Value, rows: &[Rows], spans: &[(Value, Value, bool)]) -> Value {
         let mut next = list;
         for &(table, stride, count, begin, end, is_written) in rows {
-            next = self.call_runtime("add_rows", &[next, table, stride, count, begin, end, self.constant(is_written.into())]);
+            next = self
+                .call_runtime("add_rows", &[next, table, stride, count, begin, end, self.constant(is_written.into())]);
         }
         for &(begin, end, is_written) in spans {
             next = self.call_runtime("add_span", &[next, begin, end, self.constant(is_written.into())]);

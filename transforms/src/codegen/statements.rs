@@ -36,7 +36,8 @@ impl<'a> Emitter<'a> {
         let mut instance = self.start(id, coordinates);
         self.describe_counters(&instance);
         let body = &instance.code.body;
-        let condition = body.condition.filter(|_| !condition_holds).map(|condition| self.node(&mut instance, condition));
+        let condition =
+            body.condition.filter(|_| !condition_holds).map(|condition| self.node(&mut instance, condition));
         let mut run = |emitter: &mut Self| {
             body.roots().for_each(|root| _ = emitter.node(&mut instance, root));
             for (index, write) in body.writes.iter().enumerate() {
@@ -54,7 +55,9 @@ impl<'a> Emitter<'a> {
     fn describe_counters(&self, instance: &Instance) {
         for (source, coordinate) in instance.code.loops.iter().zip(instance.coordinates) {
             let source = self.scop.loops[source.index()].copied_from.unwrap_or(*source);
-            let Some((phi, rises)) = self.model.loops.get(source.index()).and_then(|source| source.variable) else { continue };
+            let Some((phi, rises)) = self.model.loops.get(source.index()).and_then(|source| source.variable) else {
+                continue;
+            };
             for record in phi.debug_values() {
                 let counter = self.exact(coordinate);
                 let value = if rises { counter } else { self.builder.binary(Opcode::Sub, self.constant(0), counter) };
@@ -74,7 +77,9 @@ impl<'a> Emitter<'a> {
             Node::Bool(value) => self.context.int(1).const_int((*value).into()),
             Node::Integer(_, bits) => self.builder.int_cast(integer(self), self.context.int(*bits), true),
             Node::Within(_) => self.is_true(integer(self)),
-            Node::Read(access) => self.load(instance.id, access, &code.addresses[&Slot::Read(id)].at(instance.coordinates)),
+            Node::Read(access) => {
+                self.load(instance.id, access, &code.addresses[&Slot::Read(id)].at(instance.coordinates))
+            }
             Node::Op(operation, operands) => {
                 let operands = operands.iter().map(|&operand| self.node(instance, operand)).collect_vec();
                 self.operation(operation, &operands, instance.reordered.contains(&id))
@@ -153,22 +158,33 @@ impl<'a> Emitter<'a> {
         if let Some(&variable) = self.held.get(&(statement, address.clone())) {
             return (variable, true);
         }
-        let own = |param: polly_polyhedral::model::ParamId| self.params[param.index()].expect("every base is defined").0;
+        let own =
+            |param: polly_polyhedral::model::ParamId| self.params[param.index()].expect("every base is defined").0;
         let base = match &address.anchor {
             Anchor::Pointer(param) => own(*param),
             Anchor::Row(table, entry) => {
-                let row = self.builder.load(self.context.ptr(), self.builder.byte_offset(own(*table), self.wrapping(entry)), 1);
+                let row = self.builder.load(
+                    self.context.ptr(),
+                    self.builder.byte_offset(own(*table), self.wrapping(entry)),
+                    1,
+                );
                 self.annotations.mark_access(row, None);
                 row.value()
             }
-            Anchor::Buffer(array) if matches!(self.program.buffers[array], Buffer::Register(_)) => return (self.buffers[array], true),
+            Anchor::Buffer(array) if matches!(self.program.buffers[array], Buffer::Register(_)) => {
+                return (self.buffers[array], true);
+            }
             Anchor::Buffer(array) => self.buffers[array],
         };
         (self.builder.byte_offset(base, self.wrapping(&address.offset)), false)
     }
 
     fn alignment(&self, access: &Access) -> u32 {
-        if self.scop.array(access.array).is_temporary() { (access.element.bytes as u32).next_power_of_two().min(16) } else { access.alignment }
+        if self.scop.array(access.array).is_temporary() {
+            (access.element.bytes as u32).next_power_of_two().min(16)
+        } else {
+            access.alignment
+        }
     }
 
     pub(super) fn load(&self, statement: StmtId, access: &Access, address: &Address) -> Value {
@@ -178,7 +194,10 @@ impl<'a> Emitter<'a> {
             self.annotations.mark_access(load, Some(access.array));
         }
         let original = self.origin(access).filter(|origin| origin.opcode() == Opcode::Load && origin.ty() == load.ty());
-        original.into_iter().flat_map(Inst::debug_values).for_each(|record| self.builder.debug_value(record, load.value()));
+        original
+            .into_iter()
+            .flat_map(Inst::debug_values)
+            .for_each(|record| self.builder.debug_value(record, load.value()));
         load.value()
     }
 
