@@ -64,7 +64,11 @@ pub fn optimize(source: &Scop, options: &Options, target: Target, steps: Steps) 
     if steps.remove_dead_code {
         rewritten = unless_over_budget(phase("dead code elimination", budget, || simplify::remove_dead_code(&simple)))?;
     }
-    let removed_dead_code = rewritten.is_some();
+    let removed_dead_code = rewritten.as_ref().is_some_and(|reduced| {
+        let stores = |old: &&Statement| old.body.writes.iter().any(|write| !simple.array(write.access.array).is_temporary());
+        let is_whole = |old: &Statement| reduced.position(old.id).is_some_and(|at| reduced.statements[at].domain.plain_is_equal(&old.domain) == Ok(true));
+        !simple.statements.iter().filter(stores).all(is_whole)
+    });
     if steps.reschedule && target.is_hosted {
         let tabled = phase("tabulation", budget, || simplify::tabulate(rewritten.as_ref().unwrap_or(&simple)))?;
         rewritten = tabled.or(rewritten);
@@ -134,7 +138,8 @@ fn break_even(before: &Candidate, after: &Candidate) -> Result<Option<SizeTest>>
     let least_run = (2 * cost.lanes(heaviest.id)).clamp(8, 16);
     Ok(Some(SizeTest {
         statement: heaviest.id,
-        instances: cost.instances(heaviest.id, 0).min(1e15) as i64,
+        // The extents of a deep nest are far from equal, so it is held to the size of a shallow one.
+        instances: cost.instances(heaviest.id, 0).min(size.powi(3)).min(1e15) as i64,
         innermost: innermost.map(|counter| (counter, least_run)),
     }))
 }

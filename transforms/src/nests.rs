@@ -146,7 +146,10 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
         remarks.list.retain(|remark| remark.kind == RemarkKind::Missed);
         remarks.rejected(function.location(), rejections);
     }
-    remarks.list.iter().for_each(|remark| function.emit(remark));
+    // Beside an optimized nest, unswitching may have left a copy of it for empty inner loops.
+    let improved = remarks.list.iter().filter(|remark| remark.kind == RemarkKind::Passed).map(|remark| remark.location).collect_vec();
+    let is_noise = |remark: &&Remark| remark.name == "Unprofitable" && remark.location.is_some() && improved.contains(&remark.location);
+    remarks.list.iter().filter(|remark| !is_noise(remark)).for_each(|remark| function.emit(remark));
     outcome == Ok(true)
 }
 

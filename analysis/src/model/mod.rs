@@ -150,6 +150,7 @@ impl<'a> Builder<'a> {
     }
 
     fn run(mut self) -> Result<Model, Vec<Rejection>> {
+        self.values.unify_reloads();
         let rejections = self.assumptions.impose_control(&mut self.values);
         if !rejections.is_empty() {
             return Err(rejections);
@@ -235,6 +236,8 @@ impl<'a> Builder<'a> {
 
     fn name_loops(&mut self) -> Vec<SourceLoop> {
         let region = self.region;
+        let loops = self.analyses.loops(self.function);
+        let line_of = |header: Block| loops.loop_of(header)?.location().map(|at| at.line());
         let describe = |header: Block| {
             let variable = self.values.origin(header).1;
             let names = variable
@@ -242,15 +245,17 @@ impl<'a> Builder<'a> {
                 .into_iter()
                 .chain(header.phis().into_iter().filter(|&phi| self.values.recurrence(phi).is_ok()));
             let name = names.filter_map(|phi| phi.value().source_name()).next();
+            let line = line_of(header).filter(|_| region.nest(header).iter().map(|&outer| line_of(outer)).all_unique());
+            let line = line.map(|line| format!("line {line}"));
             let is_inside = |inst: &Inst| region.nest(inst.block()).last() == Some(&header);
             self.loops[self.loop_ids[&header].index()] = Loop {
-                name: name.unwrap_or_else(|| format!("loop {}", region.depth(header))),
+                name: name.or(line).unwrap_or_else(|| format!("loop {}", region.depth(header))),
                 reloads: self
                     .values
                     .hoisted
                     .keys()
                     .any(|load| is_inside(load) && self.values.preloaded(*load).is_some()),
-                copied_from: None,
+                ..Default::default()
             };
             SourceLoop { header, variable }
         };

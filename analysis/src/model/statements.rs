@@ -115,7 +115,7 @@ impl Builder<'_> {
         let mut placed = self.finish(draft, Turn::Store, domain, condition, &cell, value);
         if role != Role::Store {
             placed.statement.loops.push(LoopId::new(self.loops.len()));
-            self.loops.push(Loop { name: "block copy".into(), ..Default::default() });
+            self.loops.push(Loop { name: "block copy".into(), is_block_copy: true, ..Default::default() });
         }
         Ok(placed)
     }

@@ -12,11 +12,7 @@ impl Values<'_> {
             return Err(Cause::NonLinear);
         }
         let products = as_invariant(&poly.filter(|atoms| atoms.len() > 1)).filter(|products| !products.is_zero());
-        let product = products.map(|products| {
-            let factor = products.content() * products.leading_term().map_or(1, |(_, lead)| lead.signum());
-            Poly::atom(Atom::Param(self.product(products.map_terms(|_, coefficient| coefficient / factor))))
-                .scale(factor)
-        });
+        let product = products.map(|products| self.named(&products));
         let linear = poly.filter(|atoms| atoms.len() == 1).plus(&product.unwrap_or_default());
         let mut sum = PwAff::constant(depth, poly.coefficient(&[]));
         for (atoms, coefficient) in linear.terms() {
@@ -31,6 +27,12 @@ impl Values<'_> {
             }
         }
         Ok(sum)
+    }
+
+    /// A multiple of a derived parameter that equals `invariant`.
+    pub(super) fn named(&mut self, invariant: &Invariant) -> Poly {
+        let factor = invariant.content() * invariant.leading_term().map_or(1, |(_, lead)| lead.signum());
+        Poly::atom(Atom::Param(self.product(invariant.map_terms(|_, coefficient| coefficient / factor)))).scale(factor)
     }
 
     /// `poly` as a sum of affine functions, each times a product of parameters.

@@ -65,6 +65,12 @@ impl Values<'_> {
             }));
         }
         let inst = value.as_inst()?;
+        if inst.opcode() == Opcode::Mul {
+            return Some(self.factor(inst.operand(0), at).and_then(|a| {
+                let b = self.factor(inst.operand(1), at)?;
+                result(a.poly.times(&b.poly), inst.has_nsw() && a.is_exact && b.is_exact, bits, &[&a, &b])
+            }));
+        }
         let from = || width(inst.operand(0).ty());
         let mut operand = |index: usize| self.value(inst.operand(index), at);
         let mut binary = |no_wrap: bool, combine: &dyn Fn(&Poly, &Poly) -> Poly| {
@@ -76,7 +82,6 @@ impl Values<'_> {
             Opcode::Add => binary(inst.has_nsw(), &Poly::plus),
             Opcode::Or if inst.is_disjoint() => binary(true, &Poly::plus),
             Opcode::Sub => binary(inst.has_nsw(), &Poly::minus),
-            Opcode::Mul => binary(inst.has_nsw(), &Poly::times),
             Opcode::Xor if constant() == Some(-1) && bits > 1 => binary(true, &|a, minus_one| minus_one.minus(a)),
             Opcode::Shl => {
                 let shift = constant().filter(|shift| (0..i128::from(bits.min(63))).contains(shift))?;
@@ -97,6 +102,15 @@ impl Values<'_> {
             Opcode::Phi => return self.outer_recurrence(inst),
             _ => return None,
         })
+    }
+
+    /// An operand of a product. A sum of several parameters becomes one, or strides would grow to dozens of terms.
+    fn factor(&mut self, value: Value, at: Block) -> Answer<Symbolic> {
+        let factor = self.value(value, at)?;
+        match super::as_invariant(&factor.poly).filter(|sum| sum.terms().filter(|(params, _)| !params.is_empty()).count() > 1) {
+            Some(sum) => Ok(Symbolic { poly: self.named(&sum), ..factor }),
+            None => Ok(factor),
+        }
     }
 
     /// A pointer as a number.

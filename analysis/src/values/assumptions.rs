@@ -241,8 +241,9 @@ impl Assumptions {
         let context = values.context();
         let mut assumed = Set::any_params();
         let deepest = region.headers().map(|header| region.depth(header)).max();
-        for header in region.headers().filter(|&header| Some(region.depth(header)) == deepest) {
-            let domain = values.domain(header).map_err(stop)?;
+        let is_deepest = |block: &Block| Some(region.depth(*block)) == deepest;
+        for block in region.headers().filter(is_deepest) {
+            let domain = values.domain(block).map_err(stop)?;
             let runs = domain.params().intersect(&assumed);
             for (index, name) in runs.param_names()?.iter().enumerate() {
                 let value = runs.as_tuple().move_dims(Dim::Out, 0, Dim::Param, index, 1);

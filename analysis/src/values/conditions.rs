@@ -1,6 +1,6 @@
 //! Truth values as sets of iterations.
 
-use super::{Answer, Condition, MAX_PIECES, Poly, Symbolic, Values, width};
+use super::{Answer, Condition, MAX_PIECES, Symbolic, Values, width};
 use crate::rejection::{Cause, operation_name};
 use polly_isl::{PwAff, Set};
 use polly_llvm::{Block, Inst, IntPredicate, Opcode, Value};
@@ -39,7 +39,11 @@ impl Values<'_> {
         let condition = match structural {
             Err(_) if is_phi || self.is_invariant(value) => {
                 let number = self.value(value, at)?;
-                self.equality(number, Symbolic::exactly(Poly::default()), 1, at).map(|zero| zero.negated())?
+                {
+                    // As a signed number, true is -1.
+                    let (number, depth) = (number.signed(1), self.region.depth(at));
+                    Condition { set: self.affine(&number.poly, depth)?.lt_set(&PwAff::constant(depth, 0)), needs: number.needs }
+                }
             }
             other => other?,
         };
@@ -88,8 +92,8 @@ impl Values<'_> {
         let (mut a, mut b) = (self.value(compare.operand(0), at)?, self.value(compare.operand(1), at)?);
         let are_pointers = a.base.is_some();
         if a.base != b.base {
-            // Only their distance matters, but a null or tagged pointer would fail the limit on parameters.
-            if self.is_invariant(compare.value()) {
+            // A test for null is better left whole: a tagged pointer would fail the limit on parameters.
+            if compare.operands().iter().any(|operand| operand.is_null()) {
                 return Err(Cause::Type);
             }
             (a, b) = (self.address(a)?, self.address(b)?);

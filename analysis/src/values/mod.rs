@@ -108,6 +108,8 @@ pub struct Values<'a> {
     invariant_phis: Vec<(Value, Vec<Need>)>,
     /// The parameter that each hoisted load became.
     pub hoisted: indexmap::IndexMap<Inst, ParamId>,
+    /// For a hoisted load that repeats one before the region, that one.
+    first_loads: HashMap<ParamId, Value>,
     origins: HashMap<Block, (Poly, Option<(Inst, bool)>)>,
     control: domains::Cache,
     facts: Option<Vec<Set>>,
@@ -182,6 +184,7 @@ impl<'a> Values<'a> {
             stand_ins: HashMap::new(),
             invariant_phis: Vec::new(),
             hoisted: Default::default(),
+            first_loads: HashMap::new(),
             origins: HashMap::new(),
             control: Default::default(),
             facts: None,

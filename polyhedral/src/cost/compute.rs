@@ -75,6 +75,12 @@ impl CostModel {
 
     fn innermost_cycles(&self, leaves: &[&Placed], carries: Carries, depth: usize) -> f64 {
         let trips = leaves.iter().map(|leaf| leaf.trips[depth]).fold(1.0, f64::max);
+        if let [leaf] = leaves
+            && self.as_written
+            && leaf.profile.is_block_copy
+        {
+            return trips * leaf.profile.widest_bytes as f64 / self.target.vector_bytes.max(8) as f64;
+        }
         // In a band such as |i - j| < 3 the loop is short whichever counter it has, and is entered more often.
         let run =
             |leaf: &&Placed| leaf.moved[depth].map_or(1.0, |c| leaf.profile.runs[c].map_or(trips, |run| run as f64));

@@ -144,7 +144,8 @@ impl CostModel {
     /// The cycles for one run of `tree` inside the loops `outer`.
     pub fn cycles_inside(&self, outer: &[&Loop], tree: &Tree) -> f64 {
         let (work, misses) = self.breakdown(outer, tree);
-        work + misses
+        // The two overlap, though never fully.
+        work.max(misses) + 0.4 * work.min(misses)
     }
 
     /// The cycles spent computing, and those spent waiting for memory.

@@ -51,6 +51,13 @@ pub struct Operation {
     pub errno: Errno,
 }
 
+impl Operation {
+    /// A square root is one instruction, and whether any failed can be put in `errno` when the region is over.
+    pub fn defers_errno(&self) -> bool {
+        self.errno == Errno::Uniform && self.class == OpClass::Divide
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Node {
     Input(InputId),

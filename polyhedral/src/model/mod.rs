@@ -88,7 +88,7 @@ pub enum Origin {
     Given { from: Vec<ParamId> },
     /// Loaded in the guard: see [`Preload`].
     Preloaded,
-    /// A product of other parameters.
+    /// A polynomial in other parameters.
     Product(Invariant),
     /// Another parameter over a constant. The guard tests that it divides.
     Quotient(ParamId, i64),
@@ -131,6 +131,8 @@ pub struct Loop {
     pub name: String,
     /// The source loads a bound or pointer in each iteration, which keeps LLVM from vectorizing it.
     pub reloads: bool,
+    /// The source has a `memset` or `memcpy` here.
+    pub is_block_copy: bool,
     /// For an added loop, the source loop whose counter it repeats.
     pub copied_from: Option<LoopId>,
 }

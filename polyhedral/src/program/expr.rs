@@ -53,11 +53,27 @@ impl Expr {
             (Or, Const(1), _) | (Or, _, Const(1)) => Some(Const(1)),
             (Add | Or, Const(0), kept) | (Mul | And, Const(1), kept) => Some(kept.clone()),
             (Add | Sub | Or, kept, Const(0)) | (Mul | And | FloorDiv, kept, Const(1)) => Some(kept.clone()),
+            (Sub, a, Const(b)) if *b != i64::MIN && matches!(a, Expr::Binary(Add | Sub, _, last) if matches!(**last, Const(_))) => {
+                Some(a.with(Add, &Const(-b)))
+            }
+            (Add, Expr::Binary(inner @ (Add | Sub), a, first), Const(second)) => match (inner, &**first) {
+                (Add, Const(first)) => first.checked_add(*second).map(|sum| a.plus(sum)),
+                (_, Const(first)) => second.checked_sub(*first).map(|sum| a.plus(sum)),
+                _ => None,
+            }.or_else(|| (*second == 0).then(|| self.clone())),
             (Min | Max, a, b) if a == b => Some(a.clone()),
             (Sub, a, b) if a == b => Some(Const(0)),
             _ => None,
         };
         folded.unwrap_or_else(|| Expr::Binary(op, Rc::new(self.clone()), Rc::new(other.clone())))
+    }
+
+    fn plus(&self, constant: i64) -> Expr {
+        match constant.checked_neg() {
+            Some(0) => self.clone(),
+            Some(negated @ 1..) => Expr::Binary(Op::Sub, Rc::new(self.clone()), Rc::new(Expr::Const(negated))),
+            _ => Expr::Binary(Op::Add, Rc::new(self.clone()), Rc::new(Expr::Const(constant))),
+        }
     }
 
     #[must_use]
@@ -228,15 +244,11 @@ impl Translator<'_> {
         self.expr(&AstBuild::new(&known.intersect(&set.universe_like())).expr_from_set(&set))
     }
 
-    /// A function of the parameters, with `otherwise` where it is undefined.
-    pub fn value(&self, function: &PwAff, otherwise: Expr, known: &Set) -> Result<Expr> {
-        let function = function.intersect_params(known).coalesce();
+    /// A function of the parameters, with any value where it is undefined. `None` if it is so everywhere.
+    pub fn value(&self, function: &PwAff) -> Result<Option<Expr>> {
+        let function = function.coalesce();
         let defined = function.domain().params();
-        if defined.is_empty()? {
-            return Ok(otherwise);
-        }
-        let value = self.expr(&AstBuild::new(&defined).expr_from_pw_aff(&function))?;
-        Ok(if known.is_subset(&defined)? { value } else { self.test(&defined, known)?.select(&value, &otherwise) })
+        (!defined.is_empty()?).then(|| self.expr(&AstBuild::new(&defined).expr_from_pw_aff(&function))).transpose()
     }
 
     /// A function of a statement's coordinates.

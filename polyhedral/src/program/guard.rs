@@ -30,22 +30,26 @@ struct Builder<'a> {
     defined: Vec<bool>,
 }
 
-/// The least and greatest value in a set of one dimension, or `(0, -1)` where it is empty.
+/// Bounds on the values in a set of one dimension. They are tight unless a piece of the set is empty, and mean
+/// nothing if all are: what is not accessed may pass or fail a test as it likes.
 fn ends(scop: &Scop, values: &Set, known: &Set) -> Result<(Expr, Expr)> {
     let translator = Translator { scop };
-    let values = values.intersect_params(known).remove_divs().coalesce();
-    let (mut low, mut high) = (None::<Expr>, None::<Expr>);
-    let mut anywhere = Expr::Const(0);
     // One pair of ends for each convex piece: their minimum is cheap to compute at run time, and dear in isl.
-    for piece in values.pieces()? {
-        let first = translator.value(&piece.dim_min(0), Expr::Const(i64::MAX), known)?;
-        let last = translator.value(&piece.dim_max(0), Expr::Const(i64::MIN), known)?;
-        low = Some(low.map_or(first.clone(), |low| low.with(Op::Min, &first)));
-        high = Some(high.map_or(last.clone(), |high| high.with(Op::Max, &last)));
-        anywhere = anywhere.with(Op::Or, &translator.test(&piece.params(), known)?);
-    }
-    let (zero, none) = (Expr::Const(0), Expr::Const(-1));
-    Ok((anywhere.select(low.as_ref().unwrap_or(&zero), &zero), anywhere.select(high.as_ref().unwrap_or(&none), &none)))
+    let pieces = values.intersect_params(known).remove_divs().coalesce().pieces()?;
+    let end = |of: fn(&Set, usize) -> PwAff, op: Op, none: i64| {
+        let ends: Vec<Expr> = pieces.iter().filter_map(|piece| translator.value(&of(piece, 0)).transpose()).try_collect()?;
+        Ok::<_, crate::Error>(ends.into_iter().unique().reduce(|all, next| all.with(op, &next)).unwrap_or(Expr::Const(none)))
+    };
+    Ok((end(Set::dim_min, Op::Min, 0)?, end(Set::dim_max, Op::Max, -1)?))
+}
+
+/// The first and last row that the region reaches, or `(0, -1)` for none. The guard reads the table in between.
+fn exact_rows(scop: &Scop, array: ArrayId) -> Result<(Expr, Expr)> {
+    let (translator, known) = (Translator { scop }, scop.facts());
+    let rows = subscripts(scop, array, 0).intersect_params(&known).coalesce();
+    let is_reached = translator.test(&rows.params(), &known)?;
+    let end = |end: PwAff, none| Ok::<_, crate::Error>(is_reached.select(&translator.value(&end)?.unwrap_or(Expr::Const(none)), &Expr::Const(none)));
+    Ok((end(rows.dim_min(0), 0)?, end(rows.dim_max(0), -1)?))
 }
 
 fn ends_of(scop: &Scop, function: &PwAff, domain: &Set, known: &Set) -> Result<(Expr, Expr)> {
@@ -54,6 +58,10 @@ fn ends_of(scop: &Scop, function: &PwAff, domain: &Set, known: &Set) -> Result<(
 
 /// The least and greatest subscript that the region uses in one dimension of an array.
 pub(super) fn bounds(scop: &Scop, array: ArrayId, dim: usize) -> Result<(Expr, Expr)> {
+    ends(scop, &subscripts(scop, array, dim), &scop.facts())
+}
+
+fn subscripts(scop: &Scop, array: ArrayId, dim: usize) -> Set {
     let mut values = Set::empty(1);
     for statement in scop.users(array) {
         for (_, access) in statement.accesses().filter(|(_, access)| access.array == array) {
@@ -65,7 +73,7 @@ pub(super) fn bounds(scop: &Scop, array: ArrayId, dim: usize) -> Result<(Expr, E
             }
         }
     }
-    ends(scop, &values, &scop.facts())
+    values
 }
 
 /// The least and greatest value of `Σ factor·x`, given those of each `x`.
@@ -269,7 +277,7 @@ impl Builder<'_> {
             match &layout.base {
                 Base::Pointer(pointer) => _ = spans.insert(array, reach.span.after(*pointer)),
                 Base::Rows { table, offset, stride } => {
-                    let ((first, last), offset) = (reach.dims[0].1.clone(), Expr::from_invariant(offset)?);
+                    let ((first, last), offset) = (exact_rows(scop, array)?, Expr::from_invariant(offset)?);
                     let (low, high) = linear_ends(&[(Expr::Const(*stride), (first.clone(), last.clone()))]);
                     let end = offset.with(Op::Add, &high).with(Op::Add, &Expr::Const(POINTER_BYTES));
                     inspected.push((Span { begin: offset.with(Op::Add, &low), end }.after(*table), false));

@@ -35,7 +35,7 @@ pub(super) fn buffers(plan: &Plan) -> Result<(IndexMap<ArrayId, BufferShape>, Op
                 Extent::Whole => {
                     let (first, last) = bounds(plan.scop, array, dim)?;
                     let slots = last.with(Op::Sub, &first).with(Op::Add, &Expr::Const(1));
-                    (first, slots)
+                    (first, slots.with(Op::Max, &Expr::Const(1)))
                 }
             };
             // Rows a multiple of a large power of two apart would all fall in the same cache sets.

@@ -9,6 +9,7 @@
 //! instance reads. Any superset of those is correct, so a set that keeps growing is widened to make the search end.
 
 use crate::dataflow::{self, Origins, Producer};
+use crate::dependences::in_source_order;
 use crate::model::{Scop, Statement};
 use crate::{Result, checker};
 use polly_isl::{Map, Set};
@@ -19,7 +20,7 @@ const WIDENED_STEPS: u32 = 6;
 
 /// The model without its dead instances, or `None` if it has none.
 pub fn remove_dead_code(scop: &Scop) -> Result<Option<Scop>> {
-    if !may_have_dead_code(scop) {
+    if !may_have_dead_code(scop)? {
         return Ok(None);
     }
     let facts = scop.facts();
@@ -106,12 +107,28 @@ fn widened(before: &Set, grown: &Set) -> Result<Set> {
     Ok(grown.affine_hull().to_set())
 }
 
-/// A write can be dead only if its array is not live-out, or a write that ignores the old value may follow it.
-fn may_have_dead_code(scop: &Scop) -> bool {
-    scop.statements.iter().any(|statement| {
-        statement.body.writes.iter().any(|write| {
-            let updates = statement.reads().any(|(_, read)| read.same_cell(&write.access));
-            !scop.array(write.access.array).live_out || !(updates || statement.body.condition.is_some())
-        })
-    })
+/// Whether the region has a local array, or writes a live-out cell again without a look at its old value. Other
+/// temporaries are not worth the search: LLVM has removed those that nothing reads.
+fn may_have_dead_code(scop: &Scop) -> Result<bool> {
+    for later in &scop.statements {
+        for write in later.body.writes.iter().map(|write| &write.access) {
+            let array = scop.array(write.array);
+            if !array.live_out && !array.is_temporary() {
+                return Ok(true);
+            }
+            if !array.live_out || later.body.condition.is_some() || later.reads().any(|(_, read)| read.same_cell(write)) {
+                continue;
+            }
+            let again = later.relation(write, scop).reverse();
+            for earlier in &scop.statements {
+                for first in earlier.body.writes.iter().filter(|first| first.access.array == write.array) {
+                    let same_cell = earlier.relation(&first.access, scop).apply_range(&again);
+                    if in_source_order(scop, earlier, later, &same_cell)?.is_some() {
+                        return Ok(true);
+                    }
+                }
+            }
+        }
+    }
+    Ok(false)
 }

@@ -16,10 +16,10 @@ mod statements;
 
 use annotations::Annotations;
 use indexmap::IndexMap;
-use polly_analysis::model::Model;
+use polly_analysis::model::{Model, Recipe};
 use polly_llvm::{Analyses, Block, Builder, Context, Function, Inst, Module, Type, Value};
 use polly_polyhedral::Optimized;
-use polly_polyhedral::model::{ArrayId, Scop, StmtId};
+use polly_polyhedral::model::{ArrayId, Node, Scop, StmtId};
 use polly_polyhedral::program::{Address, Buffer, Program};
 use std::collections::HashMap;
 
@@ -49,6 +49,8 @@ struct Emitter<'a> {
     /// Stack slots that become registers at the end.
     variables: Vec<Inst>,
     heap: Option<Value>,
+    /// A flag that says whether a square root has failed, and one such call of the source.
+    failed_root: Option<(Value, Inst)>,
     effects: Effects,
 }
 
@@ -72,6 +74,7 @@ pub(crate) fn generate(model: &Model, optimized: &Optimized, analyses: Analyses,
         held: HashMap::new(),
         variables: Vec::new(),
         heap: None,
+        failed_root: None,
         effects: Effects::default(),
     };
     let fallback = region.preheader.split_edge(region.blocks[0]);
@@ -90,6 +93,7 @@ pub(crate) fn generate(model: &Model, optimized: &Optimized, analyses: Analyses,
         emitter.builder.at_end(optimized_path);
     }
     emitter.declare_scopes();
+    emitter.watch_square_roots();
     emitter.ast(&optimized.program.ast);
     emitter.join();
 
@@ -132,6 +136,16 @@ impl Emitter<'_> {
         }
     }
 
+    fn watch_square_roots(&mut self) {
+        let mut nodes = self.scop.statements.iter().flat_map(|statement| statement.body.nodes());
+        let root = nodes.find_map(|(_, node)| if let Node::Op(op, _) = node { op.defers_errno().then_some(op.id) } else { None });
+        if let Some(Recipe::Clone(call)) = root.map(|id| self.model.recipes[id.index()]) {
+            let flag = self.variable(self.context.int(1));
+            self.builder.store(self.context.int(1).zero(), flag, 1);
+            self.failed_root = Some((flag, call));
+        }
+    }
+
     /// Ends the new code, and hands its results to the code after the region.
     fn join(&mut self) {
         self.builder.set_location(self.annotations.location(None));
@@ -140,6 +154,11 @@ impl Emitter<'_> {
             (inst, place.map_or(inst.ty().poison(), |&place| self.builder.load(inst.ty(), place, 1).value()))
         };
         let results: Vec<(Inst, Value)> = self.model.live_outs.iter().map(result).collect();
+        if let Some((flag, call)) = self.failed_root {
+            let negative = self.builder.cast(polly_llvm::Opcode::SIToFP, self.constant(-1), call.ty());
+            let has_failed = self.builder.load(self.context.int(1), flag, 1).value();
+            self.when(has_failed, |emitter| emitter.builder.clone_with(call, &[negative]).drop_poison_flags());
+        }
         if let Some(block) = self.heap {
             self.release(block);
         }

@@ -3,7 +3,7 @@
 use super::Emitter;
 use itertools::Itertools;
 use polly_analysis::model::{Input, Recipe};
-use polly_llvm::{Inst, Opcode, TypeKind, Value};
+use polly_llvm::{FloatPredicate, Inst, Opcode, TypeKind, Value};
 use polly_polyhedral::model::{Access, Node, NodeId, Operation, Slot, StmtId};
 use polly_polyhedral::program::{Address, Anchor, Buffer, Code, Expr};
 
@@ -118,7 +118,7 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn operation(&self, operation: &Operation, operands: &[Value], is_reordered: bool) -> Value {
+    fn operation(&mut self, operation: &Operation, operands: &[Value], is_reordered: bool) -> Value {
         let (original, value) = match self.model.recipes[operation.id.index()] {
             Recipe::Induction(phi) => {
                 let travelled = self.builder.binary(Opcode::Mul, operands[1], operands[2]);
@@ -127,6 +127,7 @@ impl<'a> Emitter<'a> {
                     _ => (phi, self.builder.binary(Opcode::Add, operands[0], travelled)),
                 }
             }
+            Recipe::Clone(call) if operation.defers_errno() => (call, self.square_root(call, operands[0])),
             Recipe::Clone(inst) => {
                 let copy = self.builder.clone_with(inst, operands);
                 ["alias.scope", "noalias", "llvm.access.group"].iter().for_each(|kind| copy.set_metadata(kind, None));
@@ -143,6 +144,16 @@ impl<'a> Emitter<'a> {
             original.debug_values().into_iter().for_each(|record| self.builder.debug_value(record, value));
         }
         value
+    }
+
+    /// The instruction in place of the library call. It notes a failure, for which `join` makes one call.
+    fn square_root(&mut self, call: Inst, operand: Value) -> Value {
+        let (flag, builder) = (self.context.int(1), &self.builder);
+        builder.set_location(call.location());
+        let has_failed = self.failed_root.expect("a region with square roots has the flag").0;
+        let fails = builder.fcmp(FloatPredicate::OLT, operand, call.ty().zero());
+        builder.store(builder.binary(Opcode::Or, builder.load(flag, has_failed, 1).value(), fails), has_failed, 1);
+        builder.call(self.module.intrinsic("llvm.sqrt", &[call.ty()]), &[operand]).value()
     }
 
     fn origin(&self, access: &Access) -> Option<Inst> {
