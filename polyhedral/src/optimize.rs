@@ -62,7 +62,7 @@ pub fn optimize(source: &Scop, options: &Options, target: Target, steps: Steps) 
     let simple = phase("simplification", budget, || simplify::simplify(source, options))?;
     let mut rewritten = None;
     if steps.remove_dead_code {
-        rewritten = unless_over_budget(phase("dead code elimination", budget, || simplify::remove_dead_code(&simple)))?;
+        rewritten = unless_over_budget(phase("dead code elimination", budget.div_ceil(5), || simplify::remove_dead_code(&simple)))?;
     }
     let removed_dead_code = rewritten.as_ref().is_some_and(|reduced| {
         let stores = |old: &&Statement| old.body.writes.iter().any(|write| !simple.array(write.access.array).is_temporary());

@@ -53,9 +53,9 @@ impl Default for Options {
             keep_going: false,
             use_context: true,
             trace: false,
-            model_budget: 1_500_000,
-            dependence_budget: 1_000_000,
-            schedule_budget: 2_000_000,
+            model_budget: 600_000,
+            dependence_budget: 500_000,
+            schedule_budget: 600_000,
         }
     }
 }

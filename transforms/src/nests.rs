@@ -9,7 +9,7 @@ use polly_analysis::detect::{Candidate, Search, has_candidates};
 use polly_analysis::model::Model;
 use polly_analysis::rejection::{Reason, Rejection};
 use polly_analysis::target;
-use polly_llvm::{Analyses, Function, Location, Remark, RemarkKind, Scratch};
+use polly_llvm::{Analyses, Block, Function, Location, Remark, RemarkKind, Scratch};
 use polly_polyhedral::{Error, Optimized, Options, Steps};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -127,19 +127,16 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
         let scratch =
             Scratch::new(function, analyses).ok_or_else(|| declined("the function takes the address of a label"))?;
         canonical::prepare(scratch.function(), analyses, may_be_raw);
-        let Some(effects) = optimize_all(&scratch, analyses, options, goal, every_loop, &mut remarks) else {
+        let generated = optimize_all(&scratch, analyses, options, goal, every_loop, &mut remarks);
+        if generated.is_empty() {
             return Ok(false);
-        };
+        }
         scratch
             .function()
             .verify()
             .map_err(|why| vec![Error::Internal(format!("invalid code was generated: {why}")).into()])?;
-        canonical::clean_up(scratch.function(), analyses);
         scratch.commit();
-        analyses.invalidate(function);
-        if effects.calls_library {
-            forget_effects(function);
-        }
+        finish(function, analyses, &generated);
         Ok(true)
     });
     if let Err(rejections) = &outcome {
@@ -153,7 +150,17 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
     outcome == Ok(true)
 }
 
-/// `None` if no nest was changed.
+/// Moves new code out of the way of the old where that helps, and tidies it.
+fn finish(function: Function, analyses: Analyses, generated: &[codegen::Generated]) {
+    let outline = |blocks: &[Block]| (!blocks.is_empty()).then(|| function.outline(blocks))?.inspect(|new| new.add_attribute("noinline"));
+    let homes = generated.iter().map(|nest| outline(&nest.past_size_test).unwrap_or(function)).collect_vec();
+    analyses.invalidate(function);
+    homes.into_iter().unique().for_each(|home| canonical::clean_up(home, analyses));
+    if generated.iter().any(|nest| nest.calls_library) {
+        forget_effects(function);
+    }
+}
+
 fn optimize_all(
     scratch: &Scratch,
     analyses: Analyses,
@@ -161,9 +168,9 @@ fn optimize_all(
     goal: Goal,
     every_loop: bool,
     remarks: &mut Remarks,
-) -> Option<codegen::Effects> {
+) -> Vec<codegen::Generated> {
     let mut search = Search::new(scratch.function(), analyses, options, every_loop);
-    let (mut effects, mut over_budget) = (None::<codegen::Effects>, 0);
+    let (mut generated, mut over_budget) = (Vec::new(), 0);
     while let Some(candidate) = search.next_candidate() {
         log::debug!("{}: nest at line {:?}", scratch.original().name(), candidate.location.map(Location::line));
         if over_budget == MAX_OVER_BUDGET {
@@ -173,8 +180,7 @@ fn optimize_all(
         match plan(&search, &candidate, analyses, options, goal) {
             Ok((model, optimized)) => {
                 let traced = options.trace.then(|| scratch.original().name());
-                let own = codegen::generate(&model, &optimized, analyses, traced.as_deref());
-                effects.get_or_insert_default().calls_library |= own.calls_library;
+                generated.push(codegen::generate(&model, &optimized, analyses, traced.as_deref()));
                 remarks.optimized(candidate.location, &optimized);
             }
             Err(rejections) => {
@@ -192,7 +198,7 @@ fn optimize_all(
             }
         }
     }
-    effects
+    generated
 }
 
 /// A function that now calls the C library no longer has the effects that LLVM inferred, and nor do its callers.

@@ -85,6 +85,13 @@ impl Builder<'_> {
             .find(suits)
             .unwrap_or(byte);
 
+        // Laid over rows of unknown length, a copy of a whole array would be one row that overruns.
+        let is_whole = length.poly.degree() > 1 || length.poly.terms().any(|(_, scale)| scale % i128::from(self.module.store_size(ty)) != 0);
+        let has_rows = |other: &Site| other.offset.terms().any(|(atoms, _)| atoms.len() > 1 && varies(atoms));
+        let is_flat = |site: &Site| site.offset.degree() <= 1 && plain.iter().any(|other| key(&other.base) == key(&site.base) && has_rows(other));
+        if is_whole && sites.iter().any(is_flat) {
+            return Err(irregular(Cause::NonLinear));
+        }
         let (bytes, depth) = (i128::from(self.module.store_size(ty)), self.region.depth(block));
         let length_function = self.values.affine(&length.poly, depth).map_err(irregular)?;
         let whole = length_function.floor_div(bytes).scale(bytes);
@@ -137,6 +144,7 @@ impl Builder<'_> {
             }
         }
         // Bounds and pointers that the guard loads are no part of any array.
+        sites.iter_mut().for_each(|site| self.unify(site));
         for site in &sites {
             let (Pointer::Param(base) | Pointer::Row { table: base, .. }) = site.base;
             self.values.use_param(base);
@@ -149,6 +157,20 @@ impl Builder<'_> {
             rejections.extend(self.add_arrays(&key, &sites).err());
         }
         if rejections.is_empty() { Ok(()) } else { Err(rejections) }
+    }
+
+    /// Writes a site with one name for each value, so that a stride and its reload make one dimension.
+    fn unify(&self, site: &mut Site) {
+        let rename = |poly: &Poly| {
+            let same = |atom| if let Atom::Param(param) = atom { Atom::Param(self.assumptions.representative(param)) } else { atom };
+            poly.terms().map(|(atoms, scale)| (atoms.iter().copied().map(same).collect(), scale)).collect()
+        };
+        site.offset = rename(&site.offset);
+        let (Pointer::Param(base) | Pointer::Row { table: base, .. }) = &mut site.base;
+        *base = self.assumptions.representative(*base);
+        if let Pointer::Row { entry, .. } = &mut site.base {
+            *entry = rename(entry);
+        }
     }
 
     fn add_arrays(&mut self, key: &BaseKey, sites: &[Site]) -> Result<(), Rejection> {

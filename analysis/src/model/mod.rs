@@ -150,7 +150,6 @@ impl<'a> Builder<'a> {
     }
 
     fn run(mut self) -> Result<Model, Vec<Rejection>> {
-        self.values.unify_reloads();
         let rejections = self.assumptions.impose_control(&mut self.values);
         if !rejections.is_empty() {
             return Err(rejections);

@@ -5,7 +5,7 @@ use crate::rejection::{Cause, Reason, Rejection};
 use itertools::Itertools;
 use polly_isl::{Dim, PwAff, Set};
 use polly_llvm::{Block, Opcode, Value};
-use polly_polyhedral::model::{Param, RangeAssumption, param_ranges};
+use polly_polyhedral::model::{Param, ParamId, RangeAssumption, param_ranges};
 use std::collections::{HashMap, HashSet};
 
 /// How many dominating blocks are searched for facts.
@@ -21,7 +21,7 @@ pub(crate) struct Assumptions {
     forbidden: Vec<Set>,
     pub ranges: Vec<RangeAssumption>,
     imposed: HashSet<(Need, Block)>,
-    unconditional: HashSet<Need>,
+    unconditional: indexmap::IndexSet<Need>,
     counter_ranges: HashMap<Block, Option<(i128, i128)>>,
     pub has_side_exits: bool,
 }
@@ -100,6 +100,15 @@ impl Assumptions {
     /// Whether the guard makes sure of a need that is about the parameters alone.
     pub fn always_holds(&self, need: &Need) -> bool {
         self.unconditional.contains(need)
+    }
+
+    /// The first of the parameters that are assumed to equal `param`, as a reload equals the first load.
+    pub fn representative(&self, param: ParamId) -> ParamId {
+        let earlier = self.unconditional.iter().find_map(|need| match need.poly.terms().collect_vec()[..] {
+            [(&[Atom::Param(first)], a), (&[Atom::Param(second)], b)] if second == param && a == -b => Some(first),
+            _ => None,
+        });
+        earlier.map_or(param, |earlier| self.representative(earlier))
     }
 
     /// Assumes `needs` wherever `block` runs.

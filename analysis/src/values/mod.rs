@@ -45,7 +45,7 @@ pub enum Atom {
 pub type Poly = Polynomial<Atom>;
 
 /// What a pointer is an offset from.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug)]
 pub enum Pointer {
     Param(ParamId),
     /// What `load` finds at `entry` bytes after `table`.
@@ -54,6 +54,17 @@ pub enum Pointer {
         entry: Poly,
         load: Inst,
     },
+}
+
+/// Two loads of one entry give the same row: the guard tests that nothing writes to the table.
+impl PartialEq for Pointer {
+    fn eq(&self, other: &Pointer) -> bool {
+        match (self, other) {
+            (Pointer::Param(a), Pointer::Param(b)) => a == b,
+            (Pointer::Row { table: a, entry: x, .. }, Pointer::Row { table: b, entry: y, .. }) => (a, x) == (b, y),
+            _ => false,
+        }
+    }
 }
 
 /// The condition that `poly` lies in `range`, inclusive.
@@ -108,8 +119,6 @@ pub struct Values<'a> {
     invariant_phis: Vec<(Value, Vec<Need>)>,
     /// The parameter that each hoisted load became.
     pub hoisted: indexmap::IndexMap<Inst, ParamId>,
-    /// For a hoisted load that repeats one before the region, that one.
-    first_loads: HashMap<ParamId, Value>,
     origins: HashMap<Block, (Poly, Option<(Inst, bool)>)>,
     control: domains::Cache,
     facts: Option<Vec<Set>>,
@@ -184,7 +193,6 @@ impl<'a> Values<'a> {
             stand_ins: HashMap::new(),
             invariant_phis: Vec::new(),
             hoisted: Default::default(),
-            first_loads: HashMap::new(),
             origins: HashMap::new(),
             control: Default::default(),
             facts: None,

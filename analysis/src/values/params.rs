@@ -135,29 +135,18 @@ impl Values<'_> {
         false
     }
 
-    /// Makes every reload of a value go by the name of its first load, so that `n` and `n` are one parameter.
-    pub fn unify_reloads(&mut self) {
-        let phis = self.region.blocks.iter().flat_map(|block| block.phis()).collect_vec();
-        for phi in phis {
-            let first = self.is_invariant(phi.value()).then(|| self.stand_ins[&phi.value()]);
-            let Some(first) = first.filter(|&first| self.region.definition(first).is_none()) else { continue };
-            for reload in self.phi_leaves(phi).into_iter().filter_map(|leaf| self.region.definition(leaf)) {
-                if reload.opcode() == Opcode::Load && self.value(reload.value(), reload.block()).is_ok() {
-                    self.first_loads.entry(self.hoisted[&reload]).or_insert(first);
-                }
-            }
-        }
-        self.symbolic.clear();
-        self.invariant_phis.clear();
-    }
-
     /// An invariant phi: its stand-in, on the condition that all its other operands equal that.
     pub(super) fn invariant_phi(&mut self, phi: Inst) -> Answer<Symbolic> {
         let at = self.region.preheader;
         let mut value = self.value(self.stand_ins[&phi.value()], at)?;
+        let number = self.address(value.clone())?.poly;
         for leaf in self.phi_leaves(phi) {
-            let reload = self.value(leaf, at)?;
-            value = self.agreeing(value, reload)?;
+            let other = self.value(leaf, at).and_then(|other| self.address(other))?;
+            for (own, reload) in params_of(&number).cartesian_product(params_of(&other.poly).collect_vec()) {
+                self.params[own.index()].reloaded_as.push(reload);
+            }
+            let difference = Some(other.poly.minus(&number)).filter(|difference| !difference.is_zero());
+            value = value.needing(&other.needs).needing(difference.map(|poly| Need { poly, range: (0, 0) }).as_slice());
         }
         self.invariant_phis.push((phi.value(), value.needs.clone()));
         Ok(value)
@@ -216,24 +205,10 @@ impl Values<'_> {
         if let ParamSource::Hoisted { inst, .. } = source {
             self.hoisted.insert(inst, param);
         }
-        let own = match value.ty().kind() {
+        Ok(match value.ty().kind() {
             TypeKind::Pointer { .. } => Symbolic { base: Some(Pointer::Param(param)), ..needs },
             _ => Symbolic { poly: Poly::atom(Atom::Param(param)), is_exact: true, ..needs },
-        };
-        match self.first_loads.get(&param) {
-            Some(&first) => self.value(first, self.region.preheader).and_then(|first| self.agreeing(first, own)),
-            None => Ok(own),
-        }
-    }
-
-    /// `value`, on the condition that `reload` equals it.
-    fn agreeing(&mut self, value: Symbolic, reload: Symbolic) -> Answer<Symbolic> {
-        let (number, other) = (self.address(value.clone())?.poly, self.address(reload)?);
-        for (own, again) in params_of(&number).cartesian_product(params_of(&other.poly).collect_vec()) {
-            self.params[own.index()].reloaded_as.push(again);
-        }
-        let difference = Some(other.poly.minus(&number)).filter(|difference| !difference.is_zero());
-        Ok(value.needing(&other.needs).needing(difference.map(|poly| Need { poly, range: (0, 0) }).as_slice()))
+        })
     }
 
     fn add_param(

@@ -10,6 +10,7 @@
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/CodeExtractor.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 #include "llvm/Transforms/Utils/SSAUpdater.h"
 
@@ -217,6 +218,12 @@ void prs_repair_ssa(Instruction *Original, Value *Copy, BasicBlock *CopyBlock) {
       V = reachingValue(Updater, BB);
     R->replaceVariableLocationOp(Original, V ? V : PoisonValue::get(Original->getType()), /*AllowEmpty=*/true);
   }
+}
+
+Function *prs_outline(BasicBlock *const *Blocks, size_t Count) {
+  CodeExtractor Extractor(ArrayRef(Blocks, Count), nullptr, false, nullptr, nullptr, nullptr, false, true, nullptr,
+                          "polly");
+  return Extractor.extractCodeRegion(CodeExtractorAnalysisCache(*Blocks[0]->getParent()));
 }
 
 bool prs_inline_call(CallBase *Call) {

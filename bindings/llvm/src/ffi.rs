@@ -256,6 +256,7 @@ unsafe extern "C" {
     pub fn prs_predecessors(block: Block, out: Sink);
     pub fn prs_split_edge(from: Block, to: Block) -> Block;
     pub fn prs_repair_ssa(original: Inst, copy: Value, copy_block: Block);
+    pub fn prs_outline(blocks: *const Block, count: usize) -> Ptr;
     pub fn prs_inline_call(call: Inst) -> bool;
     pub fn prs_copy_function(function: Function, pairs: Sink) -> Function;
     pub fn prs_commit_copy(copy: Function, original: Function, attributes_before: Ptr);

@@ -173,6 +173,12 @@ impl Function {
     pub fn inline_call(self, call: Inst) -> bool {
         call.callee().is_some() && unsafe { ffi::prs_inline_call(call) }
     }
+
+    /// Moves `blocks`, which are entered only through the first, into a new internal function, and calls that.
+    pub fn outline(self, blocks: &[Block]) -> Option<Function> {
+        assert!(!blocks.is_empty() && blocks.iter().all(|block| block.function() == self));
+        Function::wrap(unsafe { ffi::prs_outline(blocks.as_ptr(), blocks.len()) })
+    }
 }
 
 impl fmt::Display for Function {

@@ -44,6 +44,7 @@ impl Expr {
             (Add, Const(a), Const(b)) => a.checked_add(*b).map(Const),
             (Sub, Const(a), Const(b)) => a.checked_sub(*b).map(Const),
             (Mul, Const(a), Const(b)) => a.checked_mul(*b).map(Const),
+            (FloorDiv, Const(a), Const(b)) => a.checked_div_euclid(*b).map(Const),
             (Min, Const(a), Const(b)) => Some(Const(*a.min(b))),
             (Max, Const(a), Const(b)) => Some(Const(*a.max(b))),
             (Eq, Const(a), Const(b)) => Some(Const((a == b).into())),

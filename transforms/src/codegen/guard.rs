@@ -37,7 +37,11 @@ impl Emitter<'_> {
                 }
                 Step::Require { test, purpose } => {
                     let passes = self.checked(&mut guard, test).0;
-                    self.require(&mut guard, self.is_true(passes));
+                    let branch = self.require(&mut guard, self.is_true(passes));
+                    if *purpose == Purpose::Size {
+                        branch.set_branch_weights(&[1, 1]);
+                        self.generated.past_size_test = vec![self.builder.block()];
+                    }
                     if let (Purpose::Limit, Expr::Binary(Op::Le, low, high)) = (purpose, test) {
                         match (&**low, &**high) {
                             (Expr::Const(low), Expr::Param(param)) => guard.ranges[param.index()].0 = (*low).into(),
@@ -56,13 +60,15 @@ impl Emitter<'_> {
         }
     }
 
-    fn require(&mut self, guard: &mut Guard, passes: Value) {
+    fn require(&mut self, guard: &mut Guard, passes: Value) -> Inst {
         let (builder, no) = (&self.builder, self.context.int(1).zero());
         let passes = guard.overflows.drain(..).fold(passes, |passes, overflow| builder.select(overflow, no, passes));
         let next = self.block("guard");
         // Failure is not marked as rare: the original loops must be compiled as well as ever.
-        builder.cond_br(passes, next, guard.fallback).set_branch_weights(&[15, 1]);
+        let branch = builder.cond_br(passes, next, guard.fallback);
+        branch.set_branch_weights(&[15, 1]);
         builder.at_end(next);
+        branch
     }
 
     /// A value that is known not to have overflowed.

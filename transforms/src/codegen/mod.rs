@@ -23,10 +23,13 @@ use polly_polyhedral::model::{ArrayId, Node, Scop, StmtId};
 use polly_polyhedral::program::{Address, Buffer, Program};
 use std::collections::HashMap;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Effects {
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Generated {
     /// The new code calls the C library.
     pub calls_library: bool,
+    /// The blocks after the size test, the first of them in front; none if there is no such test. In a function
+    /// of their own they take no registers from the original loops, which small sizes run.
+    pub past_size_test: Vec<Block>,
 }
 
 struct Emitter<'a> {
@@ -51,11 +54,11 @@ struct Emitter<'a> {
     heap: Option<Value>,
     /// A flag that says whether a square root has failed, and one such call of the source.
     failed_root: Option<(Value, Inst)>,
-    effects: Effects,
+    generated: Generated,
 }
 
 /// With `traced`, a function's name, the new code says on stderr which way the guard went.
-pub(crate) fn generate(model: &Model, optimized: &Optimized, analyses: Analyses, traced: Option<&str>) -> Effects {
+pub(crate) fn generate(model: &Model, optimized: &Optimized, analyses: Analyses, traced: Option<&str>) -> Generated {
     let (region, function) = (&model.region, model.region.preheader.function());
     let context = function.context();
     let mut emitter = Emitter {
@@ -75,7 +78,7 @@ pub(crate) fn generate(model: &Model, optimized: &Optimized, analyses: Analyses,
         variables: Vec::new(),
         heap: None,
         failed_root: None,
-        effects: Effects::default(),
+        generated: Generated::default(),
     };
     let fallback = region.preheader.split_edge(region.blocks[0]);
     let start = emitter.block("guard");
@@ -96,10 +99,13 @@ pub(crate) fn generate(model: &Model, optimized: &Optimized, analyses: Analyses,
     emitter.watch_square_roots();
     emitter.ast(&optimized.program.ast);
     emitter.join();
+    if let Some(&first) = emitter.generated.past_size_test.first() {
+        emitter.generated.past_size_test = function.blocks().into_iter().skip_while(|&block| block != first).collect();
+    }
 
     function.promote_allocas(&emitter.variables);
     analyses.invalidate(function);
-    emitter.effects
+    emitter.generated
 }
 
 impl Emitter<'_> {
@@ -126,6 +132,7 @@ impl Emitter<'_> {
                 &Buffer::Stack { bytes } => {
                     let slot = self.builder.entry_alloca(self.context.int(8).array(bytes as u64));
                     slot.set_alignment(16);
+                    self.mark_lifetime("start", slot.value());
                     slot.value()
                 }
                 Buffer::Heap { offset } => {
@@ -134,6 +141,10 @@ impl Emitter<'_> {
             };
             self.buffers.insert(array, place);
         }
+    }
+
+    fn mark_lifetime(&self, which: &str, slot: Value) {
+        self.builder.call(self.module.intrinsic(&format!("llvm.lifetime.{which}"), &[self.context.ptr()]), &[slot]);
     }
 
     fn watch_square_roots(&mut self) {
@@ -161,6 +172,9 @@ impl Emitter<'_> {
         }
         if let Some(block) = self.heap {
             self.release(block);
+        }
+        for (array, _) in self.program.buffers.iter().filter(|(_, buffer)| matches!(buffer, Buffer::Stack { .. })) {
+            self.mark_lifetime("end", self.buffers[array]);
         }
         let (exit, last) = (self.model.region.exit, self.builder.block());
         self.builder.br(exit);

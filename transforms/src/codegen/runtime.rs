@@ -23,7 +23,7 @@ impl Emitter<'_> {
             added.for_each(|added| added.copy_target_attributes_from(self.function));
             self.module.function(name).expect("the helper was just linked in")
         });
-        self.effects.calls_library = true;
+        self.generated.calls_library = true;
         self.builder.call(helper, arguments).value()
     }
 
