@@ -99,7 +99,7 @@ pub fn optimize(source: &Scop, options: &Options, target: Target, steps: Steps) 
         before.cost.breakdown(&[], &before.tree),
         after.cost.breakdown(&[], &after.tree)
     );
-    let size_test = if steps.ignore_cost { None } else { break_even(&before, &after)? };
+    let size_test = if steps.ignore_cost { None } else { phase("the cost model", budget, || break_even(&before, &after))? };
 
     let Candidate { scop, tree, .. } = &after;
     let storage = phase("the legality check", budget, || checked_storage(scop, tree))?;
@@ -120,10 +120,15 @@ fn break_even(before: &Candidate, after: &Candidate) -> Result<Option<SizeTest>>
     let extras = after.scop.arrays.iter().filter(|array| array.layout().is_none_or(|layout| layout.has_rows())).count();
     let row_tables =
         after.scop.arrays.iter().filter(|array| array.layout().is_some_and(|layout| layout.has_rows())).count();
+    let mut scans = Vec::new();
+    for gather in &after.scop.gathers {
+        scans.extend(crate::program::scans::models(&after.scop, gather)?.iter().map(|scan| scan.statements[0].depth() as i32));
+    }
     let gain = |size: f64| {
+        let scanning: f64 = scans.iter().map(|&depth| 3.0 * size.powi(depth)).sum();
         // Sorting the rows of a table costs about this much for each.
         let guard = GUARD_CYCLES * (1 + extras) as f64 + 300.0 * size * row_tables as f64;
-        before.cycles(size) / (after.cycles(size) + guard)
+        before.cycles(size) / (after.cycles(size) + guard + scanning)
     };
     let sizes = std::iter::successors(Some(before.cost.size), |size| Some((size * 0.7).floor()));
     let Some(size) = sizes.take_while(|&size| size >= SMALLEST_SIZE && gain(size) >= LEAST_GAIN).last() else {

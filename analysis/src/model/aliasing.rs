@@ -73,18 +73,28 @@ impl Builder<'_> {
         }
     }
 
-    /// An indirect read must see nothing that the region writes. If its index is narrow, the guard can test that.
-    pub(super) fn watch_gathers(&mut self, witnesses: &Witnesses) -> Built<Vec<Watched>> {
-        let mut watched = Vec::new();
-        for load in self.used_gathers.clone() {
+    /// An indirect read must see nothing that the region writes. The guard tests that by the range
+    /// of a narrow index, or else by a scan.
+    pub(super) fn watch_gathers(&mut self, witnesses: &Witnesses) -> Built<(Vec<Watched>, Vec<Gather>)> {
+        let (mut watched, mut gathers) = (Vec::new(), Vec::new());
+        for load in self.used_gathers.clone().into_iter().sorted_by_key(|&load| self.region.position(load)) {
             let pointer = load.operand(0);
             let writers = self.writers(witnesses, pointer.underlying_object(), load);
             if self.may_be_errno(pointer.underlying_object(), load) {
                 return Err(Reason::IndirectRead("errno".into()).at(load));
             }
             let Some(&first) = writers.first() else { continue };
-            let refusal = Reason::IndirectRead(self.arrays[first.index()].name.clone()).at(load);
-            let (base, begin, end) = self.table_span(load).ok_or(refusal)?;
+            let Some((base, begin, end)) = self.table_span(load) else {
+                // A scan cannot speak for rows, and would only fail for the array that it reads from.
+                let is_own = |array: &ArrayId| witnesses.of[array].iter().any(|own| own.0.underlying_object() == pointer.underlying_object());
+                let has_rows = |array: &ArrayId| self.arrays[array.index()].layout().is_some_and(Layout::has_rows);
+                if writers.iter().any(|array| is_own(array) || has_rows(array)) || crate::values::width(pointer.ty()).is_err() {
+                    return Err(Reason::IndirectRead(self.arrays[first.index()].name.clone()).at(load));
+                }
+                let (operation, bytes) = (self.recipe(super::Recipe::Clone(load)), self.module.store_size(load.ty()) as i64);
+                gathers.push(Gather { operation, pointer: self.element(pointer.ty()), bytes, writers });
+                continue;
+            };
             watched.push(Watched {
                 name: readable_name(pointer.underlying_object()).unwrap_or_default(),
                 base,
@@ -93,7 +103,7 @@ impl Builder<'_> {
                 writers,
             });
         }
-        Ok(watched)
+        Ok((watched, gathers))
     }
 
     fn table_span(&mut self, load: Inst) -> Option<(ParamId, Invariant, Invariant)> {

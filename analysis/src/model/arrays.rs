@@ -4,7 +4,7 @@ use super::delinearize::{self, Split};
 use super::operations::Role;
 use super::{Builder, Recipe};
 use crate::rejection::{Cause, Reason, Rejection};
-use crate::values::{Answer, Atom, Pointer, Poly, Symbolic, as_invariant, readable_name, varies};
+use crate::values::{Answer, Atom, Need, Pointer, Poly, Symbolic, as_invariant, readable_name, varies};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use polly_isl::{PwAff, Set};
@@ -32,6 +32,9 @@ pub(super) struct Located {
     pub base: Value,
     pub domain: Set,
 }
+
+/// A site with its row, if it has one, and its subscripts.
+type Member<'a> = (&'a Site, Option<Poly>, Vec<Poly>);
 
 /// Accesses with the same key may belong to one array.
 #[derive(PartialEq, Eq, Hash)]
@@ -144,7 +147,10 @@ impl Builder<'_> {
             }
         }
         // Bounds and pointers that the guard loads are no part of any array.
-        sites.iter_mut().for_each(|site| self.unify(site));
+        for site in &mut sites {
+            self.unify(site);
+            rejections.extend(self.assume_contiguous(site).err().map(|cause| Reason::IrregularStore(cause).at(site.inst)));
+        }
         for site in &sites {
             let (Pointer::Param(base) | Pointer::Row { table: base, .. }) = site.base;
             self.values.use_param(base);
@@ -173,6 +179,30 @@ impl Builder<'_> {
         }
     }
 
+    /// Takes the first stride of a Fortran descriptor to be the element's size, as it nearly always is.
+    fn assume_contiguous(&mut self, site: &mut Site) -> Answer<()> {
+        /// Where `CFI_cdesc_t` keeps `dim[0].sm`.
+        const FIRST_STRIDE: i64 = 40;
+        let bytes = i128::from(self.module.store_size(site.ty));
+        let is_first_stride = |param: ParamId| {
+            let load = self.values.params[param.index()].value().and_then(Value::as_inst);
+            let field = load.and_then(Inst::pointer_operand).and_then(|field| field.gep_parts(self.module));
+            // Where flang has tested it already, this is the copy of the loop for other strides.
+            let is_tested = load.is_some_and(|load| load.value().users().iter().any(|user| user.int_predicate().is_some()));
+            field.is_some_and(|field| field.constant == FIRST_STRIDE && field.terms.is_empty()) && !is_tested
+        };
+        let stride = site.offset.terms().find_map(|term| match term {
+            (&[Atom::Param(param), other], 1 | -1) if varies(&[other]) && bytes > 1 && is_first_stride(param) => Some(Atom::Param(param)),
+            _ => None,
+        });
+        let Some(stride) = stride else { return Ok(()) };
+        let need = Need { poly: Poly::atom(stride).minus(&Poly::constant(bytes)), range: (0, 0) };
+        self.assumptions.impose(&mut self.values, &[need], site.inst.block())?;
+        let fixed = site.offset.substitute(|atom| Some(if atom == stride { Poly::constant(bytes) } else { Poly::atom(atom) }));
+        site.offset = fixed.ok_or(Cause::NonLinear)?;
+        Ok(())
+    }
+
     fn add_arrays(&mut self, key: &BaseKey, sites: &[Site]) -> Result<(), Rejection> {
         let Split { strides, accesses, common } =
             delinearize::split(&sites.iter().map(|site| site.offset.clone()).collect_vec());
@@ -182,7 +212,7 @@ impl Builder<'_> {
         let row_stride = entries.map(|entry| entry.filter(varies).content()).fold(0, gcd).max(1);
 
         // Offsets that differ by more than subscripts can say are treated as different arrays.
-        let mut arrays: IndexMap<(Poly, Poly), Vec<(&Site, Option<Poly>, Vec<Poly>)>> = IndexMap::new();
+        let mut arrays: IndexMap<(Poly, Poly), Vec<Member>> = IndexMap::new();
         for (site, (subscripts, leftover)) in sites.iter().zip(accesses) {
             let (row, table_offset) = match &site.base {
                 Pointer::Row { entry, .. } => {
@@ -232,7 +262,7 @@ impl Builder<'_> {
         base: Base,
         offset: Invariant,
         mut strides: Vec<Poly>,
-        members: &[(&Site, Option<Poly>, Vec<Poly>)],
+        members: &[Member],
     ) -> Answer<()> {
         let mut subscripts = members.iter().map(|(_, _, subscripts)| subscripts.clone()).collect_vec();
         let sizes = members.iter().map(|(site, ..)| i128::from(self.module.store_size(site.ty))).collect_vec();

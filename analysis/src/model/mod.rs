@@ -172,7 +172,7 @@ impl<'a> Builder<'a> {
         let statements = self.statements()?;
 
         let witnesses = self.witnesses(&statements);
-        let tables = self.watch_gathers(&witnesses)?;
+        let (tables, gathers) = self.watch_gathers(&witnesses)?;
         let arrays = statements.iter().flat_map(Statement::accesses).map(|(_, access)| access.array).unique();
         let arrays = arrays.filter(|array| self.arrays[array.index()].layout().is_some()).count();
         let params = self.values.params.iter().filter(|info| info.param.is_affine).count();
@@ -196,6 +196,7 @@ impl<'a> Builder<'a> {
             assumed,
             assumed_ranges: self.assumptions.ranges,
             preloads,
+            gathers,
             watched: watched.into_values().chain(tables).filter(|watched| !watched.writers.is_empty()).collect(),
             loops: self.loops,
             arrays: self.arrays,

@@ -117,6 +117,16 @@ pub struct Watched {
     pub writers: Vec<ArrayId>,
 }
 
+/// An indirect read whose reach only a scan of its addresses can tell.
+#[derive(Clone, Debug)]
+pub struct Gather {
+    pub operation: OpId,
+    pub pointer: Element,
+    pub bytes: i64,
+    /// The written arrays that it may overlap.
+    pub writers: Vec<ArrayId>,
+}
+
 /// The assumption that a sum of `factor * function` terms stays within `range` on `domain`.
 #[derive(Clone, Debug)]
 pub struct RangeAssumption {
@@ -214,6 +224,8 @@ pub struct Scop {
     /// In the order in which they may run.
     pub preloads: Vec<Preload>,
     pub watched: Vec<Watched>,
+    /// Each comes after those that its address depends on.
+    pub gathers: Vec<Gather>,
     /// Pairs of arrays, one of them written, that may overlap.
     pub overlaps: Vec<(ArrayId, ArrayId)>,
     pub loops: Vec<Loop>,

@@ -109,7 +109,7 @@ pub(super) fn build(plan: &Plan, heap_bytes: Option<Expr>) -> Result<Vec<Step>> 
     }
     sizes.into_iter().try_for_each(|test| builder.require(test, Purpose::Size))?;
     builder.assumptions()?;
-    builder.memory()?;
+    let spans = builder.memory()?;
     if !plan.target.is_hosted && builder.steps.iter().any(|step| matches!(step, Step::Inspect { .. })) {
         return Err(crate::Error::Declined(
             "checking its row pointers needs a buffer, and this function may not call malloc".into(),
@@ -117,6 +117,12 @@ pub(super) fn build(plan: &Plan, heap_bytes: Option<Expr>) -> Result<Vec<Step>> 
     }
     for param in scop.params.iter().positions(|param| param.is_used) {
         builder.define(ParamId::new(param))?;
+    }
+    for gather in &scop.gathers {
+        let written = gather.writers.iter().filter_map(|writer| spans.get(writer).cloned()).collect_vec();
+        for model in super::scans::models(scop, gather)? {
+            builder.steps.push(super::scans::step(plan, model, gather.bytes, written.clone())?);
+        }
     }
     builder.steps.extend(heap_bytes.map(|bytes| Step::Allocate { bytes }));
     Ok(builder.steps)
@@ -134,7 +140,7 @@ fn size_tests(scop: &Scop, test: SizeTest) -> Result<Vec<Expr>> {
     let innermost = test.innermost.map(|(counter, least)| (&extents[counter], least));
     // Constant sizes were weighed when the schedule was chosen.
     let tests =
-        innermost.into_iter().chain([(&volume, test.instances)]).filter(|(size, _)| !matches!(size, Expr::Const(_)));
+        [(&volume, test.instances)].into_iter().chain(innermost).filter(|(size, _)| !matches!(size, Expr::Const(_)));
     Ok(tests.map(|(size, least)| Expr::Const(least).with(Op::Le, size)).collect())
 }
 
@@ -251,7 +257,8 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn memory(&mut self) -> Result<()> {
+    /// Tests shapes and overlap, and returns the spans of the flat arrays that it had to look at.
+    fn memory(&mut self) -> Result<indexmap::IndexMap<ArrayId, Span>> {
         let scop = self.scop;
         let is_used = |array: ArrayId| scop.users(array).next().is_some();
         let overlaps = scop.overlaps.iter().filter(|&&(a, b)| is_used(a) && is_used(b)).collect_vec();
@@ -302,10 +309,10 @@ impl Builder<'_> {
             }
         }
         if !rows.is_empty() {
-            inspected.extend(spans.into_iter().map(|(array, span)| (span, scop.is_written(array))));
+            inspected.extend(spans.iter().map(|(&array, span)| (span.clone(), scop.is_written(array))));
             self.inspect(rows, inspected)?;
         }
-        Ok(())
+        Ok(spans)
     }
 
     fn inspect(&mut self, rows: Vec<(RowSpans, bool)>, others: Vec<(Span, bool)>) -> Result<()> {

@@ -4,6 +4,7 @@ mod expr;
 mod guard;
 mod loops;
 mod print;
+pub(crate) mod scans;
 mod statements;
 
 pub use expr::{Expr, Op, fits};
@@ -72,6 +73,8 @@ pub enum Step {
         rows: Vec<(RowSpans, bool)>,
         others: Vec<(Span, bool)>,
     },
+    /// Runs a program whose one statement yields addresses, and tests that `bytes` at none of them are written.
+    Scan { scop: Box<Scop>, program: Box<Program>, bytes: i64, written: Vec<Span> },
     /// Takes one block from the heap for all buffers. It comes last.
     Allocate {
         bytes: Expr,

@@ -15,6 +15,7 @@ impl Program {
             Step::Require { purpose: Purpose::Shape, .. } => Some("subscripts stay inside their rows"),
             Step::Require { purpose: Purpose::Overlap, .. } => Some("what is written overlaps nothing else"),
             Step::Inspect { .. } => Some("each written row is apart from all others"),
+            Step::Scan { .. } => Some("indirect reads stay clear of what is written"),
             Step::Allocate { .. } => Some("a buffer can be allocated"),
             Step::Define { .. } | Step::Derive { .. } => None,
         };
@@ -60,6 +61,7 @@ fn step_text(step: &Step, scop: &Scop) -> Option<String> {
             };
             format!("inspect rows: {}", rows.iter().map(table).join(", "))
         }
+        Step::Scan { scop, .. } => format!("scan the addresses of an indirect read, {} deep", scop.statements[0].depth()),
         Step::Allocate { bytes } => format!("allocate {} bytes", bytes.display(scop)),
     })
 }

@@ -110,6 +110,9 @@ fn address(
             offset: Expr::sum([Expr::from_invariant(&layout.offset)?].into_iter().chain(terms)),
         });
     }
+    if subscripts.is_empty() {
+        return Ok(Address { anchor: Anchor::Buffer(access.array), offset: Expr::Const(0) });
+    }
     let loops = plan.tree.shared_loops(&[statement.id]);
     let (storage, shape) = (&plan.storage[&access.array], &buffers[&access.array]);
     let term = |&dim: &usize| {

@@ -68,8 +68,8 @@ pub fn remove_dead_code(scop: &Scop) -> Result<Option<Scop>> {
             let (grown, all) = (live[*writer].union(&needed).coalesce(), everything(&scop.statements[*writer]));
             steps[*writer] += 1;
             live[*writer] = match steps[*writer] {
-                ..=EXACT_STEPS => grown,
-                ..=WIDENED_STEPS => widened(&live[*writer], &grown)?.intersect(&all).coalesce(),
+                step if step <= EXACT_STEPS => grown,
+                step if step <= WIDENED_STEPS => widened(&live[*writer], &grown)?.intersect(&all).coalesce(),
                 _ => all,
             };
             growing = true;

@@ -7,7 +7,7 @@ mod merge;
 mod tables;
 
 pub use dead::remove_dead_code;
-pub(crate) use tables::counters_used;
+pub(crate) use tables::{counters_used, extracted};
 pub use tables::tabulate;
 
 use crate::model::{Scop, Statement};

@@ -72,6 +72,23 @@ fn is_table(scop: &Scop, array: ArrayId) -> bool {
     matches!(scop.array(array).place, Place::Table(_))
 }
 
+/// A new statement for `scop` that writes the node `root` of `user` to `cell`, in loops over the `counters` alone.
+pub(crate) fn extracted(scop: &mut Scop, user: &Statement, root: NodeId, counters: u32, cell: Access) -> Statement {
+    let inside = user.body.reach([root], Node::operands);
+    let mut body = Body::default();
+    let value = body.import(&user.body, |_, id, _| (!inside[id.index()]).then_some(NodeId(u32::MAX)))[root.index()];
+    body.writes.push(Write { access: cell, value });
+    let (used, unused): (Vec<usize>, Vec<usize>) = (0..user.depth()).partition(|dim| counters >> dim & 1 == 1);
+    let project = |set: &Set| unused.iter().rev().fold(set.clone(), |set, &dim| set.project_out(Dim::Out, dim, 1));
+    let body = body.map_counters(|f| unused.iter().rev().fold(f.clone(), |f, &dim| f.drop_dims(Dim::In, dim, 1)), project);
+    let first = scop.loops.len();
+    for dim in used {
+        scop.loops.push(scop.loops[user.loops[dim].index()].copy_of(user.loops[dim]));
+    }
+    let loops = (first..scop.loops.len()).map(LoopId::new).collect();
+    Statement { id: scop.fresh_statement_id(), loops, domain: project(&user.domain).coalesce(), body }
+}
+
 fn with_table(scop: &Scop, position: usize, root: NodeId, counters: &[usize]) -> Scop {
     let mut result = scop.clone();
     let user = &scop.statements[position];
@@ -84,15 +101,7 @@ fn with_table(scop: &Scop, position: usize, root: NodeId, counters: &[usize]) ->
     let cell = Access { array, subscripts, element, alignment: 1, origin: Some(origin) };
 
     let inside = user.body.reach([root], Node::operands);
-    let mut body = Body::default();
-    let value = body.import(&user.body, |_, id, _| (!inside[id.index()]).then_some(NodeId(u32::MAX)))[root.index()];
-    body.writes.push(Write { access: cell.clone(), value });
-    let unused = || (0..user.depth()).rev().filter(|dim| !counters.contains(dim));
-    let project = |set: &Set| unused().fold(set.clone(), |set, dim| set.project_out(Dim::Out, dim, 1));
-    let body = body.map_counters(|f| unused().fold(f.clone(), |f, dim| f.drop_dims(Dim::In, dim, 1)), project);
-    result.loops.extend(counters.iter().map(|&dim| scop.loops[user.loops[dim].index()].copy_of(user.loops[dim])));
-    let loops = (scop.loops.len()..result.loops.len()).map(LoopId::new).collect();
-    let table = Statement { id: scop.fresh_statement_id(), loops, domain: project(&user.domain).coalesce(), body };
+    let table = extracted(&mut result, user, root, counters.iter().fold(0, |mask, dim| mask | 1 << dim), cell.clone());
 
     // A call that moves into the table has had its effect there. What remains of it here is an ordinary value.
     result.statements[position].body = user.body.rewritten_with_effects(

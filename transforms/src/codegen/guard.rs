@@ -5,8 +5,8 @@ use itertools::Itertools;
 use polly_analysis::model::value_operands;
 use polly_analysis::values::ParamSource;
 use polly_llvm::{Block, Inst, IntPredicate, Opcode, TypeKind, Value};
-use polly_polyhedral::model::ParamId;
-use polly_polyhedral::program::{Expr, Op, Purpose, RowSpans, Span, Step, fits};
+use polly_polyhedral::model::{ParamId, Scop};
+use polly_polyhedral::program::{Expr, Op, Program, Purpose, RowSpans, Span, Step, fits};
 use std::collections::HashMap;
 
 type Range = (i128, i128);
@@ -23,7 +23,7 @@ struct Guard {
     overflows: Vec<Value>,
 }
 
-impl Emitter<'_> {
+impl<'a> Emitter<'a> {
     /// Emits the guard, and leaves the builder where it has passed.
     pub(super) fn guard(&mut self, fallback: Block) {
         let ranges = self.scop.params.iter().map(|param| param.range).collect();
@@ -51,6 +51,7 @@ impl Emitter<'_> {
                     }
                 }
                 Step::Inspect { rows, others } => self.inspect(&mut guard, rows, others),
+                Step::Scan { scop, program, bytes, written } => self.scan(&mut guard, (scop, program), *bytes, written),
                 Step::Allocate { bytes } => self.heap = Some(self.allocated(&mut guard, bytes)),
             }
         }
@@ -166,6 +167,33 @@ impl Emitter<'_> {
         let block = self.allocate(bytes);
         self.require(guard, self.builder.icmp(IntPredicate::NE, block, self.context.ptr().zero()));
         block
+    }
+
+    fn scan(&mut self, guard: &mut Guard, scan: (&'a Scop, &'a Program), bytes: i64, written: &[Span]) {
+        let ends = [i64::MAX, i64::MIN].map(|start| {
+            let end = self.variable(self.i64);
+            self.builder.store(self.constant(start), end, 1);
+            end
+        });
+        let own = (self.scop, self.program);
+        (self.scop, self.program, self.scanned) = (scan.0, scan.1, Some(ends));
+        self.ast(&scan.1.ast);
+        (self.scop, self.program, self.scanned) = (own.0, own.1, None);
+        let [low, high] = ends.map(|end| self.builder.load(self.i64, end, 1).value());
+        for span in written {
+            let last_clear = self.checked(guard, &span.begin.with(Op::Sub, &Expr::Const(bytes))).0;
+            let below = self.operate(Op::Le, high, last_clear, true);
+            let above = self.operate(Op::Le, self.checked(guard, &span.end).0, low, true);
+            self.require(guard, self.is_true(self.operate(Op::Or, below, above, true)));
+        }
+    }
+
+    /// Widens the scanned range to take in `address`.
+    pub(super) fn note_address(&self, ends: [Value; 2], address: Value) {
+        let address = self.builder.freeze(self.builder.cast(Opcode::PtrToInt, address, self.i64));
+        for (end, op) in ends.into_iter().zip([Op::Min, Op::Max]) {
+            self.builder.store(self.operate(op, self.builder.load(self.i64, end, 1).value(), address, true), end, 1);
+        }
     }
 
     fn inspect(&mut self, guard: &mut Guard, rows: &[(RowSpans, bool)], others: &[(Span, bool)]) {

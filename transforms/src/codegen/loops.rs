@@ -75,7 +75,7 @@ impl<'a> Emitter<'a> {
 
     /// A loop that is known to run at least once.
     fn entered(&mut self, inner: &For, first: Value, last: Value) {
-        let held = self.held_cells(inner);
+        let held = if self.scanned.is_some() { Vec::new() } else { self.held_cells(inner) };
         for cell in &held {
             let variable = self.variable(self.model.types[cell.access.element.id.index()]);
             if cell.is_read {

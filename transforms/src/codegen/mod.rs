@@ -52,6 +52,8 @@ struct Emitter<'a> {
     /// Stack slots that become registers at the end.
     variables: Vec<Inst>,
     heap: Option<Value>,
+    /// During a scan, the variables for the lowest and the highest address.
+    scanned: Option<[Value; 2]>,
     /// A flag that says whether a square root has failed, and one such call of the source.
     failed_root: Option<(Value, Inst)>,
     generated: Generated,
@@ -77,6 +79,7 @@ pub(crate) fn generate(model: &Model, optimized: &Optimized, analyses: Analyses,
         held: HashMap::new(),
         variables: Vec::new(),
         heap: None,
+        scanned: None,
         failed_root: None,
         generated: Generated::default(),
     };

@@ -42,6 +42,9 @@ impl<'a> Emitter<'a> {
             body.roots().for_each(|root| _ = emitter.node(&mut instance, root));
             for (index, write) in body.writes.iter().enumerate() {
                 let value = emitter.node(&mut instance, write.value);
+                if let Some(ends) = emitter.scanned {
+                    return emitter.note_address(ends, value);
+                }
                 emitter.store(id, &write.access, &instance.code.addresses[&Slot::Write(index)].at(coordinates), value);
             }
         };
