@@ -1,0 +1,24 @@
+// Cells of a local array that nothing reads are not computed.
+// RUN: %plain_clang -O0 -Xclang -disable-O0-optnone -S -emit-llvm %s -o %t.ll
+// RUN: %opt -passes=polly-dce -polly-trace -pass-remarks=polly %t.ll -o %t.bc 2>&1 | FileCheck %s
+// RUN: %plain_clang %t.ll -o %t.plain && %t.plain > %t.expected
+// RUN: %plain_clang %t.bc -o %t.new && %t.new 2> %t.trace | diff %t.expected -
+// RUN: grep 'polly: optimized f' %t.trace
+// CHECK: optimized loop nest: {{.*}}removed iterations
+
+#include "../Inputs/data.h"
+
+KERNEL void f(int n, Row *a, Row *b) {
+  double local[ROW][ROW];
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      local[i][j] = 1 / b[i][j];
+  for (int i = 0; i < n; i++)
+    a[0][i] = local[i][i];
+}
+
+int main(void) {
+  fill();
+  f(N, A, B);
+  show();
+}

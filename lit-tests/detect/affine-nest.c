@@ -1,0 +1,11 @@
+// An affine nest is modelled, and named by its line.
+// RUN: %plain_clang -O1 -Xclang -disable-llvm-passes -fno-discard-value-names -gline-tables-only -S -emit-llvm %s -o %t.ll
+// RUN: %opt -passes='print<polly-detect>' -disable-output %t.ll | FileCheck %s
+// CHECK-LABEL: function f
+// CHECK-NEXT: region {{.*}}affine-nest.c:{{[0-9]+}}: modelled
+
+void f(long n, long m, double a[][256], double b[][256]) {
+  for (long j = 0; j < m; j++)
+    for (long i = 0; i < n; i++)
+      a[i][j] += b[i][j];
+}

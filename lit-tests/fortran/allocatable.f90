@@ -1,0 +1,27 @@
+! Allocatable module arrays, whose descriptors are in memory.
+! RUN: %same_output %s %S/Inputs/data.f90 -O3 -Rpass=polly -mllvm -inline-instr-cost=1000 --optimized=_QMkernelsPf \
+! RUN:   2>&1 \
+! RUN:   | FileCheck %s
+! CHECK: remark: optimized loop nest: {{.*}}reordered
+
+module kernels
+  real(8), allocatable :: a(:, :), b(:, :)
+contains
+  subroutine f()
+    do i = 1, size(a, 1)
+      do j = 1, size(a, 2)
+        a(i, j) = a(i, j) + b(i, j)
+      end do
+    end do
+  end subroutine
+end module
+
+program main
+  use kernels
+  integer, volatile :: n = 131, m = 117
+  allocate (a(n, m), b(n, m))
+  call fill(a, size(a))
+  call fill(b, size(b))
+  call f()
+  call show(a, size(a))
+end program

@@ -1,0 +1,20 @@
+! B = alpha A' B, in place, with A upper triangular.
+! RUN: %flang -O3 -ffp-contract=off -mllvm -polly -Rpass=polly -c %s -o %t.o 2>&1 | FileCheck %s
+! RUN: %same_output %s %S/Inputs/product.f90 %S/Inputs/data.f90 -O3 --optimized=f_ \
+! RUN:   --polly=-polly-process-unprofitable
+! CHECK: triangular-left-upper-t.f:{{.*}}optimized loop nest: {{.*(reordered|tiled)}}
+
+      SUBROUTINE F(M, N, K, ALPHA, A, LDA, B, LDB, BETA, C, LDC)
+      IMPLICIT DOUBLE PRECISION (A-H, O-Z)
+      PARAMETER (ZERO = 0D0)
+      DIMENSION A(LDA,*), B(LDB,*), C(LDC,*)
+      DO J = 1, N
+        DO I = M, 1, -1
+          T = B(I,J)*A(I,I)
+          DO L = 1, I - 1
+            T = T + A(L,I)*B(L,J)
+          END DO
+          B(I,J) = ALPHA*T
+        END DO
+      END DO
+      END

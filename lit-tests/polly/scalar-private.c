@@ -1,0 +1,20 @@
+// A temporary that two stores share does not pin the order.
+// RUN: %same_output %s -O3 -Rpass=polly --optimized=f 2>&1 | FileCheck %s
+// CHECK: remark: optimized loop nest: {{.*}}reordered
+
+#include "../Inputs/data.h"
+
+KERNEL void f(int n, int m, Row *a, Row *b) {
+  for (int j = 0; j < m; j++)
+    for (int i = 0; i < n; i++) {
+      double old = a[i][j];
+      a[i][j] = b[i][j] * 2;
+      b[i][j] = old + 1;
+    }
+}
+
+int main(void) {
+  fill();
+  f(N, M, A, B);
+  show();
+}

@@ -1,0 +1,11 @@
+// A step scales the subscript.
+// RUN: %plain_clang -O1 -Xclang -disable-llvm-passes -fno-discard-value-names -gline-tables-only -S -emit-llvm %s -o %t.ll
+// RUN: %opt -passes='print<polly-scops>' -disable-output %t.ll | FileCheck %s
+// CHECK: domain {{.*}}3i1 < m
+// CHECK: write {{.*}} -> a[i0, 3i1]
+
+void f(long n, long m, double a[][256], double b[][256]) {
+  for (long i = 0; i < n; i++)
+    for (long j = 0; j < m; j += 3)
+      a[i][j] += b[i][j];
+}
