@@ -1,0 +1,14 @@
+//! Property tests. The seed is fixed, so every run tries the same cases; `PROPTEST_RNG_SEED` picks others.
+
+mod nests;
+mod polynomials;
+mod ranges;
+mod schedules;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded(cases: u32) -> Config {
+    let usual = Config::default();
+    let rng_seed = if usual.rng_seed == RngSeed::Random { RngSeed::Fixed(1) } else { usual.rng_seed };
+    Config { cases, rng_seed, failure_persistence: None, ..usual }
+}

@@ -1,0 +1,200 @@
+//! Small random loop nests, which can be both modelled and run by brute force.
+
+use itertools::Itertools;
+use polly_isl::{Aff, PwAff, Set};
+use polly_polyhedral::model::*;
+use polly_polyhedral::schedule::{Row, Tree};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use std::collections::BTreeMap;
+
+const ARRAYS: usize = 3;
+const ELEMENT: Element = Element { id: TypeId(0), bytes: 8 };
+
+/// A cell of a two-dimensional array. Each subscript is a counter plus a constant.
+#[derive(Clone, Debug)]
+pub struct Reference {
+    array: usize,
+    subscripts: Vec<(usize, i64)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Assignment {
+    /// How many outer loops it shares with the assignment before it.
+    shared: usize,
+    depth: usize,
+    /// The second counter stops at the first.
+    is_triangular: bool,
+    target: Reference,
+    operands: Vec<Reference>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Nest(Vec<Assignment>);
+
+type Instance = (StmtId, Vec<i64>);
+
+/// For each cell, its writers in order, each with the readers of its value. The first entry has no writer.
+pub type History = BTreeMap<(usize, Vec<i64>), Vec<(Option<Instance>, Vec<Instance>)>>;
+
+fn assignment(depth: usize, shared: usize) -> impl Strategy<Value = Assignment> {
+    let reference =
+        || (0..ARRAYS, vec((0..depth, -1..=1i64), 2)).prop_map(|(array, subscripts)| Reference { array, subscripts });
+    (any::<bool>(), reference(), vec(reference(), 1..=2)).prop_map(move |(is_triangular, target, operands)| {
+        Assignment { shared, depth, is_triangular: is_triangular && depth > 1, target, operands }
+    })
+}
+
+pub fn perfect(depth: usize) -> impl Strategy<Value = Nest> {
+    vec(assignment(depth, depth), 1..=2).prop_map(Nest)
+}
+
+pub fn imperfect() -> impl Strategy<Value = Nest> {
+    vec((1..=3usize, 0..=3usize).prop_flat_map(|(depth, shared)| assignment(depth, shared)), 1..=3).prop_map(Nest)
+}
+
+fn size_param() -> Param {
+    Param {
+        name: "n".into(),
+        range: (0, 1 << 20),
+        origin: Origin::Given { from: Vec::new() },
+        is_affine: true,
+        is_used: true,
+    }
+}
+
+fn source_loop(index: usize) -> Loop {
+    Loop { name: format!("loop {index}"), ..Loop::default() }
+}
+
+/// The base does not matter, since a model takes its arrays to be disjoint.
+fn array(index: usize) -> Array {
+    let layout = Layout {
+        base: Base::Pointer(ParamId(0)),
+        offset: Invariant::default(),
+        strides: vec![
+            Invariant::atom(ParamId(0)).scale(ELEMENT.bytes.into()),
+            Invariant::constant(ELEMENT.bytes.into()),
+        ],
+        cell_bytes: ELEMENT.bytes,
+        may_be_errno: false,
+    };
+    Array { name: format!("a{index}"), place: Place::Memory(layout), live_out: true }
+}
+
+/// Takes any number of operands and is no reduction.
+fn operation() -> Operation {
+    Operation {
+        id: OpId(0),
+        name: "f".into(),
+        class: OpClass::Float,
+        result: Some(ELEMENT),
+        reducer: None,
+        errno: Errno::Untouched,
+    }
+}
+
+impl Reference {
+    fn access(&self, depth: usize) -> Access {
+        let subscript = |&(counter, shift): &(usize, i64)| {
+            Aff::linear(&Row::new(depth, Some(counter)).coefficients, shift.into()).to_pw_aff()
+        };
+        let subscripts = self.subscripts.iter().map(subscript).collect();
+        Access { array: ArrayId::new(self.array), subscripts, element: ELEMENT, alignment: 8, origin: None }
+    }
+
+    fn cell(&self, counters: &[i64]) -> (usize, Vec<i64>) {
+        (self.array, self.subscripts.iter().map(|&(counter, shift)| counters[counter] + shift).collect())
+    }
+}
+
+impl Assignment {
+    fn domain(&self) -> Set {
+        let counter = |dim| PwAff::variable(self.depth, dim);
+        let (zero, size) = (PwAff::constant(self.depth, 0), PwAff::param(self.depth, "n"));
+        let bounds = (0..self.depth).flat_map(|dim| [zero.le_set(&counter(dim)), counter(dim).lt_set(&size)]);
+        let diagonal = self.is_triangular.then(|| counter(1).le_set(&counter(0)));
+        bounds.chain(diagonal).reduce(|all, next| all.intersect(&next)).unwrap()
+    }
+
+    fn points(&self, size: i64) -> impl Iterator<Item = Vec<i64>> {
+        (0..self.depth).map(|_| 0..size).multi_cartesian_product().filter(|at| !self.is_triangular || at[1] <= at[0])
+    }
+
+    fn body(&self) -> Body {
+        let mut body = Body::default();
+        let operands = self.operands.iter().map(|read| body.add(Node::Read(read.access(self.depth)))).collect();
+        let value = body.add(Node::Op(operation(), operands));
+        body.writes.push(Write { access: self.target.access(self.depth), value });
+        body
+    }
+}
+
+impl Nest {
+    /// Counters run from 0 to below `n`, which the context fixes if `size` is given.
+    pub fn scop(&self, size: Option<i64>) -> Scop {
+        let (mut loops, mut open, mut statements) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, assignment) in self.0.iter().enumerate() {
+            open.truncate(assignment.shared.min(assignment.depth));
+            while open.len() < assignment.depth {
+                open.push(LoopId::new(loops.len()));
+                loops.push(source_loop(loops.len()));
+            }
+            let (domain, body) = (assignment.domain(), assignment.body());
+            statements.push(Statement { id: StmtId::new(index), loops: open.clone(), domain, body });
+        }
+        let range = size.map_or(size_param().range, |size| (size.into(), size.into()));
+        let params = vec![Param { range, ..size_param() }];
+        Scop {
+            context: param_ranges(&params, &["n".into()]),
+            params,
+            assumed: Set::any_params(),
+            assumed_ranges: Vec::new(),
+            preloads: Vec::new(),
+            watched: Vec::new(),
+            gathers: Vec::new(),
+            overlaps: Vec::new(),
+            loops,
+            arrays: (0..ARRAYS).map(array).collect(),
+            statements,
+        }
+    }
+
+    /// Runs every instance in the order of `tree`. Two orders mean the same if their histories are equal.
+    pub fn run(&self, tree: &Tree, size: i64) -> History {
+        let instances = self.0.iter().enumerate().flat_map(|(index, assignment)| {
+            assignment.points(size).map(move |counters| (StmtId::new(index), counters))
+        });
+        let mut history = History::new();
+        let untouched = || vec![(None, Vec::new())];
+        for instance in instances.sorted_by_cached_key(|instance| time(tree, instance)) {
+            let assignment = &self.0[instance.0.index()];
+            for operand in &assignment.operands {
+                let values = history.entry(operand.cell(&instance.1)).or_insert_with(untouched);
+                values.last_mut().unwrap().1.push(instance.clone());
+            }
+            let values = history.entry(assignment.target.cell(&instance.1)).or_insert_with(untouched);
+            values.push((Some(instance), Vec::new()));
+        }
+        history.values_mut().flatten().for_each(|(_, readers)| readers.sort());
+        history
+    }
+}
+
+/// When `tree` runs an instance, to be compared lexicographically.
+fn time(tree: &Tree, instance: &Instance) -> Vec<i64> {
+    let (id, counters) = instance;
+    let (step, rest) = match tree {
+        Tree::Leaf(_) => return Vec::new(),
+        Tree::Sequence(parts) => {
+            let (at, part) = parts.iter().find_position(|part| part.statements().contains(id)).unwrap();
+            (at as i64, part)
+        }
+        Tree::Loop(inner) => {
+            let row = &inner.rows[id];
+            let value = row.constant + row.coefficients.iter().zip(counters).map(|(a, b)| a * b).sum::<i64>();
+            (value.div_euclid(inner.tile), &inner.body)
+        }
+    };
+    [vec![step], time(rest, instance)].concat()
+}
