@@ -180,14 +180,21 @@ impl<'a> Search<'a> {
     pub fn model(&self, candidate: &Candidate) -> Result<Model, Vec<Rejection>> {
         let run = self.loops(candidate);
         let obstacles = run.iter().flat_map(|&nest| self.obstacles(nest)).collect_vec();
-        if !obstacles.is_empty() {
-            return Err(obstacles);
+        if obstacles.is_empty() {
+            return self.build(&run);
         }
+        let is_too_large = obstacles.iter().any(|obstacle| matches!(obstacle.reason, Reason::Limit { .. }));
+        let further = (self.options.keep_going && !is_too_large).then(|| self.build(&run).err()).flatten();
+        let further = further.into_iter().flatten().filter(|rejection| !obstacles.contains(rejection)).collect_vec();
+        Err([obstacles, further].concat())
+    }
+
+    fn build(&self, run: &[Loop]) -> Result<Model, Vec<Rejection>> {
         let between: Option<Vec<_>> =
             run.iter().tuple_windows().map(|(&first, &second)| self.between(first, second)).collect();
         let between = between.ok_or(vec![Reason::Unrelated.into()])?.concat();
         let region =
-            Region::new(&run, &between, self.analyses.loops(self.function)).map_err(|rejection| vec![rejection])?;
+            Region::new(run, &between, self.analyses.loops(self.function)).map_err(|rejection| vec![rejection])?;
         model::build(&region, self.analyses, self.options)
     }
 }

@@ -34,6 +34,10 @@ pub enum Reason {
     UnsafePreload(String),
     #[error("`{0}` is accessed in pieces of too different sizes; use one element type")]
     MixedSizes(String),
+    #[error(
+        "an array is walked by one flat index here, and by rows and columns elsewhere; use the same loops for both"
+    )]
+    FlatWalk,
     #[error("a loop has a pragma or `llvm.loop` request, and is left in its order")]
     Requested,
     #[error("its loops run only under different conditions")]
@@ -91,7 +95,9 @@ impl Reason {
             Reason::Instruction(_) => "Instruction",
             Reason::Irregular | Reason::Unrelated => "ControlFlow",
             Reason::Endless | Reason::DataDependentExit(_) => "LoopBound",
-            Reason::IrregularStore(_) | Reason::IrregularCopy(_) | Reason::MixedSizes(_) => "NonAffineAccess",
+            Reason::IrregularStore(_) | Reason::IrregularCopy(_) | Reason::MixedSizes(_) | Reason::FlatWalk => {
+                "NonAffineAccess"
+            }
             Reason::OverlappingMove | Reason::IndirectRead(_) => "Alias",
             Reason::UnsafePreload(_) => "UnsafePreload",
             Reason::Requested => "Requested",

@@ -62,11 +62,18 @@ pub fn optimize(source: &Scop, options: &Options, target: Target, steps: Steps) 
     let simple = phase("simplification", budget, || simplify::simplify(source, options))?;
     let mut rewritten = None;
     if steps.remove_dead_code {
-        rewritten = unless_over_budget(phase("dead code elimination", budget.div_ceil(5), || simplify::remove_dead_code(&simple)))?;
+        rewritten = unless_over_budget(phase("dead code elimination", budget.div_ceil(5), || {
+            simplify::remove_dead_code(&simple)
+        }))?;
     }
     let removed_dead_code = rewritten.as_ref().is_some_and(|reduced| {
-        let stores = |old: &&Statement| old.body.writes.iter().any(|write| !simple.array(write.access.array).is_temporary());
-        let is_whole = |old: &Statement| reduced.position(old.id).is_some_and(|at| reduced.statements[at].domain.plain_is_equal(&old.domain) == Ok(true));
+        let stores =
+            |old: &&Statement| old.body.writes.iter().any(|write| !simple.array(write.access.array).is_temporary());
+        let is_whole = |old: &Statement| {
+            reduced
+                .position(old.id)
+                .is_some_and(|at| reduced.statements[at].domain.plain_is_equal(&old.domain) == Ok(true))
+        };
         !simple.statements.iter().filter(stores).all(is_whole)
     });
     if steps.reschedule && target.is_hosted {
@@ -99,7 +106,8 @@ pub fn optimize(source: &Scop, options: &Options, target: Target, steps: Steps) 
         before.cost.breakdown(&[], &before.tree),
         after.cost.breakdown(&[], &after.tree)
     );
-    let size_test = if steps.ignore_cost { None } else { phase("the cost model", budget, || break_even(&before, &after))? };
+    let size_test =
+        if steps.ignore_cost { None } else { phase("the cost model", budget, || break_even(&before, &after))? };
 
     let Candidate { scop, tree, .. } = &after;
     let storage = phase("the legality check", budget, || checked_storage(scop, tree))?;
@@ -122,7 +130,9 @@ fn break_even(before: &Candidate, after: &Candidate) -> Result<Option<SizeTest>>
         after.scop.arrays.iter().filter(|array| array.layout().is_some_and(|layout| layout.has_rows())).count();
     let mut scans = Vec::new();
     for gather in &after.scop.gathers {
-        scans.extend(crate::program::scans::models(&after.scop, gather)?.iter().map(|scan| scan.statements[0].depth() as i32));
+        scans.extend(
+            crate::program::scans::models(&after.scop, gather)?.iter().map(|scan| scan.statements[0].depth() as i32),
+        );
     }
     let gain = |size: f64| {
         let scanning: f64 = scans.iter().map(|&depth| 3.0 * size.powi(depth)).sum();

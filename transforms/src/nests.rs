@@ -144,21 +144,28 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
         remarks.rejected(function.location(), rejections);
     }
     // Beside an optimized nest, unswitching may have left a copy of it for empty inner loops.
-    let improved = remarks.list.iter().filter(|remark| remark.kind == RemarkKind::Passed).map(|remark| remark.location).collect_vec();
-    let is_noise = |remark: &&Remark| remark.name == "Unprofitable" && remark.location.is_some() && improved.contains(&remark.location);
+    let improved = remarks
+        .list
+        .iter()
+        .filter(|remark| remark.kind == RemarkKind::Passed)
+        .map(|remark| remark.location)
+        .collect_vec();
+    let is_noise = |remark: &&Remark| {
+        remark.name == "Unprofitable" && remark.location.is_some() && improved.contains(&remark.location)
+    };
     remarks.list.iter().filter(|remark| !is_noise(remark)).for_each(|remark| function.emit(remark));
     outcome == Ok(true)
 }
 
 /// Moves new code out of the way of the old where that helps, and tidies it.
 fn finish(function: Function, analyses: Analyses, generated: &[codegen::Generated]) {
-    let outline = |blocks: &[Block]| (!blocks.is_empty()).then(|| function.outline(blocks))?.inspect(|new| new.add_attribute("noinline"));
+    let outline = |blocks: &[Block]| {
+        (!blocks.is_empty()).then(|| function.outline(blocks))?.inspect(|new| new.add_attribute("noinline"))
+    };
     let homes = generated.iter().map(|nest| outline(&nest.past_size_test).unwrap_or(function)).collect_vec();
     analyses.invalidate(function);
+    generated.iter().zip(&homes).filter(|(nest, _)| nest.calls_library).for_each(|(_, &home)| forget_effects(home));
     homes.into_iter().unique().for_each(|home| canonical::clean_up(home, analyses));
-    if generated.iter().any(|nest| nest.calls_library) {
-        forget_effects(function);
-    }
 }
 
 fn optimize_all(

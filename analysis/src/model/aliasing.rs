@@ -86,12 +86,17 @@ impl Builder<'_> {
             let Some(&first) = writers.first() else { continue };
             let Some((base, begin, end)) = self.table_span(load) else {
                 // A scan cannot speak for rows, and would only fail for the array that it reads from.
-                let is_own = |array: &ArrayId| witnesses.of[array].iter().any(|own| own.0.underlying_object() == pointer.underlying_object());
+                let is_own = |array: &ArrayId| {
+                    witnesses.of[array].iter().any(|own| own.0.underlying_object() == pointer.underlying_object())
+                };
                 let has_rows = |array: &ArrayId| self.arrays[array.index()].layout().is_some_and(Layout::has_rows);
-                if writers.iter().any(|array| is_own(array) || has_rows(array)) || crate::values::width(pointer.ty()).is_err() {
+                if writers.iter().any(|array| is_own(array) || has_rows(array))
+                    || crate::values::width(pointer.ty()).is_err()
+                {
                     return Err(Reason::IndirectRead(self.arrays[first.index()].name.clone()).at(load));
                 }
-                let (operation, bytes) = (self.recipe(super::Recipe::Clone(load)), self.module.store_size(load.ty()) as i64);
+                let (operation, bytes) =
+                    (self.recipe(super::Recipe::Clone(load)), self.module.store_size(load.ty()) as i64);
                 gathers.push(Gather { operation, pointer: self.element(pointer.ty()), bytes, writers });
                 continue;
             };

@@ -4,7 +4,7 @@ use super::delinearize::{self, Split};
 use super::operations::Role;
 use super::{Builder, Recipe};
 use crate::rejection::{Cause, Reason, Rejection};
-use crate::values::{Answer, Atom, Need, Pointer, Poly, Symbolic, as_invariant, readable_name, varies};
+use crate::values::{Answer, Atom, Need, ParamInfo, Pointer, Poly, Symbolic, as_invariant, readable_name, varies};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use polly_isl::{PwAff, Set};
@@ -88,13 +88,6 @@ impl Builder<'_> {
             .find(suits)
             .unwrap_or(byte);
 
-        // Laid over rows of unknown length, a copy of a whole array would be one row that overruns.
-        let is_whole = length.poly.degree() > 1 || length.poly.terms().any(|(_, scale)| scale % i128::from(self.module.store_size(ty)) != 0);
-        let has_rows = |other: &Site| other.offset.terms().any(|(atoms, _)| atoms.len() > 1 && varies(atoms));
-        let is_flat = |site: &Site| site.offset.degree() <= 1 && plain.iter().any(|other| key(&other.base) == key(&site.base) && has_rows(other));
-        if is_whole && sites.iter().any(is_flat) {
-            return Err(irregular(Cause::NonLinear));
-        }
         let (bytes, depth) = (i128::from(self.module.store_size(ty)), self.region.depth(block));
         let length_function = self.values.affine(&length.poly, depth).map_err(irregular)?;
         let whole = length_function.floor_div(bytes).scale(bytes);
@@ -149,7 +142,8 @@ impl Builder<'_> {
         // Bounds and pointers that the guard loads are no part of any array.
         for site in &mut sites {
             self.unify(site);
-            rejections.extend(self.assume_contiguous(site).err().map(|cause| Reason::IrregularStore(cause).at(site.inst)));
+            rejections
+                .extend(self.assume_contiguous(site).err().map(|cause| Reason::IrregularStore(cause).at(site.inst)));
         }
         for site in &sites {
             let (Pointer::Param(base) | Pointer::Row { table: base, .. }) = site.base;
@@ -168,7 +162,9 @@ impl Builder<'_> {
     /// Writes a site with one name for each value, so that a stride and its reload make one dimension.
     fn unify(&self, site: &mut Site) {
         let rename = |poly: &Poly| {
-            let same = |atom| if let Atom::Param(param) = atom { Atom::Param(self.assumptions.representative(param)) } else { atom };
+            let same = |atom| {
+                if let Atom::Param(param) = atom { Atom::Param(self.assumptions.representative(param)) } else { atom }
+            };
             poly.terms().map(|(atoms, scale)| (atoms.iter().copied().map(same).collect(), scale)).collect()
         };
         site.offset = rename(&site.offset);
@@ -188,22 +184,47 @@ impl Builder<'_> {
             let load = self.values.params[param.index()].value().and_then(Value::as_inst);
             let field = load.and_then(Inst::pointer_operand).and_then(|field| field.gep_parts(self.module));
             // Where flang has tested it already, this is the copy of the loop for other strides.
-            let is_tested = load.is_some_and(|load| load.value().users().iter().any(|user| user.int_predicate().is_some()));
+            let is_tested =
+                load.is_some_and(|load| load.value().users().iter().any(|user| user.int_predicate().is_some()));
             field.is_some_and(|field| field.constant == FIRST_STRIDE && field.terms.is_empty()) && !is_tested
         };
         let stride = site.offset.terms().find_map(|term| match term {
-            (&[Atom::Param(param), other], 1 | -1) if varies(&[other]) && bytes > 1 && is_first_stride(param) => Some(Atom::Param(param)),
+            (&[Atom::Param(param), other], 1 | -1) if varies(&[other]) && bytes > 1 && is_first_stride(param) => {
+                Some(Atom::Param(param))
+            }
             _ => None,
         });
         let Some(stride) = stride else { return Ok(()) };
         let need = Need { poly: Poly::atom(stride).minus(&Poly::constant(bytes)), range: (0, 0) };
         self.assumptions.impose(&mut self.values, &[need], site.inst.block())?;
-        let fixed = site.offset.substitute(|atom| Some(if atom == stride { Poly::constant(bytes) } else { Poly::atom(atom) }));
+        let fixed =
+            site.offset.substitute(|atom| Some(if atom == stride { Poly::constant(bytes) } else { Poly::atom(atom) }));
         site.offset = fixed.ok_or(Cause::NonLinear)?;
         Ok(())
     }
 
+    /// A walk over a whole array by one index would overrun the rows that other loops see, and so fail the guard.
+    fn check_flat_walks(&self, sites: &[Site]) -> Result<(), Rejection> {
+        let has_rows = |site: &&Site| site.offset.terms().any(|(atoms, _)| atoms.len() > 1 && varies(atoms));
+        let (rows, flat): (Vec<&Site>, Vec<&Site>) =
+            sites.iter().filter(|site| site.offset.terms().any(|(atoms, _)| varies(atoms))).partition(has_rows);
+        for site in flat.into_iter().filter(|site| !rows.is_empty() && site.offset.degree() == 1) {
+            let is_apart =
+                rows.iter().all(|other| self.region.shared_depth(site.inst.block(), other.inst.block()) == 0);
+            let bounds = site.domain.used_params()?;
+            let is_total = |info: &ParamInfo| match &info.param.origin {
+                Origin::Product(product) => product.degree() > 1,
+                _ => info.value().is_some_and(|value| matches!(value.ty().kind(), TypeKind::Pointer { .. })),
+            };
+            if is_apart || self.values.params.iter().any(|info| bounds.contains(&info.param.name) && is_total(info)) {
+                return Err(Reason::FlatWalk.at(site.inst));
+            }
+        }
+        Ok(())
+    }
+
     fn add_arrays(&mut self, key: &BaseKey, sites: &[Site]) -> Result<(), Rejection> {
+        self.check_flat_walks(sites)?;
         let Split { strides, accesses, common } =
             delinearize::split(&sites.iter().map(|site| site.offset.clone()).collect_vec());
         let entries = sites

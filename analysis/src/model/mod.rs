@@ -108,20 +108,19 @@ struct Builder<'a> {
 pub fn build(region: &Region, analyses: Analyses, options: &Options) -> Result<Model, Vec<Rejection>> {
     let mut rejections = Vec::new();
     let model = polly_polyhedral::phase("modelling", options.model_budget, || {
-        Ok(Builder::new(region, analyses, options).and_then(Builder::run).map_err(|found| rejections = found).ok())
+        let (builder, misfits) = Builder::new(region, analyses, options);
+        Ok(builder.run(misfits, options.keep_going).map_err(|found| rejections = found).ok())
     });
     model.map_err(|error| vec![error.into()])?.ok_or(rejections)
 }
 
 impl<'a> Builder<'a> {
-    fn new(region: &'a Region, analyses: Analyses, options: &Options) -> Result<Self, Vec<Rejection>> {
+    /// Also gives the reasons against the instructions that have no role.
+    fn new(region: &'a Region, analyses: Analyses, options: &Options) -> (Self, Vec<Rejection>) {
         let function = region.preheader.function();
         let classify = |inst| role(inst, analyses).map(|role| (inst, role)).map_err(|reason| reason.at(inst));
         let (roles, rejections): (Vec<_>, Vec<_>) = region.all_instructions().map(classify).partition_result();
-        if !rejections.is_empty() {
-            return Err(rejections);
-        }
-        Ok(Builder {
+        let builder = Builder {
             region,
             function,
             module: function.module(),
@@ -146,15 +145,20 @@ impl<'a> Builder<'a> {
             recipes: IndexSet::new(),
             types: IndexSet::new(),
             live_outs: Vec::new(),
-        })
+        };
+        (builder, rejections)
     }
 
-    fn run(mut self) -> Result<Model, Vec<Rejection>> {
-        let rejections = self.assumptions.impose_control(&mut self.values);
+    fn run(mut self, mut rejections: Vec<Rejection>, keep_going: bool) -> Result<Model, Vec<Rejection>> {
+        if rejections.is_empty() || keep_going {
+            rejections.extend(self.assumptions.impose_control(&mut self.values));
+        }
+        if rejections.is_empty() || keep_going {
+            rejections.extend(self.find_arrays().err().into_iter().flatten());
+        }
         if !rejections.is_empty() {
             return Err(rejections);
         }
-        self.find_arrays()?;
         self.finish_model().map_err(|rejection| vec![rejection])
     }
 

@@ -13,11 +13,11 @@
 use super::Builder;
 use super::bodies::{Built, expected};
 use crate::rejection::Reason;
-use crate::values::ParamSource;
+use crate::values::{ParamSource, Pointer, as_invariant};
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use polly_isl::{PwAff, Set};
-use polly_llvm::Inst;
+use polly_llvm::{Inst, Opcode};
 use polly_polyhedral::model::*;
 
 impl Builder<'_> {
@@ -78,8 +78,13 @@ impl Builder<'_> {
         if !is_ready(self, from.clone()) {
             return Ok(None);
         }
-        if address.is_some_and(|(base, offset)| self.is_readable(base, &offset, inst)) {
+        if address.as_ref().is_some_and(|(base, offset)| self.is_readable(*base, offset, inst)) {
             return Ok(Some(Preload { param, from, requires: Set::any_params(), reached: Set::any_params() }));
+        }
+        if address.is_some_and(|(base, offset)| self.was_just_read(base, &offset, inst)) {
+            // The base may be a reload, which is only as good as the first load once the two are seen to agree.
+            let requires = assumed.keep_params(|name| is_ready(self, self.named(&[name.to_owned()])))?.coalesce();
+            return Ok(Some(Preload { param, from, requires, reached: Set::any_params() }));
         }
         let block = inst.block();
         if self.values.controller(block).is_some() {
@@ -129,6 +134,25 @@ impl Builder<'_> {
             self.located.iter().filter(|((store, is_write), _)| *is_write && self.region.position(*store) < horizon);
         let is_safe = early_stores.into_iter().all(|(_, store)| !writers.contains(&&store.access.array));
         Ok(is_safe.then_some(Preload { param, from, requires, reached }))
+    }
+
+    /// Whether the code on the way into the region loads the same bytes, with no call since that could free them.
+    fn was_just_read(&mut self, base: ParamId, offset: &Invariant, load: Inst) -> bool {
+        const MAX_BLOCKS: usize = 8;
+        let way_in = std::iter::successors(Some(self.region.preheader), |block| {
+            block.predecessors().into_iter().exactly_one().ok()
+        });
+        let earlier = way_in.take(MAX_BLOCKS).flat_map(|block| block.instructions().into_iter().rev());
+        let earlier = earlier
+            .take_while(|inst| !matches!(inst.opcode(), Opcode::Call | Opcode::Invoke) || !inst.may_write_memory());
+        earlier.filter(|inst| inst.opcode() == Opcode::Load && inst.ty() == load.ty()).any(|first| {
+            self.values.value(first.operand(0), self.region.preheader).is_ok_and(|place| {
+                let is_same = |own| self.assumptions.representative(own) == self.assumptions.representative(base);
+                matches!(place.base, Some(Pointer::Param(own)) if is_same(own))
+                    && place.needs.is_empty()
+                    && as_invariant(&place.poly).as_ref() == Some(offset)
+            })
+        })
     }
 
     fn is_readable(&self, base: ParamId, offset: &Invariant, load: Inst) -> bool {

@@ -107,7 +107,9 @@ impl Values<'_> {
     /// An operand of a product. A sum of several parameters becomes one, or strides would grow to dozens of terms.
     fn factor(&mut self, value: Value, at: Block) -> Answer<Symbolic> {
         let factor = self.value(value, at)?;
-        match super::as_invariant(&factor.poly).filter(|sum| sum.terms().filter(|(params, _)| !params.is_empty()).count() > 1) {
+        match super::as_invariant(&factor.poly)
+            .filter(|sum| sum.terms().filter(|(params, _)| !params.is_empty()).count() > 1)
+        {
             Some(sum) => Ok(Symbolic { poly: self.named(&sum), ..factor }),
             None => Ok(factor),
         }

@@ -74,7 +74,9 @@ impl Values<'_> {
                     known.extend([0, 2].map(|index| (inst.operand(index), holds)))
                 }
                 (Opcode::ICmp, _) => {
-                    let condition = self.condition(tested, at).ok().filter(|condition| condition.needs.is_empty());
+                    let condition = self.condition(tested, at).ok();
+                    let condition =
+                        condition.filter(|condition| condition.needs.iter().all(|need| self.holds_by_limits(need)));
                     let set = condition
                         .map(|condition| if holds { condition } else { condition.negated() }.set.params().coalesce());
                     facts.extend(set.filter(|set| set.piece_count() == Ok(1)).map(|set| set.drop_unused_params()));
@@ -83,6 +85,19 @@ impl Values<'_> {
             }
         }
         facts
+    }
+
+    /// Whether a need about one parameter holds for all the values that the guard lets through.
+    fn holds_by_limits(&self, need: &Need) -> bool {
+        let Ok((&[Atom::Param(param)], scale @ (1 | -1))) =
+            need.poly.terms().filter(|(atoms, _)| !atoms.is_empty()).exactly_one()
+        else {
+            return false;
+        };
+        let (low, high) = self.params[param.index()].param.limited_range();
+        [low, high]
+            .iter()
+            .all(|end| (need.range.0..=need.range.1).contains(&(scale * end + need.poly.coefficient(&[]))))
     }
 
     /// The bounds of every parameter that `set` mentions.
@@ -104,11 +119,20 @@ impl Assumptions {
 
     /// The first of the parameters that are assumed to equal `param`, as a reload equals the first load.
     pub fn representative(&self, param: ParamId) -> ParamId {
-        let earlier = self.unconditional.iter().find_map(|need| match need.poly.terms().collect_vec()[..] {
-            [(&[Atom::Param(first)], a), (&[Atom::Param(second)], b)] if second == param && a == -b => Some(first),
-            _ => None,
-        });
-        earlier.map_or(param, |earlier| self.representative(earlier))
+        let mut equal: indexmap::IndexSet<ParamId> = [param].into();
+        let mut next = 0;
+        while let Some(&known) = equal.get_index(next) {
+            for need in &self.unconditional {
+                if let [(&[Atom::Param(a)], x), (&[Atom::Param(b)], y)] = need.poly.terms().collect_vec()[..]
+                    && x == -y
+                    && (a == known || b == known)
+                {
+                    equal.extend([a, b]);
+                }
+            }
+            next += 1;
+        }
+        equal.into_iter().min().unwrap_or(param)
     }
 
     /// Assumes `needs` wherever `block` runs.

@@ -42,7 +42,10 @@ impl Values<'_> {
                 {
                     // As a signed number, true is -1.
                     let (number, depth) = (number.signed(1), self.region.depth(at));
-                    Condition { set: self.affine(&number.poly, depth)?.lt_set(&PwAff::constant(depth, 0)), needs: number.needs }
+                    Condition {
+                        set: self.affine(&number.poly, depth)?.lt_set(&PwAff::constant(depth, 0)),
+                        needs: number.needs,
+                    }
                 }
             }
             other => other?,

@@ -12,6 +12,8 @@ const VECTOR_ENTRY: f64 = 12.0;
 const ITERATION: f64 = 0.5;
 /// A value that goes round through memory waits for the store to be forwarded.
 const FORWARDING: f64 = 4.0;
+/// Walking down a column strains the TLB and a few cache sets, even within a tile.
+const ROW_WALK: f64 = 1.0;
 /// A branch on data, now and then mispredicted.
 const DATA_BRANCH: f64 = 1.5;
 
@@ -37,7 +39,8 @@ fn access_cycles(access: &AccessProfile, counter: Option<usize>, lanes: f64) -> 
         _ if access.is_ours => scalar / lanes,
         Step::Bytes(bytes) if bytes.abs() == access.bytes => scalar / lanes,
         Step::Bytes(bytes) if bytes.abs() <= 4 * access.bytes => scattered.min(3.0 * scalar / lanes).min(scalar),
-        _ => scattered,
+        Step::Bytes(bytes) if bytes.abs() <= 64 => scattered,
+        _ => scattered + if counter.is_some() { ROW_WALK } else { 0.0 },
     }
 }
 

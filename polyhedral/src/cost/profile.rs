@@ -128,7 +128,9 @@ impl Profile {
             operations,
             latency: body.writes.iter().filter_map(|write| chains[write.value.index()]).fold(0.0, f64::max),
             condition: body.condition.map(|condition| masks[condition.index()]),
-            sets_errno: body.nodes().any(|(_, node)| node.sets_errno() && !matches!(node, Node::Op(op, _) if op.defers_errno())),
+            sets_errno: body
+                .nodes()
+                .any(|(_, node)| node.sets_errno() && !matches!(node, Node::Op(op, _) if op.defers_errno())),
             is_block_copy: statement.loops.last().is_some_and(|id| scop.loops[id.index()].is_block_copy),
             reloads: statement.loops.iter().map(|id| scop.loops[id.index()].reloads).collect(),
         })

@@ -54,14 +54,17 @@ impl Expr {
             (Or, Const(1), _) | (Or, _, Const(1)) => Some(Const(1)),
             (Add | Or, Const(0), kept) | (Mul | And, Const(1), kept) => Some(kept.clone()),
             (Add | Sub | Or, kept, Const(0)) | (Mul | And | FloorDiv, kept, Const(1)) => Some(kept.clone()),
-            (Sub, a, Const(b)) if *b != i64::MIN && matches!(a, Expr::Binary(Add | Sub, _, last) if matches!(**last, Const(_))) => {
+            (Sub, a, Const(b))
+                if *b != i64::MIN && matches!(a, Expr::Binary(Add | Sub, _, last) if matches!(**last, Const(_))) =>
+            {
                 Some(a.with(Add, &Const(-b)))
             }
             (Add, Expr::Binary(inner @ (Add | Sub), a, first), Const(second)) => match (inner, &**first) {
                 (Add, Const(first)) => first.checked_add(*second).map(|sum| a.plus(sum)),
                 (_, Const(first)) => second.checked_sub(*first).map(|sum| a.plus(sum)),
                 _ => None,
-            }.or_else(|| (*second == 0).then(|| self.clone())),
+            }
+            .or_else(|| (*second == 0).then(|| self.clone())),
             (Min | Max, a, b) if a == b => Some(a.clone()),
             (Sub, a, b) if a == b => Some(Const(0)),
             _ => None,

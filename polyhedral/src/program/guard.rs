@@ -37,8 +37,11 @@ fn ends(scop: &Scop, values: &Set, known: &Set) -> Result<(Expr, Expr)> {
     // One pair of ends for each convex piece: their minimum is cheap to compute at run time, and dear in isl.
     let pieces = values.intersect_params(known).remove_divs().coalesce().pieces()?;
     let end = |of: fn(&Set, usize) -> PwAff, op: Op, none: i64| {
-        let ends: Vec<Expr> = pieces.iter().filter_map(|piece| translator.value(&of(piece, 0)).transpose()).try_collect()?;
-        Ok::<_, crate::Error>(ends.into_iter().unique().reduce(|all, next| all.with(op, &next)).unwrap_or(Expr::Const(none)))
+        let ends: Vec<Expr> =
+            pieces.iter().filter_map(|piece| translator.value(&of(piece, 0)).transpose()).try_collect()?;
+        Ok::<_, crate::Error>(
+            ends.into_iter().unique().reduce(|all, next| all.with(op, &next)).unwrap_or(Expr::Const(none)),
+        )
     };
     Ok((end(Set::dim_min, Op::Min, 0)?, end(Set::dim_max, Op::Max, -1)?))
 }
@@ -48,7 +51,11 @@ fn exact_rows(scop: &Scop, array: ArrayId) -> Result<(Expr, Expr)> {
     let (translator, known) = (Translator { scop }, scop.facts());
     let rows = subscripts(scop, array, 0).intersect_params(&known).coalesce();
     let is_reached = translator.test(&rows.params(), &known)?;
-    let end = |end: PwAff, none| Ok::<_, crate::Error>(is_reached.select(&translator.value(&end)?.unwrap_or(Expr::Const(none)), &Expr::Const(none)));
+    let end = |end: PwAff, none| {
+        Ok::<_, crate::Error>(
+            is_reached.select(&translator.value(&end)?.unwrap_or(Expr::Const(none)), &Expr::Const(none)),
+        )
+    };
     Ok((end(rows.dim_min(0), 0)?, end(rows.dim_max(0), -1)?))
 }
 
@@ -237,6 +244,22 @@ impl Builder<'_> {
         Ok(Reach { dims, span: Span { begin: offset.with(Op::Add, &low), end } })
     }
 
+    /// Whether constant strides and what is known of the parameters settle the test of [`Builder::shape`].
+    fn has_known_shape(&self, array: ArrayId, layout: &Layout) -> Result<bool> {
+        let Some(strides) = layout.strides.iter().map(Invariant::as_constant).collect::<Option<Vec<_>>>() else {
+            return Ok(false);
+        };
+        for dim in 1..strides.len() {
+            let values = subscripts(self.scop, array, dim).intersect_params(&self.scop.facts()).simple_hull().to_set();
+            let widest =
+                values.times(&values).deltas().dim_max_val(0).to_bound()?.filter(|&widest| widest < PARAM_LIMIT);
+            if strides[dim - 1] != 0 && widest.is_none_or(|widest| (widest + 1) * strides[dim] > strides[dim - 1]) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     /// Different subscripts name different cells if each stride clears all that the smaller ones span.
     fn shape(&mut self, layout: &Layout, reach: &Reach) -> Result<()> {
         let magnitude = |stride: &Expr| stride.with(Op::Max, &Expr::Const(0).with(Op::Sub, stride));
@@ -274,7 +297,7 @@ impl Builder<'_> {
                 continue;
             }
             let reach = self.reach(array, layout)?;
-            if is_written {
+            if is_written && !self.has_known_shape(array, layout)? {
                 self.shape(layout, &reach)?;
             }
             if layout.may_be_errno {

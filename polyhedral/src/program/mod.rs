@@ -74,7 +74,12 @@ pub enum Step {
         others: Vec<(Span, bool)>,
     },
     /// Runs a program whose one statement yields addresses, and tests that `bytes` at none of them are written.
-    Scan { scop: Box<Scop>, program: Box<Program>, bytes: i64, written: Vec<Span> },
+    Scan {
+        scop: Box<Scop>,
+        program: Box<Program>,
+        bytes: i64,
+        written: Vec<Span>,
+    },
     /// Takes one block from the heap for all buffers. It comes last.
     Allocate {
         bytes: Expr,

@@ -61,7 +61,9 @@ fn step_text(step: &Step, scop: &Scop) -> Option<String> {
             };
             format!("inspect rows: {}", rows.iter().map(table).join(", "))
         }
-        Step::Scan { scop, .. } => format!("scan the addresses of an indirect read, {} deep", scop.statements[0].depth()),
+        Step::Scan { scop, .. } => {
+            format!("scan the addresses of an indirect read, {} deep", scop.statements[0].depth())
+        }
         Step::Allocate { bytes } => format!("allocate {} bytes", bytes.display(scop)),
     })
 }

@@ -33,7 +33,11 @@ pub(crate) fn models(scop: &Scop, gather: &Gather) -> Result<Vec<Scop>> {
             }
             let mut model = Scop { statements: Vec::new(), ..scop.clone() };
             let array = ArrayId::new(model.arrays.len());
-            model.arrays.push(Array { name: "address".into(), place: Place::Temporary(gather.pointer), live_out: false });
+            model.arrays.push(Array {
+                name: "address".into(),
+                place: Place::Temporary(gather.pointer),
+                live_out: false,
+            });
             let sink = Access { array, subscripts: Vec::new(), element: gather.pointer, alignment: 1, origin: None };
             let statement = extracted(&mut model, user, operands[0], counters_used(user)?[operands[0].index()], sink);
             models.push(Scop { statements: vec![statement], ..model });

@@ -116,7 +116,8 @@ fn may_have_dead_code(scop: &Scop) -> Result<bool> {
             if !array.live_out && !array.is_temporary() {
                 return Ok(true);
             }
-            if !array.live_out || later.body.condition.is_some() || later.reads().any(|(_, read)| read.same_cell(write)) {
+            if !array.live_out || later.body.condition.is_some() || later.reads().any(|(_, read)| read.same_cell(write))
+            {
                 continue;
             }
             let again = later.relation(write, scop).reverse();

@@ -7,8 +7,8 @@ mod merge;
 mod tables;
 
 pub use dead::remove_dead_code;
-pub(crate) use tables::{counters_used, extracted};
 pub use tables::tabulate;
+pub(crate) use tables::{counters_used, extracted};
 
 use crate::model::{Scop, Statement};
 use crate::{Options, Result};

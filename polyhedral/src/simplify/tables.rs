@@ -80,7 +80,8 @@ pub(crate) fn extracted(scop: &mut Scop, user: &Statement, root: NodeId, counter
     body.writes.push(Write { access: cell, value });
     let (used, unused): (Vec<usize>, Vec<usize>) = (0..user.depth()).partition(|dim| counters >> dim & 1 == 1);
     let project = |set: &Set| unused.iter().rev().fold(set.clone(), |set, &dim| set.project_out(Dim::Out, dim, 1));
-    let body = body.map_counters(|f| unused.iter().rev().fold(f.clone(), |f, &dim| f.drop_dims(Dim::In, dim, 1)), project);
+    let body =
+        body.map_counters(|f| unused.iter().rev().fold(f.clone(), |f, &dim| f.drop_dims(Dim::In, dim, 1)), project);
     let first = scop.loops.len();
     for dim in used {
         scop.loops.push(scop.loops[user.loops[dim].index()].copy_of(user.loops[dim]));

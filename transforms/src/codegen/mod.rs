@@ -152,7 +152,8 @@ impl Emitter<'_> {
 
     fn watch_square_roots(&mut self) {
         let mut nodes = self.scop.statements.iter().flat_map(|statement| statement.body.nodes());
-        let root = nodes.find_map(|(_, node)| if let Node::Op(op, _) = node { op.defers_errno().then_some(op.id) } else { None });
+        let root = nodes
+            .find_map(|(_, node)| if let Node::Op(op, _) = node { op.defers_errno().then_some(op.id) } else { None });
         if let Some(Recipe::Clone(call)) = root.map(|id| self.model.recipes[id.index()]) {
             let flag = self.variable(self.context.int(1));
             self.builder.store(self.context.int(1).zero(), flag, 1);
