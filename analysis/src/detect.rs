@@ -2,7 +2,7 @@
 //!
 //! The tests here use only LLVM's own analyses, so that a function without a promising nest costs next to nothing.
 
-use crate::loop_metadata;
+use crate::loop_metadata::{self, Attributes};
 use crate::model::{self, MAX_STATEMENTS, Model, Role, role};
 use crate::region::{self, Region};
 use crate::rejection::{Reason, Rejection};
@@ -35,6 +35,8 @@ pub struct Search<'a> {
     options: &'a Options,
     /// Single loops with nothing to hoist are candidates too.
     every_loop: bool,
+    /// The model is for carrying out requests, so these are no obstacle.
+    follows_requests: bool,
     /// The next one is last.
     waiting: Vec<Candidate>,
 }
@@ -56,6 +58,15 @@ fn reloads(of: Loop) -> bool {
     let is_fixed = |value: Value| value.as_inst().is_none_or(|inst| !of.contains(inst.block()));
     let is_index = |load: &Inst| matches!(load.ty().kind(), TypeKind::Int(32 | 64) | TypeKind::Pointer { .. });
     instructions(of).filter(|inst| inst.opcode() == Opcode::Load).filter(is_index).any(|load| is_fixed(load.operand(0)))
+}
+
+/// Whether heuristics must keep away: the loop is done, or the user has said what is to happen to it.
+fn is_spoken_for(of: Loop) -> bool {
+    let attributes = Attributes::of(of);
+    let mut around = std::iter::successors(of.parent(), |outer| outer.parent());
+    attributes.is_done()
+        || !attributes.are_hints(of.sub_loops().is_empty())
+        || around.any(|outer| Attributes::of(outer).next_request().is_some())
 }
 
 fn is_promising(of: Loop) -> bool {
@@ -91,9 +102,15 @@ fn passes_data(first: Loop, second: Loop) -> bool {
 
 impl<'a> Search<'a> {
     pub fn new(function: Function, analyses: Analyses, options: &'a Options, every_loop: bool) -> Self {
-        let mut search = Search { function, analyses, options, every_loop, waiting: Vec::new() };
+        let mut search =
+            Search { function, analyses, options, every_loop, follows_requests: false, waiting: Vec::new() };
         search.offer(analyses.loops(function).top_level());
         search
+    }
+
+    /// A search that offers nothing, and only builds the models that requests need.
+    pub fn for_requests(function: Function, analyses: Analyses, options: &'a Options) -> Self {
+        Search { function, analyses, options, every_loop: true, follows_requests: true, waiting: Vec::new() }
     }
 
     pub fn next_candidate(&mut self) -> Option<Candidate> {
@@ -155,9 +172,7 @@ impl<'a> Search<'a> {
 
     /// What rules a nest out at a glance.
     fn obstacles(&self, nest: Loop) -> Vec<Rejection> {
-        let requested = all_loops(nest)
-            .into_iter()
-            .filter(|&each| loop_metadata::has_request(each) || loop_metadata::is_done(each));
+        let requested = all_loops(nest).into_iter().filter(|&each| !self.follows_requests && is_spoken_for(each));
         let mut found =
             requested.map(|each| Rejection { reason: Reason::Requested, location: each.location() }).collect_vec();
         let mut stores = 0;

@@ -1,27 +1,243 @@
-//! Reads `llvm.loop` metadata.
+//! The one reader of `llvm.loop` metadata. Names here omit the prefix `llvm.loop.`.
+//!
+//! A loop's ID lists *attributes*. Some request a transformation, and its *followups* list the attributes of the
+//! loops that it produces. Malformed attributes read as absent, or as a request with no usable operand.
 
-use polly_llvm::{Loop, Metadata};
+use polly_llvm::{Context, Loop, Metadata};
 
-/// Marks the loops that we generated and the ones that they fall back to, so that neither is optimized again.
-pub const DONE: &str = "llvm.loop.polly.done";
+const PREFIX: &str = "llvm.loop.";
+/// Marks the loops that we generated and the ones that they fall back to, so that no heuristic takes them up again.
+pub const DONE: &str = "polly.done";
 
-/// A loop's attributes, each with its name.
-pub fn attributes(id: Option<Metadata>) -> Vec<(String, Metadata)> {
-    let named = |attribute: Metadata| Some((attribute.operands().first().copied()??.as_str()?, attribute));
-    id.into_iter().flat_map(|id| id.operands().into_iter().skip(1)).flatten().filter_map(named).collect()
+/// In the order in which they run when one loop requests several.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transformation {
+    Fuse,
+    Reverse,
+    Skew,
+    Interchange,
+    Tile,
+    Parallelize,
+    Distribute,
+    Vectorize,
+    UnrollAndJam,
+    Unroll,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Unspecified,
+    /// A heuristic is encouraged.
+    Enabled,
+    /// Heuristics are off, as after `disable_nonforced` or once it has been done.
+    Disabled,
+    /// The user asked for it.
+    Forced,
+    /// The user forbade it.
+    Suppressed,
+}
+
+impl Transformation {
+    pub const ALL: [Transformation; 10] = {
+        use Transformation::*;
+        [Fuse, Reverse, Skew, Interchange, Tile, Parallelize, Distribute, Vectorize, UnrollAndJam, Unroll]
+    };
+
+    /// What its attributes' names start with, before the dot.
+    pub fn name(self) -> &'static str {
+        match self {
+            Transformation::Fuse => "fuse",
+            Transformation::Reverse => "reverse",
+            Transformation::Skew => "skew",
+            Transformation::Interchange => "interchange",
+            Transformation::Tile => "tile",
+            Transformation::Parallelize => "parallelize",
+            Transformation::Distribute => "distribute",
+            Transformation::Vectorize => "vectorize",
+            Transformation::UnrollAndJam => "unroll_and_jam",
+            Transformation::Unroll => "unroll",
+        }
+    }
+
+    /// As in "loop not unrolled".
+    pub fn participle(self) -> &'static str {
+        match self {
+            Transformation::Fuse => "fused",
+            Transformation::Reverse => "reversed",
+            Transformation::Skew => "skewed",
+            Transformation::Interchange => "interchanged",
+            Transformation::Tile => "tiled",
+            Transformation::Parallelize => "parallelized",
+            Transformation::Distribute => "distributed",
+            Transformation::Vectorize => "vectorized",
+            Transformation::UnrollAndJam => "unroll-and-jammed",
+            Transformation::Unroll => "unrolled",
+        }
+    }
+
+    fn owns(self, attribute: &str) -> bool {
+        let group = attribute.split('.').next();
+        group == Some(self.name()) || (self == Transformation::Vectorize && group == Some("interleave"))
+    }
+}
+
+/// The operands of a loop's ID: its attributes, and its debug locations.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Attributes(Vec<Metadata>);
+
+fn name_of(attribute: Metadata) -> Option<String> {
+    let name = attribute.operands().first().copied()??.as_str()?;
+    Some(name.strip_prefix(PREFIX).unwrap_or(&name).to_owned())
+}
+
+/// A new attribute.
+pub fn attribute(context: Context, name: &str, operands: &[Metadata]) -> Metadata {
+    context.md_node(&[&[context.md_string(&format!("{PREFIX}{name}"))], operands].concat())
+}
+
+impl Attributes {
+    pub fn of(of: Loop) -> Attributes {
+        of.id().map(Attributes::after_first).unwrap_or_default()
+    }
+
+    fn after_first(node: Metadata) -> Attributes {
+        Attributes(node.operands().into_iter().skip(1).flatten().filter(|operand| operand.is_node()).collect())
+    }
+
+    /// A fresh loop ID.
+    pub fn to_id(&self, context: Context) -> Metadata {
+        context.self_referential_node(&self.0)
+    }
+
+    pub fn nodes(&self) -> &[Metadata] {
+        &self.0
+    }
+
+    fn find(&self, name: &str) -> Option<Metadata> {
+        self.0.iter().copied().find(|&attribute| name_of(attribute).as_deref() == Some(name))
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.find(name).is_some()
+    }
+
+    /// An attribute's operands; `None` if it is absent or one of them is no integer.
+    pub fn integers(&self, name: &str) -> Option<Vec<i64>> {
+        self.find(name)?.operands().into_iter().skip(1).map(|operand| i64::try_from(operand?.as_int()?).ok()).collect()
+    }
+
+    pub fn integer(&self, name: &str) -> Option<i64> {
+        self.integers(name)?.first().copied()
+    }
+
+    /// An attribute without an operand is true.
+    pub fn flag(&self, name: &str) -> Option<bool> {
+        Some(self.integers(name)?.first().is_none_or(|&value| value != 0))
+    }
+
+    #[must_use]
+    pub fn with(mut self, more: impl IntoIterator<Item = Metadata>) -> Attributes {
+        for node in more {
+            if !self.0.contains(&node) {
+                self.0.push(node);
+            }
+        }
+        self
+    }
+
+    /// Keeps the debug locations, and the attributes whose names `keep` accepts.
+    #[must_use]
+    pub fn filter(&self, keep: impl Fn(&str) -> bool) -> Attributes {
+        Attributes(self.0.iter().copied().filter(|&node| name_of(node).is_none_or(|name| keep(&name))).collect())
+    }
+
+    /// Without the request for `transformation`, its operands and its followups.
+    #[must_use]
+    pub fn without(&self, transformation: Transformation) -> Attributes {
+        self.filter(|name| !transformation.owns(name))
+    }
+
+    /// The attributes that `transformation` gives a loop that plays all of `roles`: those of `followup_all`, then
+    /// those of `followup_ROLE`. `None` if there is no such followup.
+    pub fn followup(&self, transformation: Transformation, roles: &[&str]) -> Option<Attributes> {
+        let lists = ["all"]
+            .iter()
+            .chain(roles)
+            .filter_map(|role| self.find(&format!("{}.followup_{role}", transformation.name())));
+        lists.map(Attributes::after_first).reduce(|all, next| all.with(next.0))
+    }
+
+    /// The one rule for what a loop's attributes say about a transformation.
+    pub fn mode(&self, transformation: Transformation) -> Mode {
+        use Transformation::*;
+        let own = |suffix: &str| format!("{}.{suffix}", transformation.name());
+        let stated = match transformation {
+            Unroll | UnrollAndJam
+                if self.flag(&own("disable")) == Some(true) || self.integer(&own("count")) == Some(1) =>
+            {
+                Some(Mode::Suppressed)
+            }
+            Unroll | UnrollAndJam => {
+                let asks = self.has(&own("count"))
+                    || ["enable", "full"].iter().any(|flag| self.flag(&own(flag)) == Some(true));
+                asks.then_some(Mode::Forced)
+            }
+            Vectorize => {
+                let (width, count) = (self.integer("vectorize.width"), self.integer("interleave.count"));
+                let is_scalar = width == Some(1) && count.is_none_or(|count| count == 1);
+                match self.flag("vectorize.enable") {
+                    Some(false) => Some(Mode::Suppressed),
+                    // clang spells `vectorize(disable)` as a width of 1.
+                    _ if is_scalar => Some(Mode::Suppressed),
+                    _ if self.flag("isvectorized") == Some(true) => Some(Mode::Disabled),
+                    Some(true) => Some(Mode::Forced),
+                    None => (width > Some(1) || count > Some(1)).then_some(Mode::Enabled),
+                }
+            }
+            _ => match self.flag(&own("enable")) {
+                Some(enable) => Some(if enable { Mode::Forced } else { Mode::Suppressed }),
+                None => {
+                    ["sizes", "order", "factor"].iter().any(|operand| self.has(&own(operand))).then_some(Mode::Forced)
+                }
+            },
+        };
+        stated.unwrap_or(if self.flag("disable_nonforced") == Some(true) { Mode::Disabled } else { Mode::Unspecified })
+    }
+
+    /// The transformation to carry out next.
+    pub fn next_request(&self) -> Option<Transformation> {
+        Transformation::ALL.into_iter().find(|&transformation| self.mode(transformation) == Mode::Forced)
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.has(DONE)
+    }
+
+    /// Whether these are at most hints on how to vectorize or unroll an innermost loop, which can be passed on to
+    /// whichever loop ends up innermost.
+    pub fn are_hints(&self, is_innermost: bool) -> bool {
+        use Transformation::*;
+        let is_hint = |transformation| is_innermost && matches!(transformation, Vectorize | Unroll);
+        let is_tied =
+            ["disable_nonforced", "parallel_accesses", "unroll.full", "isvectorized"].iter().any(|name| self.has(name));
+        let has_chain = self.0.iter().filter_map(|&node| name_of(node)).any(|name| name.starts_with("unroll.followup"));
+        !is_tied
+            && !has_chain
+            && Transformation::ALL.into_iter().all(|each| is_hint(each) || self.mode(each) != Mode::Forced)
+    }
+
+    /// Those that [`Attributes::are_hints`] speaks of.
+    #[must_use]
+    pub fn hints(&self) -> Vec<Metadata> {
+        let is_hint = |name: String| {
+            [Transformation::Vectorize, Transformation::Unroll].iter().any(|each| each.owns(&name))
+                || name.starts_with("pipeline.")
+                || name == "align"
+        };
+        self.0.iter().copied().filter(|&node| name_of(node).is_some_and(is_hint)).collect()
+    }
 }
 
 pub fn is_done(of: Loop) -> bool {
-    attributes(of.id()).iter().any(|(name, _)| name == DONE)
-}
-
-/// Whether the user asked for something to be done with this loop, or for nothing to be.
-pub fn has_request(of: Loop) -> bool {
-    // `unroll.disable` is also what -O1 and -fno-unroll-loops put on every loop. It is passed on instead.
-    const NOTES: [&str; 6] =
-        ["mustprogress", "unroll.disable", "peeled.count", "unswitch.", "estimated_trip_count", "licm_versioning."];
-    let is_request = |name: &str| {
-        name.strip_prefix("llvm.loop.").is_some_and(|rest| !NOTES.iter().any(|note| rest.starts_with(note)))
-    };
-    attributes(of.id()).iter().any(|(name, _)| is_request(name))
+    Attributes::of(of).is_done()
 }

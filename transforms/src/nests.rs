@@ -35,7 +35,7 @@ impl Goal {
 }
 
 /// Runs `work`, and turns a panic in it into an internal error.
-fn catching<T>(work: impl FnOnce() -> Result<T, Vec<Rejection>>) -> Result<T, Vec<Rejection>> {
+pub(crate) fn catching<T>(work: impl FnOnce() -> Result<T, Vec<Rejection>>) -> Result<T, Vec<Rejection>> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(vec![Error::Internal(text.unwrap_or("a panic").into()).into()])
@@ -158,7 +158,7 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
 }
 
 /// Moves new code out of the way of the old where that helps, and tidies it.
-fn finish(function: Function, analyses: Analyses, generated: &[codegen::Generated]) {
+pub(crate) fn finish(function: Function, analyses: Analyses, generated: &[codegen::Generated]) {
     let outline = |blocks: &[Block]| {
         (!blocks.is_empty()).then(|| function.outline(blocks))?.inspect(|new| new.add_attribute("noinline"))
     };
@@ -186,8 +186,8 @@ fn optimize_all(
         }
         match plan(&search, &candidate, analyses, options, goal) {
             Ok((model, optimized)) => {
-                let traced = options.trace.then(|| scratch.original().name());
-                generated.push(codegen::generate(&model, &optimized, analyses, traced.as_deref()));
+                let setting = codegen::Setting { options, name: &scratch.original().name(), labels: &[] };
+                generated.push(codegen::generate(&model, &optimized, analyses, setting));
                 remarks.optimized(candidate.location, &optimized);
             }
             Err(rejections) => {

@@ -13,6 +13,8 @@ pub use operations::value_operands;
 pub(crate) use operations::{Role, role};
 pub use statements::MAX_STATEMENTS;
 
+use crate::loop_metadata::Transformation::{Unroll, UnrollAndJam, Vectorize};
+use crate::loop_metadata::{Attributes, Mode};
 use crate::region::Region;
 use crate::rejection::{Reason, Rejection};
 use crate::values::{Assumptions, ParamSource, Values, readable_name};
@@ -251,6 +253,7 @@ impl<'a> Builder<'a> {
             let name = names.filter_map(|phi| phi.value().source_name()).next();
             let line = line_of(header).filter(|_| region.nest(header).iter().map(|&outer| line_of(outer)).all_unique());
             let line = line.map(|line| format!("line {line}"));
+            let attributes = loops.loop_of(header).map(Attributes::of).unwrap_or_default();
             let is_inside = |inst: &Inst| region.nest(inst.block()).last() == Some(&header);
             self.loops[self.loop_ids[&header].index()] = Loop {
                 name: name.or(line).unwrap_or_else(|| format!("loop {}", region.depth(header))),
@@ -259,6 +262,11 @@ impl<'a> Builder<'a> {
                     .hoisted
                     .keys()
                     .any(|load| is_inside(load) && self.values.preloaded(*load).is_some()),
+                forbids_unrolling: [Unroll, UnrollAndJam].iter().any(|&each| attributes.mode(each) == Mode::Suppressed),
+                forbids_vectors: attributes.mode(Vectorize) == Mode::Suppressed,
+                has_hints: [Unroll, Vectorize]
+                    .iter()
+                    .any(|&each| matches!(attributes.mode(each), Mode::Forced | Mode::Enabled)),
                 ..Default::default()
             };
             SourceLoop { header, variable }

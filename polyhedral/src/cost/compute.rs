@@ -106,7 +106,10 @@ impl CostModel {
         }
         let blocks = |leaf: &&Placed| {
             let masked = leaf.profile.condition.zip(leaf.moved[depth]).is_some_and(|(mask, c)| mask >> c & 1 == 1);
-            leaf.profile.sets_errno || reloads(leaf) || (masked && !self.target.has_masked_stores)
+            leaf.profile.sets_errno
+                || leaf.profile.forbids_vectors
+                || reloads(leaf)
+                || (masked && !self.target.has_masked_stores)
         };
         let widest = leaves.iter().map(|leaf| leaf.profile.widest_bytes).fold(1, i64::max);
         let lanes = (self.target.vector_bytes / widest) as f64;

@@ -47,6 +47,7 @@ pub(super) struct Profile {
     pub condition: Option<u32>,
     pub sets_errno: bool,
     pub is_block_copy: bool,
+    pub forbids_vectors: bool,
     pub widest_bytes: i64,
     /// By counter: the source reloads a bound or pointer in that loop.
     pub reloads: Vec<bool>,
@@ -131,6 +132,7 @@ impl Profile {
             sets_errno: body
                 .nodes()
                 .any(|(_, node)| node.sets_errno() && !matches!(node, Node::Op(op, _) if op.defers_errno())),
+            forbids_vectors: statement.loops.last().is_some_and(|id| scop.loops[id.index()].forbids_vectors),
             is_block_copy: statement.loops.last().is_some_and(|id| scop.loops[id.index()].is_block_copy),
             reloads: statement.loops.iter().map(|id| scop.loops[id.index()].reloads).collect(),
         })

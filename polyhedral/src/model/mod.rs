@@ -141,6 +141,11 @@ pub struct Loop {
     pub name: String,
     /// The source loads a bound or pointer in each iteration, which keeps LLVM from vectorizing it.
     pub reloads: bool,
+    /// The user's say on the loop, which our own unrolling and vector code obey.
+    pub forbids_unrolling: bool,
+    pub forbids_vectors: bool,
+    /// The user has said how to vectorize or unroll it, so that is left to the request.
+    pub has_hints: bool,
     /// The source has a `memset` or `memcpy` here.
     pub is_block_copy: bool,
     /// For an added loop, the source loop whose counter it repeats.

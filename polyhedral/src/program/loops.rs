@@ -3,7 +3,7 @@
 use super::expr::Translator;
 use super::{Ast, Expr, For, Op, Plan, Program, fits};
 use crate::model::{Scop, Slot, Statement, StmtId};
-use crate::schedule::{Carries, Loop, Tree};
+use crate::schedule::{Carries, Loop, Style, Tree};
 use crate::storage::Extent;
 use crate::{Error, Result};
 use itertools::Itertools;
@@ -67,6 +67,8 @@ impl<'a> Generator<'a> {
                 };
                 let rows = inner.rows.iter().map(row).collect_vec();
                 let kind = match (inner.body.has_loop(), inner.tile) {
+                    _ if inner.style == Style::Unrolled => LoopType::Unroll,
+                    _ if inner.style == Style::Threaded => LoopType::Atomic,
                     (false, _) => LoopType::Separate,
                     (true, 1) => LoopType::Default,
                     (true, _) => LoopType::Atomic,
@@ -135,6 +137,8 @@ impl<'a> Generator<'a> {
                             && storage.scope > depth
                             && scop.users(array).any(|user| scheduled.rows.contains_key(&user.id))
                     }),
+                    is_threaded: scheduled.style == Style::Threaded,
+                    label: scheduled.label,
                     is_tile: scheduled.tile > 1,
                     source: source.map(|id| scop.loops[id.index()].copied_from.unwrap_or(id)),
                     steady: if scheduled.body.has_loop() {

@@ -96,6 +96,8 @@ pub enum Buffer {
     /// At this offset in the guard's block.
     Heap {
         offset: Expr,
+        /// It lives within one iteration of a threaded loop, so each thread needs its own.
+        is_private: bool,
     },
 }
 
@@ -151,6 +153,9 @@ pub struct For {
     pub is_parallel: bool,
     /// Its iterations take turns in one buffer, which they could not do if they ran at the same time.
     pub shares_buffer: bool,
+    /// Its iterations are to be shared among threads.
+    pub is_threaded: bool,
+    pub label: Option<usize>,
     pub is_tile: bool,
     /// The source loop that it stands for.
     pub source: Option<LoopId>,

@@ -29,7 +29,7 @@ impl Program {
             let place = match buffer {
                 Buffer::Register(_) => "in a register".to_owned(),
                 Buffer::Stack { bytes } => format!("in {bytes} bytes of stack"),
-                Buffer::Heap { offset } => format!("on the heap at {}", offset.display(scop)),
+                Buffer::Heap { offset, .. } => format!("on the heap at {}", offset.display(scop)),
             };
             lines.push(format!("  {} {place}", scop.array(*array).name));
         }
@@ -74,7 +74,11 @@ fn ast_lines(ast: &Ast, scop: &Scop, level: usize, lines: &mut Vec<String>) {
         Ast::Block(parts) => parts.iter().for_each(|part| ast_lines(part, scop, level, lines)),
         Ast::For(inner) => {
             let (counter, first, last) = (inner.depth, inner.first.display(scop), inner.last.display(scop));
-            let kind = if inner.is_parallel { "parallel" } else { "sequential" };
+            let kind = match (inner.is_threaded, inner.is_parallel) {
+                (true, _) => "parallel, on threads",
+                (_, true) => "parallel",
+                _ => "sequential",
+            };
             let source = inner.source.map_or("", |id| &scop.loops[id.index()].name);
             let tiles = if inner.is_tile { "tiles of " } else { "" };
             let step = inner.step;

@@ -4,6 +4,7 @@ use super::expr::Translator;
 use super::guard::bounds;
 use super::{Address, Anchor, Buffer, Code, Expr, Op, Plan};
 use crate::model::{Access, ArrayId, Base, Node, Place, Statement, StmtId};
+use crate::schedule::Style;
 use crate::storage::Extent;
 use crate::{Error, Result};
 use indexmap::IndexMap;
@@ -45,9 +46,12 @@ pub(super) fn buffers(plan: &Plan) -> Result<(IndexMap<ArrayId, BufferShape>, Op
             dims[dim] = (first, bytes.clone());
             bytes = bytes.with(Op::Mul, &slots);
         }
+        let users = plan.scop.users(array).map(|user| user.id).collect_vec();
+        let is_private =
+            plan.tree.shared_loops(&users).iter().take(storage.scope).any(|outer| outer.style == Style::Threaded);
         let buffer = match bytes {
             _ if storage.dims.iter().all(|&extent| extent == Extent::Single) => Buffer::Register(element),
-            Expr::Const(bytes) if bytes <= stack_left => {
+            Expr::Const(bytes) if bytes <= stack_left && !is_private => {
                 stack_left -= bytes;
                 Buffer::Stack { bytes }
             }
@@ -55,7 +59,7 @@ pub(super) fn buffers(plan: &Plan) -> Result<(IndexMap<ArrayId, BufferShape>, Op
                 let offset = heap.take().unwrap_or(Expr::Const(0));
                 let lines = bytes.with(Op::FloorDiv, &Expr::Const(line)).with(Op::Add, &Expr::Const(1));
                 heap = Some(offset.with(Op::Add, &lines.with(Op::Mul, &Expr::Const(line))));
-                Buffer::Heap { offset }
+                Buffer::Heap { offset, is_private }
             }
             _ => {
                 return Err(Error::Declined(

@@ -7,7 +7,7 @@ mod rows;
 mod tree;
 mod wishes;
 
-pub use tree::{Carries, Loop, Row, Rows, Tree};
+pub use tree::{Carries, Loop, Row, Rows, Style, Tree};
 
 use crate::cost::CostModel;
 use crate::dependences::Dependence;

@@ -56,10 +56,27 @@ pub struct Loop {
     pub rows: Rows,
     pub tile: i64,
     pub carries: Carries,
+    pub style: Style,
+    /// Whoever built the schedule can find the loop again in the program by this.
+    pub label: Option<usize>,
     pub body: Tree,
 }
 
+/// How a loop is to run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Style {
+    #[default]
+    Plain,
+    /// As copies of its body. A constant must bound its trip count.
+    Unrolled,
+    Threaded,
+}
+
 impl Loop {
+    pub fn new(rows: Rows, tile: i64, body: Tree) -> Loop {
+        Loop { rows, tile, carries: Carries::Cycle, style: Style::Plain, label: None, body }
+    }
+
     pub fn iteration(&self, statement: StmtId) -> PwAff {
         self.rows[&statement].function().floor_div(self.tile.into())
     }
@@ -101,7 +118,7 @@ impl Tree {
     /// This tree as the body of a loop that is not yet known to be parallel.
     #[must_use]
     pub fn inside(self, rows: Rows, tile: i64) -> Tree {
-        Tree::Loop(Box::new(Loop { rows, tile, carries: Carries::Cycle, body: self }))
+        Tree::Loop(Box::new(Loop::new(rows, tile, self)))
     }
 
     /// The leaves, in order.

@@ -80,7 +80,7 @@ pub(super) fn for_statement(
     let (fixed, open): (Vec<usize>, Vec<usize>) = (0..depth).partition(|counter| progress.fixed >> counter & 1 == 1);
     let wrap = |body: Tree, counter: usize, tile: i64| {
         let rows = [(statement.id, Row::new(depth, Some(counter)))].into();
-        Loop { rows, tile, carries: obstacles.innermost[counter], body }
+        Loop { carries: obstacles.innermost[counter], ..Loop::new(rows, tile, body) }
     };
     let outer = fixed.iter().map(|&counter| (counter, 1)).chain(progress.tiles.iter().copied());
     let outer = outer.map(|(counter, tile)| wrap(Tree::Leaf(statement.id), counter, tile)).collect_vec();

@@ -3,24 +3,27 @@
 use super::Emitter;
 use indexmap::IndexMap;
 use itertools::Itertools;
-use polly_analysis::loop_metadata::{self, DONE};
+use polly_analysis::loop_metadata::Transformation::Vectorize;
+use polly_analysis::loop_metadata::{Attributes, DONE, Mode, attribute};
 use polly_analysis::model::Model;
 use polly_llvm::{Analyses, Context, Inst, Location, Metadata};
 use polly_polyhedral::model::{ArrayId, LoopId, Scop};
+use polly_polyhedral::program::For;
 
 pub(super) struct Annotations {
     context: Context,
     /// An alias scope for each array, and under `None` one for the tables that the region only reads.
     scopes: IndexMap<Option<ArrayId>, Metadata>,
-    /// By source loop: where it starts, and what a loop that stands for it inherits.
-    loops: Vec<(Option<Location>, Vec<Metadata>)>,
+    /// By source loop: where it starts, and its attributes.
+    loops: Vec<(Option<Location>, Attributes)>,
+    labels: Vec<Attributes>,
     /// The group of the accesses in the current loop, if that is parallel.
     pub access_group: Option<Metadata>,
 }
 
 impl Annotations {
     /// Also marks the source's loops as done.
-    pub fn new(model: &Model, scop: &Scop, analyses: Analyses) -> Annotations {
+    pub fn new(model: &Model, scop: &Scop, analyses: Analyses, labels: &[Attributes]) -> Annotations {
         let function = model.region.preheader.function();
         let context = function.context();
         let domain = context.alias_domain("polly");
@@ -28,24 +31,17 @@ impl Annotations {
         let scope = |array: Option<ArrayId>| {
             (array, context.alias_scope(domain, array.map_or("tables", |id| &scop.array(id).name)))
         };
-        let done = context.md_node(&[context.md_string(DONE)]);
         let describe = |source: &polly_analysis::model::SourceLoop| {
             let original = analyses.loops(function).loop_of(source.header).expect("a header is in its loop");
-            let operands =
-                original.id().into_iter().flat_map(|id| id.operands().into_iter().skip(1).flatten()).collect_vec();
-            let attributes = loop_metadata::attributes(original.id())
-                .into_iter()
-                .filter(|(name, _)| name == "llvm.loop.unroll.disable");
-            let range = operands.iter().copied().filter(|operand| operand.as_location().is_some());
-            let inherited = range.chain(attributes.map(|(_, attribute)| attribute)).collect();
-            let location = original.location();
-            original.set_id(context.self_referential_node(&[operands, vec![done]].concat()));
-            (location, inherited)
+            let (location, attributes) = (original.location(), Attributes::of(original));
+            original.set_id(attributes.clone().with([attribute(context, DONE, &[])]).to_id(context));
+            (location, attributes)
         };
         Annotations {
             context,
             scopes: arrays.map(scope).collect(),
             loops: model.loops.iter().map(describe).collect(),
+            labels: labels.to_vec(),
             access_group: None,
         }
     }
@@ -56,16 +52,29 @@ impl Annotations {
         own.or_else(|| self.loops.iter().find_map(|(location, _)| *location))
     }
 
-    /// Never asks for vectorization: that would allow LLVM to reorder floating-point sums.
-    pub fn loop_id(&self, source: Option<LoopId>) -> Metadata {
-        let attribute = |name: &str, operands: &[Metadata]| {
-            self.context.md_node(&[&[self.context.md_string(name)], operands].concat())
+    /// `innermost_of` has, for an innermost loop, the source's innermost loops around the statements in it.
+    ///
+    /// We never ask for vectorization ourselves: that would allow LLVM to reorder floating-point sums. For the
+    /// same reason the user's request moves to another loop only if that one is parallel.
+    pub fn loop_id(&self, inner: &For, innermost_of: &[LoopId]) -> Metadata {
+        let parallel = self.access_group.map(|group| attribute(self.context, "parallel_accesses", &[group]));
+        let own = parallel.into_iter().chain([attribute(self.context, DONE, &[])]);
+        if let Some(label) = inner.label {
+            return self.labels[label].filter(|name| name != "parallel_accesses").with(own).to_id(self.context);
+        }
+        let of = |source: &LoopId| {
+            self.loops.get(source.index()).map(|(_, attributes)| attributes.clone()).unwrap_or_default()
         };
-        let inherited =
-            source.and_then(|source| self.loops.get(source.index())).map(|(_, inherited)| inherited.clone());
-        let parallel = self.access_group.map(|group| attribute("llvm.loop.parallel_accesses", &[group]));
-        let own = [attribute("llvm.loop.mustprogress", &[]), attribute(DONE, &[])];
-        self.context.self_referential_node(&inherited.into_iter().flatten().chain(own).chain(parallel).collect_vec())
+        let source = inner.source.as_ref().map(of).unwrap_or_default();
+        let mut attributes =
+            source.filter(|name| name == "unroll.disable").with([attribute(self.context, "mustprogress", &[])]);
+        for hinted in innermost_of {
+            let hints = of(hinted);
+            let may_move =
+                inner.is_parallel || inner.source == Some(*hinted) || hints.mode(Vectorize) == Mode::Suppressed;
+            attributes = attributes.with(if may_move { hints } else { hints.without(Vectorize) }.hints());
+        }
+        attributes.with(own).to_id(self.context)
     }
 
     /// A store to one array changes no other, nor any table.

@@ -74,7 +74,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// A loop that is known to run at least once.
-    fn entered(&mut self, inner: &For, first: Value, last: Value) {
+    pub(super) fn entered(&mut self, inner: &For, first: Value, last: Value) {
         let held = if self.scanned.is_some() { Vec::new() } else { self.held_cells(inner) };
         for cell in &held {
             let variable = self.variable(self.model.types[cell.access.element.id.index()]);
@@ -114,9 +114,14 @@ impl<'a> Emitter<'a> {
         body(self);
 
         self.builder.set_location(self.annotations.location(inner.source));
+        let members = inner.body.descendants().into_iter().filter(|_| is_innermost).filter_map(|node| match node {
+            Ast::Instance { statement, .. } => self.program.statements[statement].loops.last().copied(),
+            _ => None,
+        });
+        let innermost_of = members.unique().collect_vec();
         let next = self.builder.binary_nsw(Opcode::Add, counter.value(), self.constant(inner.step));
         let latch = self.builder.cond_br(self.builder.icmp(IntPredicate::SLE, next, last), header, after);
-        latch.set_metadata("llvm.loop", Some(self.annotations.loop_id(inner.source)));
+        latch.set_metadata("llvm.loop", Some(self.annotations.loop_id(inner, &innermost_of)));
         self.annotations.access_group = None;
         counter.add_incoming(first, before);
         counter.add_incoming(next, latch.block());

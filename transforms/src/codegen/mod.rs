@@ -16,11 +16,12 @@ mod statements;
 
 use annotations::Annotations;
 use indexmap::IndexMap;
+use polly_analysis::loop_metadata::Attributes;
 use polly_analysis::model::{Model, Recipe};
 use polly_llvm::{Analyses, Block, Builder, Context, Function, Inst, Module, Type, Value};
-use polly_polyhedral::Optimized;
 use polly_polyhedral::model::{ArrayId, Node, Scop, StmtId};
 use polly_polyhedral::program::{Address, Buffer, Program};
+use polly_polyhedral::{Optimized, Options};
 use std::collections::HashMap;
 
 #[derive(Clone, Debug, Default)]
@@ -59,8 +60,16 @@ struct Emitter<'a> {
     generated: Generated,
 }
 
-/// With `traced`, a function's name, the new code says on stderr which way the guard went.
-pub(crate) fn generate(model: &Model, optimized: &Optimized, analyses: Analyses, traced: Option<&str>) -> Generated {
+#[derive(Clone, Copy)]
+pub(crate) struct Setting<'a> {
+    pub options: &'a Options,
+    /// The name of the function that the scratch copy stands for.
+    pub name: &'a str,
+    /// The attributes of the loops that the schedule labelled.
+    pub labels: &'a [Attributes],
+}
+
+pub(crate) fn generate(model: &Model, optimized: &Optimized, analyses: Analyses, setting: Setting) -> Generated {
     let (region, function) = (&model.region, model.region.preheader.function());
     let context = function.context();
     let mut emitter = Emitter {
@@ -72,7 +81,7 @@ pub(crate) fn generate(model: &Model, optimized: &Optimized, analyses: Analyses,
         context,
         i64: context.int(64),
         builder: Builder::new(context),
-        annotations: Annotations::new(model, &optimized.scop, analyses),
+        annotations: Annotations::new(model, &optimized.scop, analyses, setting.labels),
         params: vec![None; optimized.scop.params.len()],
         counters: Vec::new(),
         buffers: IndexMap::new(),
@@ -91,7 +100,7 @@ pub(crate) fn generate(model: &Model, optimized: &Optimized, analyses: Analyses,
 
     emitter.guard(fallback);
     emitter.place_buffers();
-    if let Some(name) = traced {
+    if let Some(name) = setting.options.trace.then_some(setting.name) {
         let optimized_path = emitter.builder.block();
         emitter.trace(&format!("optimized {name}"));
         emitter.builder.before(fallback.terminator().expect("the fallback ends in a branch"));
@@ -138,7 +147,7 @@ impl Emitter<'_> {
                     self.mark_lifetime("start", slot.value());
                     slot.value()
                 }
-                Buffer::Heap { offset } => {
+                Buffer::Heap { offset, .. } => {
                     self.builder.byte_offset(aligned_heap.expect("the guard allocates"), self.wrapping(offset))
                 }
             };
