@@ -4,9 +4,11 @@ mod edges;
 mod fuse;
 mod nest;
 mod rows;
+mod threads;
 mod tree;
 mod wishes;
 
+pub use threads::can_thread;
 pub use tree::{Carries, Loop, Row, Rows, Style, Tree};
 
 use crate::cost::CostModel;
