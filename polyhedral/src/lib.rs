@@ -17,6 +17,6 @@ mod summary;
 
 pub use cost::Target;
 pub use error::{Error, Result, phase};
-pub use optimize::{Optimized, Steps, optimize};
+pub use optimize::{Optimized, Steps, optimize, realize};
 pub use options::Options;
 pub use polynomial::{Polynomial, gcd};

@@ -117,6 +117,18 @@ pub fn optimize(source: &Scop, options: &Options, target: Target, steps: Steps) 
     Ok(Optimized { scop: after.scop, program, changes, removed_dead_code })
 }
 
+/// The program for a schedule that someone else has chosen, whatever it costs.
+pub fn realize(scop: Scop, tree: Tree, options: &Options, target: Target) -> Result<Optimized> {
+    let budget = options.schedule_budget;
+    let tree = &phase("dependence analysis", options.dependence_budget, || {
+        schedule::annotate(tree, &dependences::compute(&scop)?)
+    })?;
+    let storage = &phase("the legality check", budget, || checked_storage(&scop, tree))?;
+    let program =
+        phase("code generation", budget, || Plan { scop: &scop, tree, storage, size_test: None, target }.lower())?;
+    Ok(Optimized { scop, program, changes: Vec::new(), removed_dead_code: false })
+}
+
 /// For steps that the region can do without.
 fn unless_over_budget<T>(result: Result<Option<T>>) -> Result<Option<T>> {
     if let Err(Error::OverBudget(_)) = result { Ok(None) } else { result }

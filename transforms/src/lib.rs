@@ -4,3 +4,4 @@ pub mod canonical;
 mod codegen;
 pub mod inline;
 pub mod nests;
+pub mod requests;

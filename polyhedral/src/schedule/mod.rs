@@ -1,9 +1,11 @@
 //! Proposes a new order for the instances. Nothing here is trusted: the checker has the last word.
 
+pub mod directed;
 mod edges;
 mod fuse;
 mod nest;
 mod rows;
+mod split;
 mod threads;
 mod tree;
 mod wishes;

@@ -32,6 +32,13 @@ impl Row {
         self.counters().rev().find(|counter| fixed >> counter & 1 == 0)
     }
 
+    /// This row plus `factor` times `other`.
+    #[must_use]
+    pub fn plus(&self, other: &Row, factor: i64) -> Row {
+        let coefficients = self.coefficients.iter().zip(&other.coefficients).map(|(own, other)| own + factor * other);
+        Row { coefficients: coefficients.collect(), constant: self.constant + factor * other.constant }
+    }
+
     pub fn function(&self) -> PwAff {
         Aff::linear(&self.coefficients, self.constant.into()).to_pw_aff()
     }
@@ -127,6 +134,28 @@ impl Tree {
             Tree::Leaf(id) => vec![*id],
             Tree::Sequence(parts) => parts.iter().flat_map(Tree::statements).collect(),
             Tree::Loop(inner) => inner.body.statements(),
+        }
+    }
+
+    /// Every loop, each before those inside it.
+    pub fn loops(&self) -> Vec<&Loop> {
+        match self {
+            Tree::Leaf(_) => Vec::new(),
+            Tree::Sequence(parts) => parts.iter().flat_map(Tree::loops).collect(),
+            Tree::Loop(inner) => std::iter::once(&**inner).chain(inner.body.loops()).collect(),
+        }
+    }
+
+    #[must_use]
+    pub fn map_loops(self, change: &impl Fn(&mut Loop)) -> Tree {
+        match self {
+            Tree::Leaf(_) => self,
+            Tree::Sequence(parts) => Tree::Sequence(parts.into_iter().map(|part| part.map_loops(change)).collect()),
+            Tree::Loop(mut inner) => {
+                inner.body = inner.body.map_loops(change);
+                change(&mut inner);
+                Tree::Loop(inner)
+            }
         }
     }
 

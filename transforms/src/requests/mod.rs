@@ -1,0 +1,4 @@
+//! Carries out `llvm.loop` requests.
+
+#[allow(dead_code)]
+mod polyhedral;
