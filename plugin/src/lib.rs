@@ -6,3 +6,4 @@ mod options;
 mod panics;
 mod passes;
 mod printers;
+mod recipes;

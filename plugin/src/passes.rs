@@ -7,7 +7,7 @@ use polly_polyhedral::Options;
 use polly_transforms::inline;
 use polly_transforms::nests::{self, Goal};
 
-use crate::{panics, printers};
+use crate::{panics, printers, recipes};
 
 /// A name for `-passes=`, and a body that returns whether it changed the function.
 type Pass = (&'static str, fn(Function, Analyses, &Options, Level) -> bool);
@@ -49,6 +49,7 @@ fn optimize(function: Function, analyses: Analyses, options: &Options, level: Le
 }
 
 pub fn register(builder: PassBuilder, options: Options) {
+    recipes::register(builder, &options);
     let options = Rc::new(options);
     for &pass in PASSES {
         builder.register_pass(pass.0, guarded(pass, Rc::clone(&options)));
@@ -61,7 +62,9 @@ pub fn register(builder: PassBuilder, options: Options) {
 /// The last line of defence, for panics outside the work on any one region.
 fn guarded((name, body): Pass, options: Rc<Options>) -> impl Fn(Function, Analyses, Level) -> bool {
     move |function, analyses, level| {
-        panics::catch(|| body(function, analyses, &options, level)).unwrap_or_else(|message| {
+        let run =
+            || recipes::before(name, function, analyses, &options, level) | body(function, analyses, &options, level);
+        panics::catch(run).unwrap_or_else(|message| {
             function.emit(&Remark {
                 kind: RemarkKind::Missed,
                 pass: "polly",

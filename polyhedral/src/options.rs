@@ -7,6 +7,8 @@ pub struct Options {
     pub enabled: bool,
     /// Transform whatever is legal, and leave the size test out of the guard.
     pub process_unprofitable: bool,
+    /// The path of a file of transformation recipes.
+    pub recipes: Option<String>,
     /// Compute a new iteration order.
     pub reschedule: bool,
     /// Tile for the caches.
@@ -42,6 +44,7 @@ impl Default for Options {
         Options {
             enabled: false,
             process_unprofitable: false,
+            recipes: None,
             reschedule: true,
             tiling: true,
             tile_sizes: Vec::new(),

@@ -4,4 +4,5 @@ pub mod canonical;
 mod codegen;
 pub mod inline;
 pub mod nests;
+pub mod recipes;
 pub mod requests;

@@ -79,6 +79,15 @@ template <typename Pass, typename Manager> void append(Manager &To, RawPass Raw,
   To.addPass(Manager(Single(new Pass(Raw, At))));
 }
 
+/// Appends nothing at -O0.
+void appendAt(ModulePassManager &To, RawPass Raw, OptimizationLevel Given) {
+  using O = OptimizationLevel;
+  for (auto [Theirs, Ours] : {std::pair(O::O1, Level::O1), {O::O2, Level::O2}, {O::O3, Level::O3},
+                              {O::Os, Level::Os}, {O::Oz, Level::Oz}})
+    if (Given == Theirs)
+      append<OnModule>(To, Raw, Ours);
+}
+
 template <typename Pass, typename Manager> void parseAs(PassBuilder &PB, RawPass Raw) {
   PB.registerPipelineParsingCallback([Raw](StringRef Name, Manager &To, ArrayRef<PassBuilder::PipelineElement> Inner) {
     if (Name != StringRef(Raw.Name) || !Inner.empty())
@@ -147,11 +156,13 @@ void prs_register_pass(PassBuilder *PB, RawPass Raw) {
 
 void prs_add_optimizer_early(PassBuilder *PB, RawPass Raw) {
   PB->registerOptimizerEarlyEPCallback([Raw](ModulePassManager &To, OptimizationLevel Given, ThinOrFullLTOPhase) {
-    using O = OptimizationLevel;
-    for (auto [Theirs, Ours] : {std::pair(O::O1, Level::O1), {O::O2, Level::O2}, {O::O3, Level::O3},
-                                {O::Os, Level::Os}, {O::Oz, Level::Oz}})
-      if (Given == Theirs)
-        append<OnModule>(To, Raw, Ours);
+    appendAt(To, Raw, Given);
+  });
+}
+
+void prs_add_pipeline_start(PassBuilder *PB, RawPass Raw) {
+  PB->registerPipelineStartEPCallback([Raw](ModulePassManager &To, OptimizationLevel Given) {
+    appendAt(To, Raw, Given);
   });
 }
 

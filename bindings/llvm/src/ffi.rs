@@ -228,6 +228,8 @@ unsafe extern "C" {
     pub fn prs_md_string(metadata: Metadata, out: Sink) -> bool;
     pub fn prs_md_value(metadata: Metadata) -> Ptr;
     pub fn prs_location_file(location: Location, out: Sink);
+    pub fn prs_demangled_name(function: Function, out: Sink) -> bool;
+    pub fn prs_is_fortran(function: Function) -> bool;
     pub fn prs_function_location(function: Function) -> Ptr;
     pub fn prs_set_nsw(value: Value);
     pub fn prs_build_entry_alloca(builder: LLVMBuilderRef, ty: Type) -> Inst;
@@ -306,6 +308,7 @@ unsafe extern "C" {
     // passes.cpp
     pub fn prs_plugin_api_version() -> u32;
     pub fn prs_register_pass(builder: PassBuilder, pass: RawPass);
+    pub fn prs_add_pipeline_start(builder: PassBuilder, pass: RawPass);
     pub fn prs_add_optimizer_early(builder: PassBuilder, pass: RawPass);
     pub fn prs_run_passes(manager: Analyses, function: Function, pipeline: Str, error: Sink) -> bool;
     pub fn prs_managers_new(functions: &mut Ptr) -> Ptr;

@@ -48,6 +48,16 @@ impl Function {
         self.value().name()
     }
 
+    /// The qualified name of a C++ function, without its parameters.
+    pub fn demangled_name(self) -> Option<String> {
+        ffi::optional_text(|out| unsafe { ffi::prs_demangled_name(self, out) })
+    }
+
+    /// Whether flang made the module.
+    pub fn is_fortran(self) -> bool {
+        unsafe { ffi::prs_is_fortran(self) }
+    }
+
     pub fn module(self) -> Module {
         Module(unsafe { LLVMGetGlobalParent(self.0) })
     }

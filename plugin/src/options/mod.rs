@@ -23,6 +23,7 @@ pub enum Kind {
     /// A number from 1.
     Size(Option<fn(&mut Options, u32)>),
     Sizes(Option<fn(&mut Options, Vec<u32>)>),
+    Path(fn(&mut Options, String)),
     /// One of some words. The setter gets the word.
     Choice(&'static [&'static str], Option<fn(&mut Options, &'static str)>),
 }
@@ -61,6 +62,7 @@ impl Spec {
             Kind::Count(set) => store(options, set, value.parse().ok()),
             Kind::Size(set) => store(options, set, size(value)),
             Kind::Sizes(set) => store(options, set, value.split(',').map(size).collect()),
+            Kind::Path(set) => store(options, Some(set), (!value.is_empty()).then(|| value.to_owned())),
             Kind::Choice(words, set) => store(options, set, words.iter().copied().find(|&word| word == value)),
         };
         stored.ok_or_else(|| format!("invalid value '{}', expected {}", value.escape_debug(), self.expected()))
@@ -77,6 +79,7 @@ impl Spec {
             Kind::Count(_) => "an integer from 0".to_owned(),
             Kind::Size(_) => format!("an integer from 1 to {MAX_SIZE}"),
             Kind::Sizes(_) => format!("comma-separated integers from 1 to {MAX_SIZE}"),
+            Kind::Path(_) => "the name of a file".to_owned(),
             Kind::Choice(words, _) => format!("one of {}", words.join(", ")),
         }
     }
@@ -87,6 +90,7 @@ impl Spec {
             Kind::Switch(_) => "",
             Kind::Count(_) | Kind::Size(_) => "n",
             Kind::Sizes(_) => "n,...",
+            Kind::Path(_) => "file",
             Kind::Choice(..) => "word",
         }
     }

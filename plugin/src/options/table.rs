@@ -25,6 +25,12 @@ pub static TABLE: &[Spec] = &[
         help: "Transform whatever is legal, even where no gain is expected",
     },
     Spec {
+        name: "polly-recipes",
+        kind: Kind::Path(|options, path| options.recipes = Some(path)),
+        host: Unread,
+        help: "Transform the loops that this file names, in the way that it says",
+    },
+    Spec {
         name: "polly-reschedule",
         kind: Switch(Some(|options, on| options.reschedule = on)),
         host: Bool,

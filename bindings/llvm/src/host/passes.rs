@@ -63,6 +63,11 @@ impl PassBuilder {
         unsafe { ffi::prs_register_pass(self, raw_pass(name, body)) }
     }
 
+    /// Runs a pass on the front end's output in the default pipelines, except at -O0.
+    pub fn add_pipeline_start(self, name: &'static str, body: impl Fn(Function, Analyses, Level) -> bool + 'static) {
+        unsafe { ffi::prs_add_pipeline_start(self, raw_pass(name, body)) }
+    }
+
     /// Runs a pass at the optimizer-early extension point of the default pipelines, except at -O0.
     pub fn add_optimizer_early(self, name: &'static str, body: impl Fn(Function, Analyses, Level) -> bool + 'static) {
         unsafe { ffi::prs_add_optimizer_early(self, raw_pass(name, body)) }

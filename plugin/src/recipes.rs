@@ -1,0 +1,34 @@
+//! Reading the file of `-polly-recipes`, and the places where its recipes enter the pipelines.
+
+use once_cell::sync::OnceCell;
+use polly_llvm::{Analyses, Function, Level, PassBuilder, exit_with_error};
+use polly_polyhedral::Options;
+use polly_transforms::recipes::{self, Book};
+
+/// The passes that carry requests out.
+const CONSUMERS: [&str; 2] = ["polly", "polly-loop-transform"];
+
+/// Reads the file once, however many pass builders the host makes. A bad file stops the host.
+fn book(options: &Options) -> Option<&'static Book> {
+    static BOOK: OnceCell<Book> = OnceCell::new();
+    let path = options.recipes.as_ref()?;
+    let stop = |message| exit_with_error(&format!("polly-rs: error: {message}"));
+    Some(BOOK.get_or_init(|| Book::read(path).unwrap_or_else(stop)))
+}
+
+/// Must precede the registration of the passes that carry requests out.
+pub fn register(builder: PassBuilder, options: &Options) {
+    let Some(book) = book(options).filter(|_| options.enabled) else { return };
+    builder.add_pipeline_start("polly-attach-recipes", |function, analyses, _| {
+        recipes::attach(book, function, analyses, true)
+    });
+    builder.add_optimizer_early("polly-release-recipes", |function, analyses, _| recipes::release(function, analyses));
+}
+
+/// Does both at once for a pass named in `-passes=`. Returns whether the function changed.
+pub fn before(pass: &str, function: Function, analyses: Analyses, options: &Options, level: Level) -> bool {
+    let Some(book) = book(options).filter(|_| level == Level::Explicit && CONSUMERS.contains(&pass)) else {
+        return false;
+    };
+    recipes::attach(book, function, analyses, false) | recipes::release(function, analyses)
+}

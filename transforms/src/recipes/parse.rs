@@ -1,0 +1,164 @@
+//! The text of a file of recipes.
+
+use std::ops::RangeInclusive;
+
+use itertools::Itertools;
+
+use super::{Recipe, Selector, Step};
+
+const MAGIC: &str = "polly-recipes";
+const VERSION: &str = "1";
+const MAX_STEPS: usize = 32;
+const MAX_SIZE: u32 = 1 << 20;
+const FORMS: &str = "expected 'FUNCTION POSITION: STEPS' or 'FILE:LINE: STEPS'";
+/// How each step is written.
+const USAGE: [&str; 11] = [
+    "fuse",
+    "reverse",
+    "skew(factor)",
+    "interchange(loop,loop,...)",
+    "tile(size,...)",
+    "parallelize",
+    "jam(count)",
+    "distribute",
+    "vectorize(width)",
+    "interleave(count)",
+    "unroll(count|full)",
+];
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Error {
+    pub line: usize,
+    pub cause: String,
+}
+
+pub fn parse(text: &str) -> Result<Vec<Recipe>, Error> {
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    let lines = text.split(['\n', '\r']).map(|line| line.split('#').next().unwrap_or_default().trim());
+    let mut lines = (1..).zip(lines).filter(|(_, content)| !content.is_empty());
+    let (line, first) = lines.next().unwrap_or((1, ""));
+    header(first).map_err(|cause| Error { line, cause })?;
+    let mut recipes: Vec<Recipe> = Vec::new();
+    for (line, content) in lines {
+        let (selector, steps) = recipe(content).map_err(|cause| Error { line, cause })?;
+        if let Some(earlier) = recipes.iter().find(|earlier| earlier.selector == selector) {
+            return Err(Error { line, cause: format!("this loop already has a recipe, on line {}", earlier.line) });
+        }
+        recipes.push(Recipe { line, selector, steps });
+    }
+    Ok(recipes)
+}
+
+fn quote(text: &str) -> String {
+    format!("'{}'", text.escape_debug())
+}
+
+fn header(content: &str) -> Result<(), String> {
+    match content.split_whitespace().collect_vec()[..] {
+        [MAGIC, VERSION] => Ok(()),
+        [MAGIC, other] => Err(format!("format version {} is not supported, only {VERSION}", quote(other))),
+        _ if content.contains('\0') => Err("the file is not UTF-8 text".to_owned()),
+        _ => Err(format!("the file must start with its format version: '{MAGIC} {VERSION}'")),
+    }
+}
+
+fn recipe(content: &str) -> Result<(Selector, Vec<Step>), String> {
+    let (place, list) = content.rsplit_once(':').ok_or(FORMS)?;
+    Ok((selector(place.trim())?, steps(list.trim())?))
+}
+
+fn selector(text: &str) -> Result<Selector, String> {
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    if let Some((file, line)) = text.rsplit_once(':').filter(|(file, line)| !file.is_empty() && is_number(line.trim()))
+    {
+        return Ok(Selector::Line { file: file.trim().to_owned(), line: number(line.trim(), "line", 1..=u32::MAX)? });
+    }
+    let (function, position) = text.rsplit_once(char::is_whitespace).ok_or(FORMS)?;
+    let path: Option<_> = position.split('.').map(|part| part.parse().ok().filter(|&index| index > 0)).collect();
+    let path =
+        path.ok_or_else(|| format!("invalid position {}, expected numbers from 1, as in 2.1", quote(position)))?;
+    Ok(Selector::Position { function: function.trim().to_owned(), path })
+}
+
+fn steps(mut rest: &str) -> Result<Vec<Step>, String> {
+    let mut steps = Vec::new();
+    while !rest.is_empty() {
+        let (name, after) = rest.split_at(rest.find(|c: char| !is_name_part(c)).unwrap_or(rest.len()));
+        if name.is_empty() {
+            return Err(format!("expected a step at {}", quote(rest)));
+        }
+        let (arguments, after) = match after.trim_start().strip_prefix('(') {
+            Some(inside) => {
+                let closed = inside.split_once(')').filter(|(list, _)| !list.contains('('));
+                closed.ok_or_else(|| format!("missing ')' after '{name}('"))?
+            }
+            None => ("", after),
+        };
+        if steps.last() == Some(&Step::Unroll(None)) {
+            return Err(format!("unroll(full) leaves no loop for {}", quote(name)));
+        }
+        let arguments =
+            if arguments.trim().is_empty() { vec![] } else { arguments.split(',').map(str::trim).collect() };
+        steps.push(step(name, &arguments)?);
+        rest = after.trim_start();
+    }
+    match steps.len() {
+        0 => Err("no steps after ':'".to_owned()),
+        1..=MAX_STEPS => Ok(steps),
+        _ => Err(format!("more than {MAX_STEPS} steps")),
+    }
+}
+
+fn is_name_part(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '_' | '$')
+}
+
+fn step(name: &str, arguments: &[&str]) -> Result<Step, String> {
+    Ok(match (name.to_lowercase().as_str(), arguments) {
+        ("fuse", []) => Step::Fuse,
+        ("reverse", []) => Step::Reverse,
+        ("parallelize", []) => Step::Parallelize,
+        ("distribute", []) => Step::Distribute,
+        ("skew", [factor]) => {
+            let parsed = factor.parse().ok().filter(|&factor: &i32| (1..=MAX_SIZE).contains(&factor.unsigned_abs()));
+            let expected = format!("an integer from -{MAX_SIZE} to {MAX_SIZE} other than 0");
+            Step::Skew(parsed.ok_or_else(|| format!("invalid skew factor {}, expected {expected}", quote(factor)))?)
+        }
+        ("interchange", [_, _, ..]) => {
+            if let Some(bad) = arguments.iter().find(|name| name.is_empty() || !name.chars().all(is_name_part)) {
+                return Err(format!("invalid loop {}, expected a variable or a number", quote(bad)));
+            }
+            if let Some(twice) = arguments.iter().duplicates().next() {
+                return Err(format!("interchange names the loop {} twice", quote(twice)));
+            }
+            Step::Interchange(arguments.iter().map(|&name| name.to_owned()).collect())
+        }
+        ("tile", [_, ..]) => {
+            Step::Tile(arguments.iter().map(|size| number(size, "tile size", 1..=MAX_SIZE)).try_collect()?)
+        }
+        ("jam", [count]) => Step::Jam(number(count, "jam count", 2..=MAX_SIZE)?),
+        ("vectorize", []) => Step::Vectorize(None),
+        // LLVM's vectorizer silently ignores other values.
+        ("vectorize", [width]) => Step::Vectorize(Some(power_of_two(width, "vector width", 64)?)),
+        ("interleave", [count]) => Step::Interleave(power_of_two(count, "interleave count", 16)?),
+        ("unroll", [count]) if count.eq_ignore_ascii_case("full") => Step::Unroll(None),
+        ("unroll", [count]) => Step::Unroll(Some(number(count, "unroll count", 2..=MAX_SIZE)?)),
+        (known, _) => {
+            return Err(match USAGE.iter().find(|usage| usage.split('(').next() == Some(known)) {
+                Some(usage) => format!("wrong number of arguments for {known}, expected '{usage}'"),
+                None => format!("unknown step {}, expected one of {}", quote(name), USAGE.join(" ")),
+            });
+        }
+    })
+}
+
+fn number(text: &str, what: &str, range: RangeInclusive<u32>) -> Result<u32, String> {
+    text.parse().ok().filter(|number| range.contains(number)).ok_or_else(|| {
+        format!("invalid {what} {}, expected an integer from {} to {}", quote(text), range.start(), range.end())
+    })
+}
+
+fn power_of_two(text: &str, what: &str, most: u32) -> Result<u32, String> {
+    let parsed = text.parse().ok().filter(|&number: &u32| (2..=most).contains(&number) && number.is_power_of_two());
+    parsed.ok_or_else(|| format!("invalid {what} {}, expected a power of two from 2 to {most}", quote(text)))
+}

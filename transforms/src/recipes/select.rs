@@ -1,0 +1,119 @@
+//! Finding functions and loops by what the source calls them.
+
+use std::path::{Component, Path};
+
+use itertools::Itertools;
+use polly_llvm::{Analyses, Function, Inst, Location, Loop, Opcode, Value};
+
+/// The names that a function answers to.
+pub struct Names {
+    symbol: String,
+    /// Qualified with `::`.
+    source: Vec<String>,
+    ignores_case: bool,
+}
+
+impl Names {
+    pub fn of(function: Function) -> Names {
+        let (symbol, ignores_case) = (function.name(), function.is_fortran());
+        let source = match function.demangled_name() {
+            Some(name) => vec![without_brackets(&name), name],
+            None if ignores_case => vec![fortran_name(&symbol)],
+            None => Vec::new(),
+        };
+        Names { symbol, source, ignores_case }
+    }
+
+    /// Leading qualifiers may be left out.
+    pub fn contains(&self, wanted: &str) -> bool {
+        let folded = if self.ignores_case { wanted.to_lowercase() } else { wanted.to_owned() };
+        let is_tail = |name: &String| name.strip_suffix(&folded).is_some_and(|to| to.is_empty() || to.ends_with("::"));
+        self.symbol == wanted || self.source.iter().any(is_tail)
+    }
+}
+
+/// Drops template arguments and ABI tags.
+pub fn without_brackets(name: &str) -> String {
+    let (qualified, operator) = name.split_at(name.rfind("::operator").unwrap_or(name.len()));
+    let mut depth = 0;
+    let outside = qualified.chars().filter(|&c| {
+        let was_outside = depth == 0;
+        depth += i32::from(matches!(c, '<' | '[')) - i32::from(matches!(c, '>' | ']'));
+        was_outside && depth == 0
+    });
+    outside.chain(operator.chars()).collect()
+}
+
+/// flang writes a capital before each scope, as in `_QMmodulePprocedure`, or `_` after an external name.
+pub fn fortran_name(symbol: &str) -> String {
+    match symbol.strip_prefix("_Q") {
+        Some(scopes) => scopes.split(|c: char| c.is_ascii_uppercase()).filter(|scope| !scope.is_empty()).join("::"),
+        None => symbol.strip_suffix('_').unwrap_or(symbol).to_lowercase(),
+    }
+}
+
+/// Whether one path is the end of the other.
+pub fn is_in_file(location: Location, wanted: &str) -> bool {
+    let file = location.file();
+    let names = |path| Path::new(path).components().rev().take_while(|part| matches!(part, Component::Normal(_)));
+    names(file.as_str()).next().is_some()
+        && names(wanted).next().is_some()
+        && names(file.as_str()).zip(names(wanted)).all(|(a, b)| a == b)
+}
+
+/// The loops directly inside `parent`, or the outermost ones, in the order in which the front end wrote them.
+pub fn children(function: Function, analyses: Analyses, parent: Option<Loop>) -> Vec<Loop> {
+    let mut loops = parent.map_or_else(|| analyses.loops(function).top_level(), Loop::sub_loops);
+    let blocks = function.blocks();
+    loops.sort_by_cached_key(|each| blocks.iter().position(|&block| block == each.header()));
+    loops
+}
+
+pub fn at_position(function: Function, analyses: Analyses, path: &[u32]) -> Option<Loop> {
+    path.iter().try_fold(None, |parent, &index| {
+        children(function, analyses, parent).get(index as usize - 1).copied().map(Some)
+    })?
+}
+
+/// A loop, and then those inside it.
+pub fn nest(root: Loop) -> Vec<Loop> {
+    [root].into_iter().chain(root.sub_loops().into_iter().flat_map(nest)).collect()
+}
+
+pub fn all_loops(function: Function, analyses: Analyses) -> Vec<Loop> {
+    analyses.loops(function).top_level().into_iter().flat_map(nest).collect()
+}
+
+/// The outermost of the loops that start on a line.
+pub fn on_line(function: Function, analyses: Analyses, file: &str, line: u32) -> Vec<Loop> {
+    let starts = |each: Loop| each.location().is_some_and(|at| at.line() == line && is_in_file(at, file));
+    all_loops(function, analyses)
+        .into_iter()
+        .filter(|&each| starts(each) && !each.parent().is_some_and(starts))
+        .collect()
+}
+
+/// The source variables that a loop steps, as far as debug info tells.
+pub fn variables(of: Loop) -> Vec<String> {
+    let stored_here = |value: Value, operand: usize| {
+        let is_store = |user: &Inst| user.opcode() == Opcode::Store && user.operand(operand) == value;
+        value.users().into_iter().filter(is_store).filter(|store| of.contains(store.block())).collect_vec()
+    };
+    let is_local = |pointer: &Value| pointer.as_inst().is_some_and(|inst| inst.opcode() == Opcode::Alloca);
+    let mut holders = Vec::new();
+    for inst in of.header().instructions() {
+        match inst.opcode() {
+            // flang counts in a register, and copies it to the variable.
+            Opcode::Phi => {
+                holders.push(inst.value());
+                holders.extend(stored_here(inst.value(), 0).into_iter().map(|store| store.operand(1)).filter(is_local));
+            }
+            // clang tests the variable in memory.
+            Opcode::Load if is_local(&inst.operand(0)) && !stored_here(inst.operand(0), 1).is_empty() => {
+                holders.push(inst.operand(0));
+            }
+            _ => {}
+        }
+    }
+    holders.into_iter().filter_map(Value::source_name).unique().collect()
+}
