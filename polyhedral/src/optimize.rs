@@ -18,18 +18,21 @@ const GUARD_CYCLES: f64 = 150.0;
 pub struct Steps {
     pub remove_dead_code: bool,
     pub reschedule: bool,
+    /// Look for loops to run on threads.
+    pub use_threads: bool,
     /// Generate code even if no gain is expected, and leave out the size test.
     pub ignore_cost: bool,
 }
 
 impl Steps {
     /// Only generates the guard and the source's own loops.
-    pub const NONE: Steps = Steps { remove_dead_code: false, reschedule: false, ignore_cost: true };
+    pub const NONE: Steps = Steps { remove_dead_code: false, reschedule: false, use_threads: false, ignore_cost: true };
 
     pub fn all(options: &Options) -> Steps {
         Steps {
             remove_dead_code: options.remove_dead_code,
             reschedule: options.reschedule,
+            use_threads: options.threading.is_wanted(),
             ignore_cost: options.process_unprofitable,
         }
     }
@@ -53,7 +56,7 @@ struct Candidate {
 
 impl Candidate {
     fn cycles(&self, size: f64) -> f64 {
-        self.cost.at_size(size).cycles(&self.tree)
+        schedule::cycles_with_threads(&self.tree, &self.cost.at_size(size))
     }
 }
 
@@ -101,6 +104,10 @@ pub fn optimize(source: &Scop, options: &Options, target: Target, steps: Steps) 
             after.tree = proposal;
         }
     }
+    let is_forced = options.threading.is_forced;
+    let is_threaded =
+        steps.use_threads && schedule::choose_threads(&after.scop, &mut after.tree, &after.cost, is_forced);
+    let steps = Steps { ignore_cost: steps.ignore_cost || (is_threaded && is_forced), ..steps };
     log::debug!(
         "cycles before {:.3?}, after {:.3?}",
         before.cost.breakdown(&[], &before.tree),

@@ -31,12 +31,53 @@ pub struct Options {
     pub use_context: bool,
     /// Have the generated code say on stderr which way each guard went.
     pub trace: bool,
+    pub threading: Threading,
     /// isl operations allowed for building one region's model. Here and below, 0 is no limit.
     pub model_budget: u64,
     /// isl operations allowed for one region's dependences.
     pub dependence_budget: u64,
     /// isl operations allowed for each later phase of one region.
     pub schedule_budget: u64,
+}
+
+/// Which loops run on threads, and how.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Threading {
+    /// Look for loops to run on threads, besides those that the source asks for.
+    pub is_automatic: bool,
+    /// The same, however little work they have.
+    pub is_forced: bool,
+    pub backend: Backend,
+    /// 0 leaves it to the runtime.
+    pub threads: u16,
+    pub scheduling: Scheduling,
+    /// Iterations that a thread takes at a time; 0 derives it from the trip count.
+    pub chunk_size: u32,
+}
+
+impl Threading {
+    pub fn is_wanted(self) -> bool {
+        self.is_automatic || self.is_forced
+    }
+}
+
+/// The OpenMP runtime's interface.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Backend {
+    #[default]
+    Gnu,
+    Llvm,
+}
+
+/// OpenMP's ways of dividing iterations among threads.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Scheduling {
+    Static,
+    Dynamic,
+    Guided,
+    /// As `OMP_SCHEDULE` says.
+    #[default]
+    Runtime,
 }
 
 impl Default for Options {
@@ -56,6 +97,7 @@ impl Default for Options {
             keep_going: false,
             use_context: true,
             trace: false,
+            threading: Threading::default(),
             model_budget: 600_000,
             dependence_budget: 500_000,
             schedule_budget: 600_000,

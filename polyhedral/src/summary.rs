@@ -1,7 +1,7 @@
 //! Says what a schedule did, for the remark at the nest's line.
 
 use crate::model::{Place, Scop, Statement};
-use crate::program::{Buffer, Program, Step};
+use crate::program::{Ast, Buffer, Program, Step};
 use crate::schedule::{Carries, Tree};
 use itertools::Itertools;
 
@@ -41,6 +41,13 @@ pub(crate) fn changes(scop: &Scop, tree: &Tree, program: &Program, removed_dead_
         );
         let is_parallel = loops.last().is_some_and(|inner| inner.carries == Carries::Nothing);
         note(is_parallel, "proved the innermost loop parallel".into());
+    }
+    for node in program.ast.descendants() {
+        if let Ast::For(inner) = node
+            && let Some(source) = inner.source
+        {
+            note(inner.is_threaded, format!("runs {} on threads", scop.loops[source.index()].name));
+        }
     }
     note(
         program.guard.iter().any(|step| matches!(step, Step::Inspect { .. })),

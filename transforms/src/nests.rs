@@ -116,7 +116,7 @@ impl Remarks {
 
 /// Returns whether the function changed.
 pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal, may_be_raw: bool) -> bool {
-    let every_loop = options.process_unprofitable || goal != Goal::Optimize;
+    let every_loop = options.process_unprofitable || options.threading.is_wanted() || goal != Goal::Optimize;
     if !has_candidates(function, analyses, every_loop) {
         return false;
     }
@@ -163,9 +163,11 @@ pub(crate) fn finish(function: Function, analyses: Analyses, generated: &[codege
         (!blocks.is_empty()).then(|| function.outline(blocks))?.inspect(|new| new.add_attribute("noinline"))
     };
     let homes = generated.iter().map(|nest| outline(&nest.past_size_test).unwrap_or(function)).collect_vec();
+    let bodies =
+        generated.iter().flat_map(|nest| &nest.threaded).filter_map(|threaded| threaded.outline()).collect_vec();
     analyses.invalidate(function);
     generated.iter().zip(&homes).filter(|(nest, _)| nest.calls_library).for_each(|(_, &home)| forget_effects(home));
-    homes.into_iter().unique().for_each(|home| canonical::clean_up(home, analyses));
+    homes.into_iter().chain(bodies).unique().for_each(|home| canonical::clean_up(home, analyses));
 }
 
 fn optimize_all(

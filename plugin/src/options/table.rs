@@ -1,6 +1,7 @@
 //! Every option. Parsing, `--help` and docs/options.md all come from here.
 
 use polly_llvm::HostStorage::{Bool, ExternalBool, Int, IntList, Unread};
+use polly_polyhedral::{Backend, Scheduling};
 
 use super::Kind::{self, Choice, Count, Size, Sizes, Switch};
 use super::Spec;
@@ -91,6 +92,55 @@ pub static TABLE: &[Spec] = &[
         help: "Simplify new loops with what is known about the parameters",
     },
     Spec {
+        name: "polly-parallel",
+        kind: Switch(Some(|options, on| options.threading.is_automatic = on)),
+        host: Bool,
+        help: "Run loops with enough work on threads; link an OpenMP runtime",
+    },
+    Spec {
+        name: "polly-parallel-force",
+        kind: Switch(Some(|options, on| options.threading.is_forced = on)),
+        host: Bool,
+        help: "Run loops on threads whatever the cost",
+    },
+    Spec {
+        name: "polly-num-threads",
+        kind: Count(Some(|options, count| options.threading.threads = count.try_into().unwrap_or(u16::MAX))),
+        host: Unread,
+        help: "Number of threads; 0 leaves it to the runtime",
+    },
+    Spec {
+        name: "polly-omp-backend",
+        kind: Choice(
+            &["GNU", "LLVM"],
+            Some(|options, word| options.threading.backend = if word == "GNU" { Backend::Gnu } else { Backend::Llvm }),
+        ),
+        host: Unread,
+        help: "OpenMP runtime to call",
+    },
+    Spec {
+        name: "polly-scheduling",
+        kind: Choice(
+            &["static", "dynamic", "guided", "runtime"],
+            Some(|options, word| {
+                options.threading.scheduling = match word {
+                    "static" => Scheduling::Static,
+                    "dynamic" => Scheduling::Dynamic,
+                    "guided" => Scheduling::Guided,
+                    _ => Scheduling::Runtime,
+                }
+            }),
+        ),
+        host: Unread,
+        help: "Division of work among threads",
+    },
+    Spec {
+        name: "polly-scheduling-chunksize",
+        kind: Count(Some(|options, count| options.threading.chunk_size = count.try_into().unwrap_or(u32::MAX))),
+        host: Unread,
+        help: "Iterations handed to a thread at a time; 0 derives it from the trip count",
+    },
+    Spec {
         name: "polly-trace",
         kind: Switch(Some(|options, on| options.trace = on)),
         host: Unread,
@@ -118,16 +168,6 @@ pub static TABLE: &[Spec] = &[
     accepted("polly-vectorizer", Choice(&["none", "stripmine", "polly"], None), "Preparation for the vectorizer"),
     accepted("polly-opt-fusion", Choice(&["max", "min"], None), "Fusion strategy"),
     accepted("polly-loopfusion-greedy", Switch(None), "Fuse loops wherever legal"),
-    accepted("polly-parallel", Switch(None), "Run loops on several threads"),
-    accepted("polly-parallel-force", Switch(None), "Use threads whatever the cost"),
-    accepted("polly-num-threads", Count(None), "Number of threads"),
-    accepted("polly-omp-backend", Choice(&["GNU", "LLVM"], None), "OpenMP runtime"),
-    accepted(
-        "polly-scheduling",
-        Choice(&["static", "dynamic", "guided", "runtime"], None),
-        "Division of work among threads",
-    ),
-    accepted("polly-scheduling-chunksize", Count(None), "Iterations handed to a thread at a time"),
     accepted("polly-report", Switch(None), "List the optimized regions"),
     accepted("polly-annotate-metadata-vectorize", Switch(None), "Mark new loops for the vectorizer"),
     // Left to the host, these could start its built-in Polly even without `-polly`.

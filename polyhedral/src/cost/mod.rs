@@ -137,6 +137,12 @@ impl CostModel {
         (self.target.vector_bytes / self.profiles[&id].widest_bytes).max(1)
     }
 
+    /// The trip count of `inner` inside the loops `outer`.
+    pub fn trips(&self, outer: &[&Loop], inner: &Loop) -> f64 {
+        let path = [outer, &[inner]].concat();
+        inner.rows.keys().map(|&id| self.place(id, &path).trips[outer.len()]).fold(1.0, f64::max)
+    }
+
     pub fn cycles(&self, tree: &Tree) -> f64 {
         self.cycles_inside(&[], tree)
     }

@@ -138,6 +138,15 @@ impl<'a> Generator<'a> {
                             && scop.users(array).any(|user| scheduled.rows.contains_key(&user.id))
                     }),
                     is_threaded: scheduled.style == Style::Threaded,
+                    private: self
+                        .plan
+                        .storage
+                        .iter()
+                        .filter(|&(&array, storage)| {
+                            storage.scope > depth && scop.users(array).any(|user| scheduled.rows.contains_key(&user.id))
+                        })
+                        .map(|(&array, _)| array)
+                        .collect(),
                     label: scheduled.label,
                     is_tile: scheduled.tile > 1,
                     source: source.map(|id| scop.loops[id.index()].copied_from.unwrap_or(id)),

@@ -155,6 +155,8 @@ pub struct For {
     pub shares_buffer: bool,
     /// Its iterations are to be shared among threads.
     pub is_threaded: bool,
+    /// The temporaries that live within one iteration.
+    pub private: Vec<ArrayId>,
     pub label: Option<usize>,
     pub is_tile: bool,
     /// The source loop that it stands for.

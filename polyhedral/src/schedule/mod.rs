@@ -10,7 +10,7 @@ mod threads;
 mod tree;
 mod wishes;
 
-pub use threads::can_thread;
+pub use threads::{can_thread, choose_threads, cycles_with_threads};
 pub use tree::{Carries, Loop, Row, Rows, Style, Tree};
 
 use crate::cost::CostModel;

@@ -52,7 +52,10 @@ impl<'a> Emitter<'a> {
                 }
                 Step::Inspect { rows, others } => self.inspect(&mut guard, rows, others),
                 Step::Scan { scop, program, bytes, written } => self.scan(&mut guard, (scop, program), *bytes, written),
-                Step::Allocate { bytes } => self.heap = Some(self.allocated(&mut guard, bytes)),
+                Step::Allocate { bytes } => {
+                    self.copies = self.plan_copies(bytes);
+                    self.heap = Some(self.allocated(&mut guard, bytes));
+                }
             }
         }
         if fallback.predecessors().is_empty() {
@@ -163,7 +166,12 @@ impl<'a> Emitter<'a> {
     }
 
     fn allocated(&mut self, guard: &mut Guard, bytes: &Expr) -> Value {
-        let bytes = self.settled(guard, &bytes.with(Op::Add, &Expr::Const(super::runtime::ALIGNMENT)));
+        let mut bytes = self.settled(guard, &bytes.with(Op::Add, &Expr::Const(super::runtime::ALIGNMENT)));
+        if let Some(copies) = &self.copies {
+            let all = self.flagged(guard, Op::Mul, copies.team, self.wrapping(&copies.stride));
+            bytes = self.flagged(guard, Op::Add, bytes, all);
+            self.require(guard, self.context.int(1).const_int(1));
+        }
         let block = self.allocate(bytes);
         self.require(guard, self.builder.icmp(IntPredicate::NE, block, self.context.ptr().zero()));
         block

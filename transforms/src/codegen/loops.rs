@@ -41,7 +41,7 @@ impl<'a> Emitter<'a> {
                 self.builder.set_location(self.annotations.location(inner.source));
                 let (first, last) = (self.exact(&inner.first), self.exact(&inner.last));
                 self.when(self.builder.icmp(IntPredicate::SLE, first, last), |emitter| {
-                    emitter.entered(inner, first, last)
+                    emitter.maybe_threaded(inner, first, last)
                 });
             }
         }

@@ -13,6 +13,7 @@ mod guard;
 mod loops;
 mod runtime;
 mod statements;
+mod threads;
 
 use annotations::Annotations;
 use indexmap::IndexMap;
@@ -21,7 +22,7 @@ use polly_analysis::model::{Model, Recipe};
 use polly_llvm::{Analyses, Block, Builder, Context, Function, Inst, Module, Type, Value};
 use polly_polyhedral::model::{ArrayId, Node, Scop, StmtId};
 use polly_polyhedral::program::{Address, Buffer, Program};
-use polly_polyhedral::{Optimized, Options};
+use polly_polyhedral::{Optimized, Options, Threading};
 use std::collections::HashMap;
 
 #[derive(Clone, Debug, Default)]
@@ -31,6 +32,7 @@ pub(crate) struct Generated {
     /// The blocks after the size test, the first of them in front; none if there is no such test. In a function
     /// of their own they take no registers from the original loops, which small sizes run.
     pub past_size_test: Vec<Block>,
+    pub threaded: Vec<threads::ThreadedLoop>,
 }
 
 struct Emitter<'a> {
@@ -53,6 +55,12 @@ struct Emitter<'a> {
     /// Stack slots that become registers at the end.
     variables: Vec<Inst>,
     heap: Option<Value>,
+    /// The first cache line in `heap`.
+    aligned_heap: Option<Value>,
+    threading: Threading,
+    copies: Option<threads::Copies>,
+    /// The builder is inside a threaded loop.
+    is_in_thread: bool,
     /// During a scan, the variables for the lowest and the highest address.
     scanned: Option<[Value; 2]>,
     /// A flag that says whether a square root has failed, and one such call of the source.
@@ -88,6 +96,10 @@ pub(crate) fn generate(model: &Model, optimized: &Optimized, analyses: Analyses,
         held: HashMap::new(),
         variables: Vec::new(),
         heap: None,
+        aligned_heap: None,
+        threading: setting.options.threading,
+        copies: None,
+        is_in_thread: false,
         scanned: None,
         failed_root: None,
         generated: Generated::default(),
@@ -133,7 +145,7 @@ impl Emitter<'_> {
 
     fn place_buffers(&mut self) {
         let line = self.constant(runtime::ALIGNMENT);
-        let aligned_heap = self.heap.map(|block| {
+        self.aligned_heap = self.heap.map(|block| {
             let address = self.builder.cast(polly_llvm::Opcode::PtrToInt, block, self.i64);
             let past = self.builder.binary(polly_llvm::Opcode::URem, address, line);
             self.builder.byte_offset(block, self.builder.binary(polly_llvm::Opcode::Sub, line, past))
@@ -148,7 +160,7 @@ impl Emitter<'_> {
                     slot.value()
                 }
                 Buffer::Heap { offset, .. } => {
-                    self.builder.byte_offset(aligned_heap.expect("the guard allocates"), self.wrapping(offset))
+                    self.builder.byte_offset(self.aligned_heap.expect("the guard allocates"), self.wrapping(offset))
                 }
             };
             self.buffers.insert(array, place);

@@ -2,7 +2,7 @@
 
 use super::Emitter;
 use polly_analysis::target::errno_accessor;
-use polly_llvm::Value;
+use polly_llvm::{Function, Value};
 
 /// Buffers start on a cache line. The guard asks for this much more than they need.
 pub(super) const ALIGNMENT: i64 = 64;
@@ -12,19 +12,23 @@ pub(super) const SPAN_BYTES: i64 = 24;
 /// Rows of a table: its first entry, the entries' stride and number, and each row's span and whether it is written.
 pub(super) type Rows = (Value, Value, Value, Value, Value, bool);
 
+/// The function `name`, which `source` defines unless the module of `user` has it already.
+pub(super) fn helper(user: Function, name: &str, source: &str) -> Function {
+    let module = user.module();
+    module.function(name).unwrap_or_else(|| {
+        let accessor = errno_accessor(user).expect("a target with a C library has a known errno");
+        let known = module.functions().len();
+        module.link_ir(&source.replace("ERRNO_ACCESSOR", accessor)).expect("our own helpers are valid IR");
+        let added = module.functions().into_iter().skip(known).filter(|added| !added.is_declaration());
+        added.for_each(|added| added.copy_target_attributes_from(user));
+        module.function(name).expect("the helper was just linked in")
+    })
+}
+
 impl Emitter<'_> {
-    /// Calls the function `name`, which `source` defines unless the module has it already.
-    fn call_helper(&mut self, name: &str, source: &str, arguments: &[Value]) -> Value {
-        let helper = self.module.function(name).unwrap_or_else(|| {
-            let accessor = errno_accessor(self.function).expect("a target with a C library has a known errno");
-            let known = self.module.functions().len();
-            self.module.link_ir(&source.replace("ERRNO_ACCESSOR", accessor)).expect("our own helpers are valid IR");
-            let added = self.module.functions().into_iter().skip(known).filter(|added| !added.is_declaration());
-            added.for_each(|added| added.copy_target_attributes_from(self.function));
-            self.module.function(name).expect("the helper was just linked in")
-        });
+    pub(super) fn call_helper(&mut self, name: &str, source: &str, arguments: &[Value]) -> Value {
         self.generated.calls_library = true;
-        self.builder.call(helper, arguments).value()
+        self.builder.call(helper(self.function, name, source), arguments).value()
     }
 
     fn call_runtime(&mut self, name: &str, arguments: &[Value]) -> Value {
