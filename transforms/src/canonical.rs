@@ -12,8 +12,8 @@ const AFTER_INLINING: &str = "sroa<preserve-cfg>,early-cse<memssa>,instcombine<n
     loop-mssa(licm<allowspeculation>),instcombine<no-verify-fixpoint>";
 const LOOP_FORM: &str = "loop-simplify,lcssa";
 /// Little runs between us and the vectorizer, so we hoist and fold our own bounds and addresses.
-const CLEAN_UP: &str = "early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
-    loop-mssa(licm<allowspeculation>),early-cse<memssa>,instcombine<no-verify-fixpoint>,adce";
+const CLEAN_UP: &str = "early-cse<memssa>,instcombine<no-verify-fixpoint>,sroa<preserve-cfg>,simplifycfg,\
+    loop-mssa(licm<allowspeculation>),early-cse<memssa>,dse,instcombine<no-verify-fixpoint>,adce";
 
 fn run(function: Function, analyses: Analyses, pipeline: &str) {
     analyses.run_passes(function, pipeline).expect("our own pipelines parse");

@@ -1,13 +1,13 @@
 //! Has isl generate the loops of a schedule, and attaches what is known about each.
 
 use super::expr::Translator;
-use super::{Ast, Expr, For, Op, Plan, Program, fits};
-use crate::model::{Scop, Slot, Statement, StmtId};
+use super::{Ast, Expr, For, Op, Plan, steady};
+use crate::model::StmtId;
 use crate::schedule::{Carries, Loop, Style, Tree};
 use crate::storage::Extent;
 use crate::{Error, Result};
 use itertools::Itertools;
-use polly_isl::{AstBuild, AstNode, Dim, ExprView, LoopType, Map, NodeView, PwAff, Schedule};
+use polly_isl::{AstBuild, AstNode, Dim, ExprView, LoopType, Map, NodeView, PwAff, Schedule, Set};
 
 /// A schedule whose loops and conditions come to more nodes than this is not worth its code.
 const MAX_NODES: usize = 600;
@@ -24,7 +24,7 @@ pub(super) fn generate(plan: &Plan) -> Result<Ast> {
         return Ok(Ast::Block(Vec::new()));
     }
     let mut generator = Generator { plan, translator: Translator { scop: plan.scop }, marked: Vec::new() };
-    let schedule = generator.schedule(plan.tree, &mut Vec::new())?;
+    let (schedule, _) = generator.schedule(plan.tree, &mut Vec::new())?;
     let ast = generator.convert(&AstBuild::new(&plan.scop.facts()).node_from_schedule(&schedule), &[])?;
     if ast.descendants().len() > MAX_NODES {
         return Err(Error::Declined("the reordered loops would be too much code".into()));
@@ -32,55 +32,117 @@ pub(super) fn generate(plan: &Plan) -> Result<Ast> {
     Ok(ast)
 }
 
+type Leaf = (StmtId, String);
+
+fn joined(first: (Schedule, Vec<Leaf>), second: (Schedule, Vec<Leaf>)) -> (Schedule, Vec<Leaf>) {
+    (first.0.sequence(&second.0), [first.1, second.1].concat())
+}
+
+fn leaves(parts: Vec<(StmtId, String, Set)>) -> (Schedule, Vec<Leaf>) {
+    let each = parts.into_iter().map(|(id, name, domain)| (Schedule::leaf(&name, &domain), vec![(id, name)]));
+    each.reduce(joined).expect("there is a statement")
+}
+
 fn tile_count(loops: &[&Loop]) -> usize {
     loops.iter().filter(|outer| outer.tile > 1).count()
 }
 
 impl<'a> Generator<'a> {
-    /// Tile loops become further dimensions of the instances, so that a statement knows its tile.
-    fn schedule(&mut self, tree: &'a Tree, path: &mut Vec<&'a Loop>) -> Result<Schedule> {
-        let scop = self.plan.scop;
+    /// A statement's instances with a further dimension for each tile loop, so that each knows its tile.
+    fn lifted(&self, id: StmtId) -> Set {
+        let (statement, path) = (self.plan.scop.statement(id), self.plan.tree.shared_loops(&[id]));
+        let dims = statement.depth() + tile_count(&path);
+        let tiles = path.iter().filter(|outer| outer.tile > 1).enumerate();
+        tiles.fold(statement.domain.resized(dims), |domain, (index, outer)| {
+            let start = PwAff::variable(dims, statement.depth() + index).scale(outer.tile.into());
+            let (row, end) =
+                (outer.rows[&id].function().resized(dims), start.add(&PwAff::constant(dims, outer.tile.into())));
+            domain.intersect(&start.le_set(&row)).intersect(&row.lt_set(&end))
+        })
+    }
+
+    /// The iteration of the last loop of `path`, as a function of a lifted instance.
+    fn iteration(&self, id: StmtId, path: &[&Loop]) -> PwAff {
+        let (depth, inner) = (self.plan.scop.statement(id).depth(), path[path.len() - 1]);
+        let dims = depth + tile_count(&self.plan.tree.shared_loops(&[id]));
+        if inner.tile > 1 {
+            PwAff::variable(dims, depth + tile_count(path) - 1)
+        } else {
+            inner.rows[&id].function().resized(dims)
+        }
+    }
+
+    /// Also returns the leaves: each statement, or part of one, by the name that isl knows it by.
+    fn schedule(&mut self, tree: &'a Tree, path: &mut Vec<&'a Loop>) -> Result<(Schedule, Vec<Leaf>)> {
         match tree {
-            Tree::Leaf(id) => {
-                let statement = scop.statement(*id);
-                let dims = statement.depth() + tile_count(path);
-                let tiles = path.iter().filter(|outer| outer.tile > 1).enumerate();
-                let domain = tiles.fold(statement.domain.resized(dims), |domain, (index, outer)| {
-                    let start = PwAff::variable(dims, statement.depth() + index).scale(outer.tile.into());
-                    let (row, end) =
-                        (outer.rows[id].function().resized(dims), start.add(&PwAff::constant(dims, outer.tile.into())));
-                    domain.intersect(&start.le_set(&row)).intersect(&row.lt_set(&end))
-                });
-                Ok(Schedule::leaf(&statement.name(), &domain))
-            }
+            Tree::Leaf(id) => Ok(leaves(vec![(*id, format!("S{}", id.0), self.lifted(*id))])),
             Tree::Sequence(parts) => {
-                let parts: Vec<Schedule> = parts.iter().map(|part| self.schedule(part, path)).try_collect()?;
-                let joined = parts.into_iter().reduce(|all, next| all.sequence(&next));
-                joined.ok_or_else(|| Error::Internal("an empty sequence".into()))
+                let parts: Vec<_> = parts.iter().map(|part| self.schedule(part, path)).try_collect()?;
+                parts.into_iter().reduce(joined).ok_or_else(|| Error::Internal("an empty sequence".into()))
             }
             Tree::Loop(inner) => {
-                let row = |(id, row): (&StmtId, &crate::schedule::Row)| {
-                    let statement = scop.statement(*id);
-                    let dims = statement.depth() + tile_count(&self.plan.tree.shared_loops(&[*id]));
-                    let tile = || PwAff::variable(dims, statement.depth() + tile_count(path));
-                    (statement.name(), if inner.tile > 1 { tile() } else { row.function().resized(dims) })
-                };
-                let rows = inner.rows.iter().map(row).collect_vec();
-                let kind = match (inner.body.has_loop(), inner.tile) {
-                    _ if inner.style == Style::Unrolled => LoopType::Unroll,
-                    _ if inner.style == Style::Threaded => LoopType::Atomic,
-                    (false, _) => LoopType::Separate,
-                    (true, 1) => LoopType::Default,
-                    (true, _) => LoopType::Atomic,
-                };
                 path.push(inner);
                 let mark = self.marked.len().to_string();
                 self.marked.push(path.clone());
-                let body = self.schedule(&inner.body, path)?;
+                let bodies = match (inner.style, inner.is_innermost(), inner.tile) {
+                    (Style::Unrolled, ..) if !inner.body.has_loop() => self.full_and_partial(path)?,
+                    (Style::Unrolled, ..) => vec![(self.schedule(&inner.body, path)?, LoopType::Unroll)],
+                    (Style::Plain, true, _) => vec![(self.schedule(&inner.body, path)?, LoopType::Separate)],
+                    (Style::Plain, _, 1) => vec![(self.schedule(&inner.body, path)?, LoopType::Default)],
+                    _ => vec![(self.schedule(&inner.body, path)?, LoopType::Atomic)],
+                };
+                let wrap = |((body, inside), kind): ((Schedule, Vec<Leaf>), LoopType)| {
+                    let rows = inside.iter().map(|(id, name)| (name.clone(), self.iteration(*id, path))).collect_vec();
+                    (body.inside_loop(&rows, kind, &mark), inside)
+                };
+                let whole = bodies.into_iter().map(wrap).reduce(joined);
                 path.pop();
-                Ok(body.inside_loop(&rows, kind, &mark))
+                whole.ok_or_else(|| Error::Internal("an empty loop".into()))
             }
         }
+    }
+
+    /// The body of the unrolled loop at the end of `path`: copies where all of them run, and a loop elsewhere.
+    fn full_and_partial(&self, path: &[&Loop]) -> Result<Vec<((Schedule, Vec<Leaf>), LoopType)>> {
+        let (point, outer) = path.split_last().expect("the loop is on the path");
+        let members = point.body.statements();
+        let is_its_tile =
+            |tile: &&Loop| tile.tile > 1 && tile.rows[&members[0]].coefficients == point.rows[&members[0]].coefficients;
+        let at = outer
+            .iter()
+            .rposition(is_its_tile)
+            .ok_or_else(|| Error::Internal("an unrolled loop has no tile".into()))?;
+        let prefix = |id: StmtId, domain: &Set| {
+            let iterations = (1..path.len()).map(|end| self.iteration(id, &path[..end])).collect_vec();
+            Ok::<_, Error>(Map::from_functions(domain.dim(Dim::Out)?, &iterations))
+        };
+        let mut full = Set::universe(outer.len());
+        for &id in &members {
+            let domain = self.lifted(id);
+            let (dims, size) = (domain.dim(Dim::Out)?, outer[at].tile);
+            let copy =
+                outer[at].rows[&id].function().resized(dims).sub(&self.iteration(id, &path[..=at]).scale(size.into()));
+            // With holes in the domain this is too hopeful, and isl puts conditions around the copies.
+            for end in [0, size - 1] {
+                full = full.intersect(
+                    &domain.intersect(&copy.eq_set(&PwAff::constant(dims, end.into()))).apply(&prefix(id, &domain)?),
+                );
+            }
+        }
+        let (mut copies, mut rest) = (Vec::new(), Vec::new());
+        for &id in &members {
+            let domain = self.lifted(id);
+            let inside = full.coalesce().apply(&prefix(id, &domain)?.reverse());
+            for (list, name, part) in
+                [(&mut copies, "S", domain.intersect(&inside)), (&mut rest, "P", domain.subtract(&inside))]
+            {
+                if !part.intersect_params(&self.plan.scop.facts()).is_empty()? {
+                    list.push((id, format!("{name}{}", id.0), part.coalesce()));
+                }
+            }
+        }
+        let parts = [(copies, LoopType::Unroll), (rest, LoopType::Atomic)];
+        Ok(parts.into_iter().filter(|(list, _)| !list.is_empty()).map(|(list, kind)| (leaves(list), kind)).collect())
     }
 
     fn convert(&self, node: &AstNode, path: &[&Loop]) -> Result<Ast> {
@@ -148,93 +210,17 @@ impl<'a> Generator<'a> {
                         .map(|(&array, _)| array)
                         .collect(),
                     label: scheduled.label,
+                    is_remainder: scheduled.style == Style::Unrolled,
                     is_tile: scheduled.tile > 1,
                     source: source.map(|id| scop.loops[id.index()].copied_from.unwrap_or(id)),
-                    steady: if scheduled.body.has_loop() {
+                    steady: if !scheduled.is_innermost() || scheduled.style == Style::Unrolled {
                         Vec::new()
                     } else {
-                        steady_accesses(scop, &path[..=depth])?
+                        steady::accesses(scop, &path[..=depth])?
                     },
                     body: self.convert(body, path)?,
                 }))
             }
         })
     }
-}
-
-/// The accesses that may be kept in a register throughout the last loop of `path`.
-fn steady_accesses(scop: &Scop, path: &[&Loop]) -> Result<Vec<(StmtId, Slot)>> {
-    let Some((innermost, outer)) = path.split_last() else { return Ok(Vec::new()) };
-    let members = innermost.rows.keys().map(|&id| scop.statement(id)).collect_vec();
-    let cells_by_run = |statement: &Statement, access| {
-        let rows = outer
-            .iter()
-            .filter(|outer| outer.tile == 1)
-            .map(|outer| outer.rows[&statement.id].function())
-            .collect_vec();
-        let run = Map::from_functions(statement.depth(), &rows);
-        run.reverse().apply_range(&statement.relation(access, scop)).intersect_params(&scop.facts())
-    };
-    let mut steady = Vec::new();
-    for statement in &members {
-        for (slot, access) in statement.accesses() {
-            let moved = innermost.rows[&statement.id].counters().next_back();
-            let stands = |subscript: &PwAff| {
-                moved.is_some_and(|counter| subscript.involves_dims(Dim::In, counter, 1) == Ok(false))
-            };
-            if !access.subscripts.iter().all(stands) {
-                continue;
-            }
-            let (cells, mut alone) = (cells_by_run(statement, access), true);
-            for other in &members {
-                for (other_slot, rival) in other.accesses().filter(|(_, rival)| rival.array == access.array) {
-                    let writes = matches!(slot, Slot::Write(_)) || matches!(other_slot, Slot::Write(_));
-                    if writes && !(other.id == statement.id && rival.same_cell(access)) {
-                        alone &= cells.intersect(&cells_by_run(other, rival)).is_empty()?;
-                    }
-                }
-            }
-            if alone {
-                steady.push((statement.id, slot));
-            }
-        }
-    }
-    Ok(steady)
-}
-
-/// Proves that no bound, condition or coordinate can overflow for parameters that pass the guard.
-pub(super) fn check_for_overflow(scop: &Scop, program: &Program) -> Result<()> {
-    fn check(ast: &Ast, scop: &Scop, program: &Program, loops: &mut Vec<(i128, i128)>) -> Option<()> {
-        let leaf = |leaf: &Expr| match leaf {
-            Expr::Param(param) => scop.params[param.index()].limited_range(),
-            Expr::Loop(depth) => loops[*depth],
-            _ => unreachable!("constants have their own range, and coordinates are filled in"),
-        };
-        let ranges: Vec<_> = ast.expressions().into_iter().map(|expr| expr.range(&leaf)).collect::<Option<_>>()?;
-        match ast {
-            Ast::For(inner) => {
-                let counter = (ranges[0].0, ranges[1].1.max(ranges[0].0) + i128::from(inner.step));
-                fits(counter).then_some(())?;
-                loops.resize(loops.len().max(inner.depth + 1), counter);
-                loops[inner.depth] = counter;
-            }
-            // Sums and products may wrap, as the source's do. What is compared or divided may not.
-            Ast::Instance { statement, coordinates } => {
-                let code = &program.statements[statement];
-                let all =
-                    code.integers.values().chain(code.addresses.values().flat_map(|address| address.expressions()));
-                let mut open = all.map(|expr| expr.at(coordinates)).collect_vec();
-                while let Some(expr) = open.pop() {
-                    match expr {
-                        Expr::Binary(Op::Add | Op::Sub | Op::Mul, a, b) => open.extend([(*a).clone(), (*b).clone()]),
-                        other => _ = other.range(&leaf)?,
-                    }
-                }
-            }
-            _ => {}
-        }
-        ast.children().into_iter().try_for_each(|child| check(child, scop, program, loops))
-    }
-    check(&program.ast, scop, program, &mut Vec::new())
-        .ok_or_else(|| Error::Declined("the new loop bounds could overflow 64 bits".into()))
 }

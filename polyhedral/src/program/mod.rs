@@ -3,9 +3,11 @@
 mod expr;
 mod guard;
 mod loops;
+mod overflow;
 mod print;
 pub(crate) mod scans;
 mod statements;
+mod steady;
 
 pub use expr::{Expr, Op, fits};
 pub use guard::SizeTest;
@@ -158,6 +160,8 @@ pub struct For {
     /// The temporaries that live within one iteration.
     pub private: Vec<ArrayId>,
     pub label: Option<usize>,
+    /// It runs the few iterations that are left beside unrolled copies, and is not worth more code.
+    pub is_remainder: bool,
     pub is_tile: bool,
     /// The source loop that it stands for.
     pub source: Option<LoopId>,
@@ -198,7 +202,7 @@ impl Plan<'_> {
         let ast = loops::generate(self)?;
         let buffers = buffers.into_iter().map(|(array, shape)| (array, shape.buffer)).collect();
         let program = Program { guard: guard::build(self, heap_bytes)?, buffers, statements, ast };
-        loops::check_for_overflow(self.scop, &program)?;
+        overflow::check_for_overflow(self.scop, &program)?;
         Ok(program)
     }
 }

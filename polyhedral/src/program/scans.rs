@@ -7,7 +7,7 @@
 //! The scan runs only the loops that the address depends on. It comes after the test that nothing overwrites the
 //! indices, and evaluates no more than the source does.
 
-use super::{Plan, Program, Span, Step, loops, statements};
+use super::{Plan, Program, Span, Step, loops, overflow, statements};
 use crate::model::*;
 use crate::schedule::Tree;
 use crate::simplify::{counters_used, extracted};
@@ -51,6 +51,6 @@ pub(super) fn step(plan: &Plan, scop: Scop, bytes: i64, written: Vec<Span>) -> R
     let own = Plan { scop: &scop, tree: &tree, storage: &storage, size_test: None, target: plan.target };
     let statements = statements::lower(&own, &Default::default())?;
     let program = Program { guard: Vec::new(), buffers: Default::default(), statements, ast: loops::generate(&own)? };
-    loops::check_for_overflow(&scop, &program)?;
+    overflow::check_for_overflow(&scop, &program)?;
     Ok(Step::Scan { scop: Box::new(scop), program: Box::new(program), bytes, written })
 }

@@ -84,6 +84,11 @@ impl Loop {
         Loop { rows, tile, carries: Carries::Cycle, style: Style::Plain, label: None, body }
     }
 
+    /// Whether no loops but unrolled ones are inside it.
+    pub fn is_innermost(&self) -> bool {
+        self.body.loops().iter().all(|inner| inner.style == Style::Unrolled)
+    }
+
     pub fn iteration(&self, statement: StmtId) -> PwAff {
         self.rows[&statement].function().floor_div(self.tile.into())
     }

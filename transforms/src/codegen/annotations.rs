@@ -62,6 +62,13 @@ impl Annotations {
         if let Some(label) = inner.label {
             return self.labels[label].filter(|name| name != "parallel_accesses").with(own).to_id(self.context);
         }
+        if inner.is_remainder {
+            let plain = [
+                attribute(self.context, "unroll.disable", &[]),
+                attribute(self.context, "isvectorized", &[self.context.int(32).const_int(1).into()]),
+            ];
+            return Attributes::default().with(plain).with(own).to_id(self.context);
+        }
         let of = |source: &LoopId| {
             self.loops.get(source.index()).map(|(_, attributes)| attributes.clone()).unwrap_or_default()
         };

@@ -131,15 +131,14 @@ impl<'a> Emitter<'a> {
     /// The cells that can be loaded before the loop and stored after it: those that every iteration touches.
     fn held_cells(&self, inner: &For) -> Vec<Held<'a>> {
         let mut held = Vec::new();
-        let appearances = |id| {
-            inner
-                .body
-                .descendants()
-                .iter()
-                .filter(|node| matches!(node, Ast::Instance { statement, .. } if *statement == id))
-                .count()
+        let sure = unconditional(&inner.body);
+        // A statement that also runs under a condition might reach a held cell by an address of another form.
+        let always_runs = |id: StmtId| {
+            let is_own = |node: &&Ast| matches!(node, Ast::Instance { statement, .. } if *statement == id);
+            inner.body.descendants().into_iter().filter(is_own).count()
+                == sure.iter().filter(|(own, _)| *own == id).count()
         };
-        for (id, coordinates) in unconditional(&inner.body).into_iter().filter(|(id, _)| appearances(*id) == 1) {
+        for &(id, coordinates) in sure.iter().filter(|(id, _)| always_runs(*id)) {
             let (statement, code) = (self.scop.statement(id), &self.program.statements[&id]);
             let evaluated = code.body.always_evaluated();
             let located = statement
@@ -156,7 +155,9 @@ impl<'a> Emitter<'a> {
                     inner.steady.contains(&(id, *slot)) && is_sure(*slot) && other.same_cell(access)
                 };
                 let in_register = matches!(address.anchor, Anchor::Buffer(array) if matches!(self.program.buffers[&array], Buffer::Register(_)));
+                let is_new = !held.iter().any(|cell: &Held| cell.statement == id && cell.address == *address);
                 if !in_register
+                    && is_new
                     && alike.iter().all(is_steady)
                     && address.expressions().all(|expr| stands_still(expr, inner.depth))
                 {
