@@ -3,7 +3,9 @@
 //! A loop's ID lists *attributes*. Some request a transformation, and its *followups* list the attributes of the
 //! loops that it produces. Malformed attributes read as absent, or as a request with no usable operand.
 
-use polly_llvm::{Context, Loop, Metadata};
+use std::collections::HashSet;
+
+use polly_llvm::{Block, Context, Loop, Metadata};
 
 const PREFIX: &str = "llvm.loop.";
 /// Marks the loops that we generated and the ones that they fall back to, so that no heuristic takes them up again.
@@ -100,6 +102,12 @@ impl Attributes {
         of.id().map(Attributes::after_first).unwrap_or_default()
     }
 
+    /// Those on a block's branch, which need no loop analysis to find.
+    pub fn of_latch(latch: Block) -> Attributes {
+        let id = latch.terminator().and_then(|branch| branch.metadata("llvm.loop"));
+        id.map(Attributes::after_first).unwrap_or_default()
+    }
+
     fn after_first(node: Metadata) -> Attributes {
         Attributes(node.operands().into_iter().skip(1).flatten().filter(|operand| operand.is_node()).collect())
     }
@@ -167,6 +175,32 @@ impl Attributes {
         lists.map(Attributes::after_first).reduce(|all, next| all.with(next.0))
     }
 
+    /// The attributes of `followup_ROLE` alone.
+    pub fn followup_only(&self, transformation: Transformation, role: &str) -> Option<Attributes> {
+        self.find(&format!("{}.followup_{role}", transformation.name())).map(Attributes::after_first)
+    }
+
+    /// How many steps the longest chain of followups adds to `transformation`, counting no further than `limit`.
+    /// A followup that refers to itself reaches any limit.
+    pub fn chain_length(&self, transformation: Transformation, limit: usize) -> usize {
+        let is_followup = |node: &Metadata| name_of(*node).is_some_and(|name| name.contains(".followup_"));
+        let own = self.filter(|name| transformation.owns(name));
+        let mut level: HashSet<Metadata> = own.0.into_iter().filter(is_followup).collect();
+        let mut length = 0;
+        while !level.is_empty() && length < limit {
+            level = level.into_iter().flat_map(|list| Attributes::after_first(list).0).filter(is_followup).collect();
+            length += 1;
+        }
+        length
+    }
+
+    /// With `newer` in place of what these say about the same things.
+    #[must_use]
+    pub fn updated(&self, newer: &Attributes) -> Attributes {
+        let requested = Transformation::ALL.into_iter().filter(|&each| newer.mode(each) == Mode::Forced);
+        requested.fold(self.filter(|name| !newer.has(name)), |kept, each| kept.without(each)).with(newer.0.clone())
+    }
+
     /// The one rule for what a loop's attributes say about a transformation.
     pub fn mode(&self, transformation: Transformation) -> Mode {
         use Transformation::*;
@@ -191,6 +225,8 @@ impl Attributes {
                     _ if is_scalar => Some(Mode::Suppressed),
                     _ if self.flag("isvectorized") == Some(true) => Some(Mode::Disabled),
                     Some(true) => Some(Mode::Forced),
+                    // Left to LLVM, a width would allow what `exact` forbids.
+                    None if self.has("vectorize.exact") && width > Some(1) => Some(Mode::Forced),
                     None => (width > Some(1) || count > Some(1)).then_some(Mode::Enabled),
                 }
             }

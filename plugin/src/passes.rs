@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use polly_llvm::{Analyses, Function, Level, PassBuilder, Remark, RemarkKind};
 use polly_polyhedral::Options;
-use polly_transforms::inline;
 use polly_transforms::nests::{self, Goal};
+use polly_transforms::{inline, requests};
 
 use crate::{panics, printers, recipes};
 
@@ -17,6 +17,7 @@ const MAIN: Pass = ("polly", optimize);
 
 const PASSES: &[Pass] = &[
     MAIN,
+    ("polly-loop-transform", requests::run),
     ("polly-inline", |function, analyses, options, _| inline::run(function, analyses, options)),
     ("polly-dce", |function, analyses, options, _| nests::run(function, analyses, options, Goal::RemoveDeadCode, true)),
     ("polly-invariant-load-hoisting", |function, analyses, options, _| {
@@ -42,10 +43,11 @@ fn optimize(function: Function, analyses: Analyses, options: &Options, level: Le
         || function.has_attribute("optsize")
         || function.has_attribute("minsize")
     {
-        return false;
+        return requests::run(function, analyses, options, level);
     }
     let inlined = options.inline && inline::run(function, analyses, options);
-    nests::run(function, analyses, options, Goal::Optimize, !level.in_default_pipeline()) || inlined
+    let automatic = || nests::run(function, analyses, options, Goal::Optimize, !level.in_default_pipeline());
+    requests::run_after(automatic, function, analyses, options, level) || inlined
 }
 
 pub fn register(builder: PassBuilder, options: Options) {

@@ -29,6 +29,7 @@ mod ffi;
 mod function;
 mod host;
 mod inst;
+mod loop_utilities;
 mod loops;
 mod metadata;
 mod module;
@@ -49,6 +50,7 @@ pub use host::{
 pub use inkwell::values::InstructionOpcode as Opcode;
 pub use inkwell::{FloatPredicate, IntPredicate};
 pub use inst::Inst;
+pub use loop_utilities::{LoopFacts, Note, Unrolled};
 pub use loops::{Dominators, Loop, LoopInfo};
 pub use metadata::{DebugValue, Location, Metadata};
 pub use module::{Context, Module, OwnedModule};

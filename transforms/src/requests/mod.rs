@@ -1,4 +1,179 @@
-//! Carries out `llvm.loop` requests.
+//! `polly-loop-transform`: carries out what loop metadata requests, in any order, until nothing is requested.
+//!
+//! Each step works on its own scratch copy. One that succeeds is committed, and the followups of its loops are the
+//! next requests. One that fails only takes its request off the loop, and gives a warning.
 
-#[allow(dead_code)]
+mod distribute;
+mod jam;
+mod order;
 mod polyhedral;
+mod report;
+mod step;
+mod unroll;
+mod vectorize;
+
+use std::collections::{HashSet, VecDeque};
+
+use polly_analysis::loop_metadata::{Attributes, Transformation};
+use polly_llvm::{Analyses, Function, Level, Loop, Scratch};
+use polly_polyhedral::Options;
+
+use crate::{canonical, nests};
+use report::Reports;
+use step::{Done, Step};
+
+/// The most steps tried for one function.
+const MAX_STEPS: usize = 500;
+/// The most instructions that they may add to it.
+const MAX_GROWTH: usize = 50_000;
+/// The most steps in one chain of followups.
+const MAX_CHAIN: usize = 32;
+
+fn has_requests(function: Function) -> bool {
+    function.blocks().into_iter().any(|block| Attributes::of_latch(block).next_request().is_some())
+}
+
+/// Returns whether the function changed.
+pub fn run(function: Function, analyses: Analyses, options: &Options, level: Level) -> bool {
+    run_after(|| false, function, analyses, options, level)
+}
+
+/// Runs `first`, then carries out the requests in `function` and in the functions that `first` split off it.
+pub fn run_after(
+    first: impl FnOnce() -> bool,
+    function: Function,
+    analyses: Analyses,
+    options: &Options,
+    level: Level,
+) -> bool {
+    if !has_requests(function) {
+        return first();
+    }
+    let mut known: HashSet<Function> = function.module().functions().into_iter().collect();
+    let mut changed = first();
+    let mut worklist =
+        Worklist { analyses, options, level, name: function.name(), steps: 0, growth: 0, reports: Reports::default() };
+    let mut queue = VecDeque::from([function]);
+    while let Some(next) = queue.pop_front() {
+        if has_requests(next) {
+            worklist.drain(next);
+            changed = true;
+        }
+        queue.extend(function.module().functions().into_iter().filter(|&added| known.insert(added)));
+    }
+    worklist.reports.emit(function);
+    changed
+}
+
+struct Worklist<'a> {
+    analyses: Analyses,
+    options: &'a Options,
+    level: Level,
+    name: String,
+    steps: usize,
+    growth: usize,
+    reports: Reports,
+}
+
+impl Worklist<'_> {
+    fn drain(&mut self, function: Function) {
+        let (analyses, has_later_passes) = (self.analyses, self.level.in_default_pipeline());
+        canonical::prepare(function, analyses, !has_later_passes);
+        self.refuse_endless_chains(function);
+        while let Some((of, request)) = order::next(function, analyses, has_later_passes) {
+            match self.attempt(of, request) {
+                Ok((scratch, done)) => self.commit(scratch, done),
+                Err(reason) => self.refuse(of, request, reason),
+            }
+        }
+        // What remains is left to LLVM's later passes. They give no reason when they fail, so try it out.
+        for of in order::all_loops(function, analyses) {
+            let Some(request) = Attributes::of(of).next_request().filter(|_| self.steps < MAX_STEPS) else { continue };
+            match self.attempt(of, request) {
+                Ok(_) => self.reports.left_to_llvm(of.location(), request),
+                Err(reason) => self.refuse(of, request, reason),
+            }
+        }
+        analyses.invalidate(function);
+    }
+
+    fn refuse_endless_chains(&mut self, function: Function) {
+        for of in order::all_loops(function, self.analyses) {
+            for request in Transformation::ALL {
+                if Attributes::of(of).chain_length(request, MAX_CHAIN + 1) > MAX_CHAIN {
+                    let reason = format!("its followups refer to themselves or take more than {MAX_CHAIN} steps");
+                    self.refuse(of, request, reason);
+                }
+            }
+        }
+    }
+
+    fn refuse(&mut self, of: Loop, request: Transformation, reason: String) {
+        self.reports.add(of.location(), request, Err(reason));
+        step::set(of, &Attributes::of(of).without(request));
+    }
+
+    /// Carries out one request on a copy of the function.
+    fn attempt(&mut self, of: Loop, request: Transformation) -> Result<(Scratch, Done), String> {
+        if self.steps == MAX_STEPS {
+            return Err(format!("the function has reached the limit of {MAX_STEPS} transformations"));
+        }
+        self.steps += 1;
+        let on_copy = |apply| self.on_copy(of, request, apply);
+        match request {
+            Transformation::Unroll => on_copy(unroll::apply),
+            Transformation::Vectorize => on_copy(vectorize::apply),
+            Transformation::Distribute => on_copy(distribute::apply).or_else(|_| on_copy(Step::through_model)),
+            Transformation::UnrollAndJam => {
+                jam::count(&Attributes::of(of))?;
+                on_copy(jam::through_model).or_else(|reason| on_copy(jam::apply).map_err(|_| reason))
+            }
+            _ => on_copy(Step::through_model),
+        }
+    }
+
+    fn on_copy<'a>(
+        &'a self,
+        of: Loop,
+        request: Transformation,
+        apply: fn(Step<'a>) -> Result<Done, String>,
+    ) -> Result<(Scratch, Done), String> {
+        let original = of.header().function();
+        let scratch = Scratch::new(original, self.analyses).ok_or("the function takes the address of a label")?;
+        let step = Step {
+            function: scratch.function(),
+            header: scratch.copy_of(of.header()),
+            analyses: self.analyses,
+            options: self.options,
+            name: &self.name,
+            request,
+            attributes: Attributes::of(of),
+            location: of.location(),
+        };
+        let done = nests::catching(|| Ok(apply(step))).map_err(|panic| panic[0].reason.to_string())??;
+        if self.growth + growth(&scratch) > MAX_GROWTH {
+            return Err(format!("the function would grow by more than the limit of {MAX_GROWTH} instructions"));
+        }
+        scratch.function().verify().map_err(|why| format!("internal error: invalid code was generated: {why}"))?;
+        Ok((scratch, done))
+    }
+
+    fn commit(&mut self, scratch: Scratch, done: Done) {
+        let function = scratch.original();
+        self.growth += growth(&scratch);
+        scratch.commit();
+        for (location, request, outcome) in done.outcomes {
+            self.reports.add(location, request, outcome);
+        }
+        match done.generated {
+            Some(generated) => nests::finish(function, self.analyses, &[generated]),
+            None if has_requests(function) => canonical::clean_up(function, self.analyses),
+            None => {}
+        }
+        canonical::prepare(function, self.analyses, false);
+    }
+}
+
+fn growth(scratch: &Scratch) -> usize {
+    scratch.function().instruction_count().saturating_sub(scratch.original().instruction_count())
+}

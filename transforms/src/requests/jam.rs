@@ -1,0 +1,71 @@
+//! Unroll-and-jam: on the model, or by LLVM's utility for the nests that the model cannot describe.
+//!
+//! ```text
+//! for (i = 0; i < n; i++)          for (i = 0; i + 1 < n; i += 2)                   // outer
+//!   for (j = 0; j < m; j++)   =>     for (j = 0; j < m; j++) { S(i, j); S(i + 1, j); }   // inner
+//!     S(i, j);                     for (; i < n; i++)                               // remainder_outer
+//!                                    for (j = 0; j < m; j++) S(i, j);               // remainder_inner
+//! ```
+//!
+//! `S(i + 1, j)` now runs before `S(i, j + 1)`. It is legal if no such pair touches one cell, other than to read it.
+
+use polly_analysis::loop_metadata::{Attributes, Mode};
+use polly_llvm::Unrolled;
+
+use super::step::{self, Done, Step};
+
+const DEFAULT_COUNT: u32 = 4;
+
+pub(super) fn count(attributes: &Attributes) -> Result<u32, String> {
+    Ok(step::count(attributes, "unroll_and_jam.count")?.unwrap_or(DEFAULT_COUNT))
+}
+
+/// A schedule holds one jam of a loop, so a second is kept from the model and becomes a step of its own.
+pub(super) fn through_model(step: Step) -> Result<Done, String> {
+    let is_jam = |followup: &Attributes| followup.mode(step.request) == Mode::Forced;
+    let Some(second) = step.attributes.followup_only(step.request, "outer").filter(is_jam) else {
+        return step.through_model();
+    };
+    let first = step.attributes.filter(|name| name != "unroll_and_jam.followup_outer");
+    step::set(step.subject(), &first.with([step.marking_followup("outer")]));
+    let done = step.clone().through_model()?;
+    for outer in step.marked("outer") {
+        step::set(outer, &Attributes::of(outer).filter(|name| name != "polly.role.outer").updated(&second));
+    }
+    Ok(done)
+}
+
+pub(super) fn apply(mut step: Step) -> Result<Done, String> {
+    let inner = match step.subject().sub_loops()[..] {
+        [inner] if inner.sub_loops().is_empty() => inner,
+        _ => return Err("it does not hold exactly one loop".into()),
+    };
+    let inner_default = Attributes::of(inner);
+    step::set(inner, &inner_default.filter(|name| name == "mustprogress").with([step.mark("inner")]));
+    step.rotated(inner.header());
+    let facts = step.prepare()?;
+    let count = count(&step.attributes)?.min(if facts.trip_count > 0 { facts.trip_count } else { u32::MAX });
+    step.check_copies(count)?;
+    let inner = step.subject().sub_loops()[0];
+    let (inner_header, inner_depth) = (inner.header(), inner.depth());
+
+    let result = step.analyses.unroll_and_jam_loop(step.header, count);
+    let outer_default = step.inherited([step.flag("unroll_and_jam.disable")]);
+    match result {
+        Unrolled::No => return Err("LLVM cannot prove it safe".into()),
+        Unrolled::Partly => step.pass_on(step.subject(), "outer", &outer_default),
+        Unrolled::Fully => {}
+    }
+    for inner in step.marked("inner") {
+        if inner.header() == inner_header {
+            step.pass_on(inner, "inner", &inner_default);
+            continue;
+        }
+        step.pass_on(inner, "remainder_inner", &inner_default);
+        // A remainder of at most one iteration is no loop.
+        if let Some(outer) = inner.parent().filter(|_| inner.depth() == inner_depth) {
+            step.pass_on(outer, "remainder_outer", &outer_default);
+        }
+    }
+    Ok(step.done(format!("by {count}")))
+}
