@@ -1,8 +1,8 @@
-// A nest with a loop pragma is left as it is.
-// RUN: %plain_clang -O3 -c %s -o %t.plain.o
-// RUN: %clang -O3 -mllvm -polly -Rpass=polly -Rpass-missed=polly -c %s -o %t.o 2>&1 | FileCheck %s
-// RUN: cmp %t.plain.o %t.o
-// CHECK: not optimized: a loop has a pragma
+// A hint on an inner loop does not keep the nest around it from being optimized, and is still met.
+// RUN: %clang -O3 -mllvm -polly -Rpass=polly -c %s -o %t.o 2>&1 | FileCheck %s --implicit-check-not=warning:
+
+// CHECK: optimized loop nest: reordered
+// CHECK: loop unrolled
 
 void f(long n, long m, double a[][256], double b[][256]) {
   for (long j = 0; j < m; j++)
