@@ -36,6 +36,7 @@ commands = {
     "%plain_flang": ["flang-22"],
     "%plugin": [str(plugin)],
     "%same_output": [sys.executable, str(tests / "same_output.py"), f"--plugin={plugin}"],
+    "%loop_outline": [sys.executable, str(tests.parent / "fuzz/chains/outline.py")],
     "%fuzz": ["env", f"PYTHONPATH={tests.parent}", sys.executable, "-m", "fuzz", f"--plugin={plugin}"],
 }
 config.substitutions.extend((name, shlex.join(words)) for name, words in commands.items())

@@ -4,6 +4,8 @@ mod apply;
 mod chain;
 mod parse;
 mod select;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 

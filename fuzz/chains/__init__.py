@@ -1,0 +1,1 @@
+"""Random chains of transformation requests on random small nests."""
