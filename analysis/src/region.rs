@@ -56,6 +56,10 @@ pub fn blocks_between(
 ) -> Option<Vec<Block>> {
     const MAX_BLOCKS: usize = 24;
     let (start, end) = (ordinary_exit(first)?, preheader(second)?);
+    // An earlier loop follows only by way of the back edge around both.
+    if dominates(end, first.header()) {
+        return None;
+    }
     let mut before: IndexSet<Block> = [end].into();
     let mut next = 0;
     while let Some(&block) = before.get_index(next) {

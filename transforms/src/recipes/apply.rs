@@ -197,6 +197,8 @@ impl Attacher<'_> {
                 new = new.with([NO_HEURISTICS, SHIELD].map(|name| attribute(context, name, &[])));
             }
             if new != old {
+                // flang's loops have no ID to say where they start, and later blocks are a poor guide.
+                new = new.with(each.location().map(Location::as_metadata));
                 set(each, &new);
             }
         }
