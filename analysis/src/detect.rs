@@ -8,7 +8,7 @@ use crate::region::{self, Region};
 use crate::rejection::{Reason, Rejection};
 use itertools::Itertools;
 use polly_llvm::{Analyses, Block, Function, Inst, Location, Loop, Opcode, TypeKind, Value};
-use polly_polyhedral::Options;
+use polly_polyhedral::{Fusion, Options};
 
 pub const MAX_DEPTH: usize = 8;
 pub const MAX_BLOCKS: usize = 200;
@@ -153,7 +153,10 @@ impl<'a> Search<'a> {
                         between.all(|inst| role(inst, self.analyses).is_ok())
                     })
                     && run.iter().any(|&earlier| {
-                        passes_data(earlier, next) || passes_data(next, earlier) || reads_alike(earlier, next)
+                        self.options.fusion() == Some(Fusion::Max)
+                            || passes_data(earlier, next)
+                            || passes_data(next, earlier)
+                            || reads_alike(earlier, next)
                     })
                     && [last, next].into_iter().all(|each| self.obstacles(each).is_empty())
             };

@@ -18,5 +18,5 @@ mod summary;
 pub use cost::Target;
 pub use error::{Error, Result, phase};
 pub use optimize::{Optimized, Steps, optimize, realize};
-pub use options::{Backend, Options, Scheduling, Threading};
+pub use options::{Backend, Fusion, Options, Scheduling, Threading};
 pub use polynomial::{Polynomial, gcd};

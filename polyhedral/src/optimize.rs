@@ -83,6 +83,13 @@ pub fn optimize(source: &Scop, options: &Options, target: Target, steps: Steps) 
         let tabled = phase("tabulation", budget, || simplify::tabulate(rewritten.as_ref().unwrap_or(&simple)))?;
         rewritten = tabled.or(rewritten);
     }
+    let mut is_peeled = false;
+    if steps.reschedule {
+        let peeled = phase("peeling", budget.div_ceil(5), || simplify::peel(rewritten.as_ref().unwrap_or(&simple)));
+        if let Some(peeled) = unless_over_budget(peeled)? {
+            (rewritten, is_peeled) = (Some(peeled), true);
+        }
+    }
 
     let in_source_order = |scop: &Scop| -> Result<_> {
         let dependences = phase("dependence analysis", options.dependence_budget, || dependences::compute(scop))?;
@@ -97,12 +104,22 @@ pub fn optimize(source: &Scop, options: &Options, target: Target, steps: Steps) 
         None => (Candidate { scop: simple.clone(), tree: before.tree.clone(), cost: before.cost.clone() }, dependences),
     };
     before.cost = before.cost.as_written();
+    let mut steps = steps;
     if steps.reschedule {
         let proposal =
             phase("scheduling", budget, || schedule::propose(&after.scop, &dependences, &after.cost, options))?;
-        if steps.ignore_cost || after.cost.cycles(&proposal) < 0.98 * after.cost.cycles(&after.tree) {
+        steps.ignore_cost |= schedule::obeys_fusion_option(&after.scop, &proposal, options.fusion());
+        // In the source's order the pieces share one loop, which is then not known to be parallel.
+        if steps.ignore_cost || is_peeled || after.cost.cycles(&proposal) < 0.98 * after.cost.cycles(&after.tree) {
             after.tree = proposal;
         }
+    }
+    // Skewed tiles must run in order, which would leave threads only the loops within one.
+    if steps.reschedule && options.tiling && !steps.use_threads && options.fusion().is_none() {
+        let tiled = phase("time tiling", budget, || {
+            schedule::tile_time(&after.scop, &after.tree, &dependences, &after.cost, options)
+        });
+        after.tree = unless_over_budget(tiled)?.unwrap_or(after.tree);
     }
     let is_forced = options.threading.is_forced;
     let is_threaded =
@@ -170,10 +187,12 @@ fn break_even(before: &Candidate, after: &Candidate) -> Result<Option<SizeTest>>
     };
     let innermost = after.tree.shared_loops(&[heaviest.id]).pop().and_then(|inner| inner.rows[&heaviest.id].moves(0));
     let least_run = (2 * cost.lanes(heaviest.id)).clamp(8, 16);
+    let is_per_step = schedule::is_tiled_in_time(&after.tree, heaviest.id);
     Ok(Some(SizeTest {
+        is_per_step,
         statement: heaviest.id,
         // The extents of a deep nest are far from equal, so it is held to the size of a shallow one.
-        instances: cost.instances(heaviest.id, 0).min(size.powi(3)).min(1e15) as i64,
+        instances: cost.instances(heaviest.id, is_per_step.into()).min(size.powi(3)).min(1e15) as i64,
         innermost: innermost.map(|counter| (counter, least_run)),
     }))
 }

@@ -17,6 +17,10 @@ pub struct Options {
     pub tile_sizes: Vec<u32>,
     /// The size for the positions that `tile_sizes` leaves out.
     pub default_tile_size: Option<u32>,
+    /// Fuse or distribute loops whatever the cost.
+    pub fusion_strategy: Option<Fusion>,
+    /// The same as [`Fusion::Max`], and it wins over `fusion_strategy`.
+    pub greedy_fusion: bool,
     /// Map accumulators onto the array cells that they end up in.
     pub map_scalars: bool,
     /// Load unchanging bounds, strides and pointers once, in the guard.
@@ -38,6 +42,21 @@ pub struct Options {
     pub dependence_budget: u64,
     /// isl operations allowed for each later phase of one region.
     pub schedule_budget: u64,
+}
+
+impl Options {
+    /// `None` leaves fusion to the cost model.
+    pub fn fusion(&self) -> Option<Fusion> {
+        if self.greedy_fusion { Some(Fusion::Max) } else { self.fusion_strategy }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fusion {
+    /// Join neighbouring loops wherever that is legal.
+    Max,
+    /// Keep together only what dependences and scalars tie.
+    Min,
 }
 
 /// Which loops run on threads, and how.
@@ -90,6 +109,8 @@ impl Default for Options {
             tiling: true,
             tile_sizes: Vec::new(),
             default_tile_size: None,
+            fusion_strategy: None,
+            greedy_fusion: false,
             map_scalars: true,
             hoist_invariant_loads: true,
             remove_dead_code: true,

@@ -116,7 +116,10 @@ impl Remarks {
 
 /// Returns whether the function changed.
 pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal, may_be_raw: bool) -> bool {
-    let every_loop = options.process_unprofitable || options.threading.is_wanted() || goal != Goal::Optimize;
+    let every_loop = options.process_unprofitable
+        || options.threading.is_wanted()
+        || options.fusion().is_some()
+        || goal != Goal::Optimize;
     if !has_candidates(function, analyses, every_loop) {
         return false;
     }

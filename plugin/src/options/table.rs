@@ -1,7 +1,7 @@
 //! Every option. Parsing, `--help` and docs/options.md all come from here.
 
 use polly_llvm::HostStorage::{Bool, ExternalBool, Int, IntList, Unread};
-use polly_polyhedral::{Backend, Scheduling};
+use polly_polyhedral::{Backend, Fusion, Scheduling};
 
 use super::Kind::{self, Choice, Count, Size, Sizes, Switch};
 use super::Spec;
@@ -54,6 +54,21 @@ pub static TABLE: &[Spec] = &[
         kind: Size(Some(|options, size| options.default_tile_size = Some(size))),
         host: Int,
         help: "The tile size for loops that the list of sizes leaves out",
+    },
+    Spec {
+        name: "polly-opt-fusion",
+        kind: Choice(
+            &["max", "min"],
+            Some(|options, word| options.fusion_strategy = Some(if word == "max" { Fusion::Max } else { Fusion::Min })),
+        ),
+        host: Unread,
+        help: "Fuse loops wherever legal, or distribute them, whatever the cost",
+    },
+    Spec {
+        name: "polly-loopfusion-greedy",
+        kind: Switch(Some(|options, on| options.greedy_fusion = on)),
+        host: Unread,
+        help: "Fuse loops wherever legal, whatever the cost",
     },
     Spec {
         name: "polly-enable-delicm",
@@ -166,8 +181,6 @@ pub static TABLE: &[Spec] = &[
     },
     accepted("polly-position", Choice(&["early", "after-loopopt", "before-vectorizer"], None), "Place in the pipeline"),
     accepted("polly-vectorizer", Choice(&["none", "stripmine", "polly"], None), "Preparation for the vectorizer"),
-    accepted("polly-opt-fusion", Choice(&["max", "min"], None), "Fusion strategy"),
-    accepted("polly-loopfusion-greedy", Switch(None), "Fuse loops wherever legal"),
     accepted("polly-report", Switch(None), "List the optimized regions"),
     accepted("polly-annotate-metadata-vectorize", Switch(None), "Mark new loops for the vectorizer"),
     // Left to the host, these could start its built-in Polly even without `-polly`.

@@ -28,7 +28,7 @@ fn the_last_value_wins() {
 
 #[test]
 fn options_without_effect_are_still_validated() {
-    assert_eq!(parse("-polly-opt-fusion=max -polly-report"), Ok(Options::default()));
+    assert_eq!(parse("-polly-position=early -polly-report"), Ok(Options::default()));
     assert_eq!(
         parse("-polly-vectorizer=yes").unwrap_err(),
         "for the --polly-vectorizer option: invalid value 'yes', expected one of none, stripmine, polly"

@@ -35,7 +35,7 @@ fn access_cycles(access: &AccessProfile, counter: Option<usize>, lanes: f64) -> 
     let scattered = if lanes > 1.0 { scalar + 0.5 } else { scalar };
     match counter.map_or(Step::Far, |counter| access.steps[counter]) {
         Step::Still => 0.0,
-        _ if access.is_irregular => scattered + 1.0,
+        _ if counter.map_or(access.irregular, |counter| access.irregular >> counter & 1) != 0 => scattered + 1.0,
         _ if access.is_ours => scalar / lanes,
         Step::Bytes(bytes) if bytes.abs() == access.bytes => scalar / lanes,
         Step::Bytes(bytes) if bytes.abs() <= 4 * access.bytes => scattered.min(3.0 * scalar / lanes).min(scalar),

@@ -12,6 +12,7 @@ use crate::model::{Scop, StmtId};
 use crate::schedule::{Carries, Loop, Tree};
 use indexmap::IndexMap;
 use profile::Profile;
+pub(crate) use profile::extent;
 use std::rc::Rc;
 
 /// What the optimizer knows about the machine and the function that it compiles for.

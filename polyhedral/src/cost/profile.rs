@@ -27,8 +27,8 @@ pub(super) struct AccessProfile {
     pub spread: Vec<i64>,
     /// We choose its layout, so it is contiguous along whichever loop is innermost.
     pub is_ours: bool,
-    /// Its subscripts are clamped or wrapped.
-    pub is_irregular: bool,
+    /// A bit for each counter in a subscript that is clamped or wrapped.
+    pub irregular: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -65,7 +65,7 @@ fn latency(class: OpClass) -> f64 {
 }
 
 /// The most values of `counter` in `domain` while the counters that `same` accepts stand still.
-fn extent(domain: &Set, depth: usize, counter: usize, same: impl Fn(usize) -> bool) -> Result<Option<i64>> {
+pub(crate) fn extent(domain: &Set, depth: usize, counter: usize, same: impl Fn(usize) -> bool) -> Result<Option<i64>> {
     let pairs = (0..depth)
         .filter(|&dim| same(dim))
         .fold(domain.times(domain), |all, dim| all.equate(Dim::In, dim, Dim::Out, dim));
@@ -169,7 +169,7 @@ fn access_profiles(scop: &Scop, statement: &Statement) -> Result<Vec<AccessProfi
             subscripts: parts.iter().map(|part| mask(&part.0)).collect(),
             spread: Vec::new(),
             is_ours: array.is_temporary(),
-            is_irregular: parts.iter().any(|part| !part.2),
+            irregular: parts.iter().filter(|part| !part.2).fold(0, |all, part| all | mask(&part.0)),
         };
         profiles.push((profile, parts.iter().map(|part| part.1).collect()));
     }

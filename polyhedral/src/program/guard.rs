@@ -17,6 +17,8 @@ pub struct SizeTest {
     pub statement: StmtId,
     /// The least number of points in the box around its domain.
     pub instances: i64,
+    /// The box leaves out the outermost counter, since only the size of the grid matters.
+    pub is_per_step: bool,
     /// The counter of its new innermost loop, and the least number of values that it must take.
     pub innermost: Option<(usize, i64)>,
 }
@@ -143,7 +145,8 @@ fn size_tests(scop: &Scop, test: SizeTest) -> Result<Vec<Expr>> {
         Ok(high.with(Op::Sub, &low).with(Op::Add, &Expr::Const(1)))
     };
     let extents: Vec<Expr> = (0..statement.depth()).map(extent).collect::<Result<_>>()?;
-    let volume = extents.iter().fold(Expr::Const(1), |all, extent| all.with(Op::Mul, extent));
+    let volume =
+        extents.iter().skip(test.is_per_step.into()).fold(Expr::Const(1), |all, extent| all.with(Op::Mul, extent));
     let innermost = test.innermost.map(|(counter, least)| (&extents[counter], least));
     // Constant sizes were weighed when the schedule was chosen.
     let tests =

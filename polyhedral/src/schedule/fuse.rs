@@ -10,9 +10,9 @@
 
 use super::edges::Edges;
 use super::{Loop, Tree};
-use crate::Result;
 use crate::cost::CostModel;
 use crate::model::{Scop, StmtId};
+use crate::{Fusion, Result};
 use itertools::Itertools;
 
 const MAX_DELAY: i64 = 4;
@@ -20,11 +20,28 @@ const MAX_DELAY: i64 = 4;
 pub(super) struct Fuser<'a> {
     pub scop: &'a Scop,
     pub cost: &'a CostModel,
+    /// Overrides the cost model.
+    pub fusion: Option<Fusion>,
+}
+
+/// Whether `tree` departs from the source in the way that the user asked for, which counts as a gain.
+pub fn obeys_fusion_option(scop: &Scop, tree: &Tree, fusion: Option<Fusion>) -> bool {
+    let Some(fusion) = fusion else { return false };
+    scop.statements.iter().tuple_combinations().any(|(a, b)| {
+        let shared = tree.shared_loops(&[a.id, b.id]).iter().filter(|outer| outer.tile == 1).count();
+        match fusion {
+            Fusion::Max => shared > a.shared_loops(b),
+            Fusion::Min => shared < a.shared_loops(b),
+        }
+    })
 }
 
 impl Fuser<'_> {
     /// Fuses throughout `tree`, which lies inside `outer`. Its loops must know what they carry.
     pub fn run(&self, tree: Tree, edges: &Edges, outer: &[&Loop]) -> Result<Tree> {
+        if self.fusion == Some(Fusion::Min) {
+            return Ok(tree);
+        }
         let mut parts: Vec<Tree> = Vec::new();
         for part in tree.into_parts() {
             let part = self.within(part, edges, outer)?;
@@ -50,6 +67,17 @@ impl Fuser<'_> {
         Ok(Tree::Loop(Box::new(Loop { body, ..(**inner).clone() })))
     }
 
+    /// Whether the two run through different iterations of one source loop, and so have nothing to share.
+    fn are_peeled_apart(&self, first: &Loop, second: &Loop) -> Result<bool> {
+        for (a, b) in first.rows.keys().cartesian_product(second.rows.keys()) {
+            let (a, b) = (self.scop.statement(*a), self.scop.statement(*b));
+            if a.loops != b.loops || !a.domain.is_disjoint(&b.domain)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     fn fused(&self, first: &Loop, second: &Loop, edges: &Edges, outer: &[&Loop]) -> Result<Option<Tree>> {
         let were_one = first.rows.iter().cartesian_product(&second.rows).any(|((a, x), (b, y))| {
             let shared = self.scop.statement(*a).shared_loops(self.scop.statement(*b));
@@ -60,7 +88,11 @@ impl Fuser<'_> {
             rows.rows.keys().flat_map(accesses).collect_vec()
         };
         let share_data = arrays(first).iter().any(|array| arrays(second).contains(array));
-        if first.tile != second.tile || !(were_one || share_data) {
+        let is_greedy = self.fusion == Some(Fusion::Max);
+        if first.tile != second.tile || !(is_greedy || were_one || share_data) {
+            return Ok(None);
+        }
+        if first.is_innermost() && self.are_peeled_apart(first, second)? {
             return Ok(None);
         }
         let mut delay = 0;
@@ -80,7 +112,7 @@ impl Fuser<'_> {
 
         let apart = Tree::Sequence([first, second].map(|part| Tree::Loop(Box::new(part.clone()))).into());
         let needed = if were_one { 1.001 } else { 0.95 };
-        Ok((self.cost.cycles_inside(outer, &joined) < needed * self.cost.cycles_inside(outer, &apart))
+        Ok((is_greedy || self.cost.cycles_inside(outer, &joined) < needed * self.cost.cycles_inside(outer, &apart))
             .then_some(joined))
     }
 }

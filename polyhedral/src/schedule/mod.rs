@@ -7,16 +7,19 @@ mod nest;
 mod rows;
 mod split;
 mod threads;
+mod time;
 mod tree;
 mod wishes;
 
+pub use fuse::obeys_fusion_option;
 pub use threads::{can_thread, choose_threads, cycles_with_threads};
+pub use time::{is_tiled_in_time, tile_time};
 pub use tree::{Carries, Loop, Row, Rows, Style, Tree};
 
 use crate::cost::CostModel;
 use crate::dependences::Dependence;
 use crate::model::Scop;
-use crate::{Error, Options, Result};
+use crate::{Error, Fusion, Options, Result};
 use edges::Edges;
 use itertools::Itertools;
 use rows::Freedom;
@@ -29,9 +32,20 @@ pub fn annotate(tree: Tree, dependences: &[Dependence]) -> Result<Tree> {
 /// The cheapest schedule found, which may be no better than the source's.
 pub fn propose(scop: &Scop, dependences: &[Dependence], cost: &CostModel, options: &Options) -> Result<Tree> {
     let edges = Edges::new(dependences);
-    let attempt = |freedom| {
+    let fusion = options.fusion();
+    let schedule = |freedom, options: &Options| {
         let tree = nest::Scheduler { scop, cost, options, freedom }.run(&edges)?;
-        fuse::Fuser { scop, cost }.run(edges.annotate(tree)?, &edges, &[])
+        fuse::Fuser { scop, cost, fusion }.run(edges.annotate(tree)?, &edges, &[])
+    };
+    let attempt = |freedom| -> Result<Tree> {
+        let tree = schedule(freedom, options)?;
+        if fusion != Some(Fusion::Max) {
+            return Ok(tree);
+        }
+        // Nests with unlike tiles cannot be joined.
+        let untiled = schedule(freedom, &Options { tiling: false, ..options.clone() })?;
+        let bodies = |tree: &Tree| tree.loops().iter().filter(|inner| inner.is_innermost()).count();
+        Ok(if bodies(&untiled) < bodies(&tree) { untiled } else { tree })
     };
     let bold = match attempt(Freedom::AnyCounter) {
         Ok(tree) if follows_source_loops(scop, &tree) => return Ok(tree),

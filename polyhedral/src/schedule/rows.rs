@@ -58,9 +58,14 @@ pub(super) fn shared_loop(
         };
         choices.push((other.id, counters.into_iter().map(|counter| Row::new(other.depth(), counter)).collect()));
     }
-    let mut search = Search { edges: edges.binding().collect(), choices, distances: HashMap::new(), attempts: 0 };
-    let rows = search.extend(&mut Rows::new())?;
+    let rows = first_legal(choices, edges)?;
     Ok(rows.filter(|rows| freedom == Freedom::AnyCounter || rows.values().all(|row| row.constant == 0)))
+}
+
+/// One of its `choices` for each statement, shifted so that no dependence runs backwards.
+pub(super) fn first_legal(choices: Vec<(StmtId, Vec<Row>)>, edges: &Edges) -> Result<Option<Rows>> {
+    Search { edges: edges.binding().collect(), choices, distances: HashMap::new(), attempts: 0 }
+        .extend(&mut Rows::new())
 }
 
 impl Search<'_> {

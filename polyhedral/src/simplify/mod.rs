@@ -1,17 +1,21 @@
 //! Rewrites of the model that keep the source's order and free the scheduler's hands.
 
+mod borders;
 mod cells;
 mod copies;
 mod dead;
 mod merge;
+mod pivots;
 mod tables;
 
+pub use borders::peel;
 pub use dead::remove_dead_code;
 pub use tables::tabulate;
 pub(crate) use tables::{counters_used, extracted};
 
-use crate::model::{Scop, Statement};
+use crate::model::{Scop, Statement, param_ranges};
 use crate::{Options, Result};
+use polly_isl::Set;
 
 /// Takes the scalars that LLVM's earlier passes made and puts them back where they came from, as far as it can.
 pub fn simplify(scop: &Scop, options: &Options) -> Result<Scop> {
@@ -25,6 +29,7 @@ pub fn simplify(scop: &Scop, options: &Options) -> Result<Scop> {
 
 /// Drops what the guard rules out from the domains, and the statements that are left with no instance.
 fn under_assumptions(scop: &Scop) -> Result<Scop> {
+    let scop = &Scop { assumed: possible_cases(scop)?, ..scop.clone() };
     let facts = scop.facts();
     let mut statements: Vec<Statement> = Vec::new();
     for statement in &scop.statements {
@@ -35,6 +40,21 @@ fn under_assumptions(scop: &Scop) -> Result<Scop> {
         }
     }
     Ok(Scop { statements, ..scop.clone() })
+}
+
+/// The assumptions without cases such as `n >= 2^31` for an `int`, which would split every domain in two.
+fn possible_cases(scop: &Scop) -> Result<Set> {
+    if scop.assumed.piece_count()? < 2 {
+        return Ok(scop.assumed.clone());
+    }
+    let ranges = param_ranges(&scop.params, &scop.assumed.used_params()?);
+    let mut possible: Option<Set> = None;
+    for case in scop.assumed.pieces()? {
+        if !case.is_disjoint(&ranges)? {
+            possible = Some(possible.map_or(case.clone(), |all| all.union(&case)));
+        }
+    }
+    Ok(possible.unwrap_or_else(|| scop.assumed.clone()))
 }
 
 /// Removes the writes to temporaries that no other result needs, and the statements that then do nothing.
