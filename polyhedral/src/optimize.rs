@@ -5,7 +5,7 @@ use crate::error::phase;
 use crate::model::{Scop, Statement};
 use crate::program::{Plan, Program, SizeTest};
 use crate::schedule::{self, Tree};
-use crate::{Error, Options, Result, checker, dependences, simplify, storage, summary};
+use crate::{Error, Options, Result, checker, contraction, dependences, simplify, storage, summary};
 use indexmap::IndexMap;
 
 /// The model is rough, so a schedule must promise this speed-up to be taken.
@@ -213,6 +213,9 @@ fn checked_storage(scop: &Scop, tree: &Tree) -> Result<IndexMap<crate::model::Ar
             )));
         }
         all.insert(temporary, storage);
+    }
+    for array in scop.array_ids() {
+        all.extend(contraction::single_cell(scop, tree, array)?.map(|storage| (array, storage)));
     }
     Ok(all)
 }

@@ -19,6 +19,8 @@ pub(crate) fn changes(scop: &Scop, tree: &Tree, program: &Program, removed_dead_
         program.buffers.iter().filter(|(array, buffer)| !is_table(**array) && !matches!(buffer, Buffer::Register(_)));
     let expanded = expanded.count();
     note(expanded > 0, format!("expanded {}", count(expanded, "scalar")));
+    let contracted = program.buffers.keys().filter(|&&array| !scop.array(array).is_temporary()).count();
+    note(contracted > 0, format!("contracted {}", count(contracted, "local array")));
 
     let together =
         |a: &Statement, b: &Statement| tree.shared_loops(&[a.id, b.id]).iter().filter(|outer| outer.tile == 1).count();

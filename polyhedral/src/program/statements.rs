@@ -3,7 +3,7 @@
 use super::expr::Translator;
 use super::guard::bounds;
 use super::{Address, Anchor, Buffer, Code, Expr, Op, Plan};
-use crate::model::{Access, ArrayId, Base, Node, Place, Statement, StmtId};
+use crate::model::{Access, ArrayId, Base, Node, Statement, StmtId};
 use crate::schedule::Style;
 use crate::storage::Extent;
 use crate::{Error, Result};
@@ -26,7 +26,8 @@ pub(super) fn buffers(plan: &Plan) -> Result<(IndexMap<ArrayId, BufferShape>, Op
     let mut stack_left = if plan.target.is_hosted { HOSTED_STACK_BYTES } else { FREESTANDING_STACK_BYTES };
     let (mut shapes, mut heap) = (IndexMap::new(), None::<Expr>);
     for (&array, storage) in plan.storage {
-        let (Place::Temporary(element) | Place::Table(element)) = plan.scop.array(array).place else { continue };
+        let mut accesses = plan.scop.users(array).flat_map(Statement::accesses).map(|(_, access)| access);
+        let Some(&Access { element, .. }) = accesses.find(|access| access.array == array) else { continue };
         let mut dims = vec![(Expr::Const(0), Expr::Const(0)); storage.dims.len()];
         let mut bytes = Expr::Const((element.bytes as u64).next_power_of_two() as i64);
         for &dim in storage.order.iter().rev() {
@@ -99,7 +100,7 @@ fn address(
     let translator = Translator { scop: plan.scop };
     let subscripts: Vec<Expr> =
         access.subscripts.iter().map(|subscript| translator.function(subscript)).try_collect()?;
-    if let Some(layout) = plan.scop.array(access.array).layout() {
+    if let Some(layout) = plan.scop.array(access.array).layout().filter(|_| !buffers.contains_key(&access.array)) {
         let strides: Vec<Expr> = layout.strides.iter().map(Expr::from_invariant).try_collect()?;
         let terms = strides.iter().zip(&subscripts).map(|(stride, subscript)| stride.with(Op::Mul, subscript));
         let anchor = match &layout.base {
