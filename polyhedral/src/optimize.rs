@@ -188,11 +188,12 @@ fn break_even(before: &Candidate, after: &Candidate) -> Result<Option<SizeTest>>
     let innermost = after.tree.shared_loops(&[heaviest.id]).pop().and_then(|inner| inner.rows[&heaviest.id].moves(0));
     let least_run = (2 * cost.lanes(heaviest.id)).clamp(8, 16);
     let is_per_step = schedule::is_tiled_in_time(&after.tree, heaviest.id);
+    let grid = if is_per_step { schedule::least_grid(&after.scop, heaviest) } else { 0.0 };
     Ok(Some(SizeTest {
         is_per_step,
         statement: heaviest.id,
         // The extents of a deep nest are far from equal, so it is held to the size of a shallow one.
-        instances: cost.instances(heaviest.id, is_per_step.into()).min(size.powi(3)).min(1e15) as i64,
+        instances: cost.instances(heaviest.id, is_per_step.into()).min(size.powi(3)).min(1e15).max(grid) as i64,
         innermost: innermost.map(|counter| (counter, least_run)),
     }))
 }

@@ -13,7 +13,7 @@ mod wishes;
 
 pub use fuse::obeys_fusion_option;
 pub use threads::{can_thread, choose_threads, cycles_with_threads};
-pub use time::{is_tiled_in_time, tile_time};
+pub use time::{is_tiled_in_time, least_grid, tile_time};
 pub use tree::{Carries, Loop, Row, Rows, Style, Tree};
 
 use crate::cost::CostModel;

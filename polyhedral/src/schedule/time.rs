@@ -27,6 +27,8 @@ const ROW_BYTES: i64 = 4096;
 /// The tile's size along the other loops of a plane, and of a volume.
 const PLANE_ROWS: i64 = 32;
 const VOLUME_ROWS: i64 = 16;
+/// Less data than this stays in the last cache, where skewed tiles only add overhead.
+const LEAST_BYTES: f64 = 8e6;
 /// The cost model overlooks the cells that a skewed tile gains at each step.
 const MARGIN: f64 = 0.9;
 
@@ -50,6 +52,9 @@ pub fn tile_time(
         if !(3..=4).contains(&lead.depth()) || !members.iter().all(suits) || !sweeps(lead)? {
             continue;
         }
+        if cost.instances(lead.id, 1) < least_grid(scop, lead) {
+            continue;
+        }
         let edges = Edges::new(dependences).among(&part.statements());
         if let Some(tiled) = tiled(scop, &members, lead, &edges, options)?
             && cost.cycles(&tiled) < MARGIN * cost.cycles(part)
@@ -58,6 +63,13 @@ pub fn tile_time(
         }
     }
     Ok(is_changed.then(|| Tree::sequence(parts)))
+}
+
+/// The cells in one step of `lead` from which the arrays of its nest overflow the cache.
+pub fn least_grid(scop: &Scop, lead: &Statement) -> f64 {
+    let nest = scop.statements.iter().filter(|other| other.shared_loops(lead) > 0);
+    let arrays = nest.flat_map(Statement::accesses).map(|(_, access)| access).unique_by(|access| access.array);
+    LEAST_BYTES / arrays.map(|access| access.element.bytes).sum::<i64>().max(1) as f64
 }
 
 /// Whether [`tile_time`] made the loops around `statement`.
