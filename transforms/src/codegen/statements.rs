@@ -194,7 +194,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn alignment(&self, access: &Access) -> u32 {
-        if self.scop.array(access.array).is_temporary() {
+        if self.program.buffers.contains_key(&access.array) {
             (access.element.bytes as u32).next_power_of_two().min(16)
         } else {
             access.alignment
