@@ -29,8 +29,6 @@ const PLANE_ROWS: i64 = 32;
 const VOLUME_ROWS: i64 = 16;
 /// Less data than this stays in the last cache, where skewed tiles only add overhead.
 const LEAST_BYTES: f64 = 8e6;
-/// The cost model overlooks the cells that a skewed tile gains at each step.
-const MARGIN: f64 = 0.9;
 
 /// `tree` with its outermost loops tiled in time where that pays, or `None` if it does nowhere.
 pub fn tile_time(
@@ -57,7 +55,7 @@ pub fn tile_time(
         }
         let edges = Edges::new(dependences).among(&part.statements());
         if let Some(tiled) = tiled(scop, &members, lead, &edges, options)?
-            && cost.cycles(&tiled) < MARGIN * cost.cycles(part)
+            && cost.cycles(&tiled) < cost.cycles(part)
         {
             (*part, is_changed) = (tiled, true);
         }
