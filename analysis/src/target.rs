@@ -9,8 +9,15 @@ pub fn target(function: Function, analyses: Analyses) -> Target {
     let is_kernel_code = function.has_attribute("noimplicitfloat") || function.has_attribute("noredzone");
     let has_heap = ["malloc", "free"].iter().all(|name| analyses.has_library_function(function, name))
         && errno_accessor(function).is_some();
+    let vector_bytes = if function.has_attribute("noimplicitfloat") { 0 } else { i64::from(facts.vector_bits / 8) };
+    // LLVM's tuning avoids AVX-512 for stray loops. A kernel gains from it, unless the user has chosen a width.
+    let has_zmm = function
+        .string_attribute("target-features")
+        .is_some_and(|features| features.split(',').any(|feature| feature == "+avx512vl"));
+    let is_wider = has_zmm && vector_bytes > 0 && !function.has_attribute("prefer-vector-width");
     Target {
-        vector_bytes: if function.has_attribute("noimplicitfloat") { 0 } else { i64::from(facts.vector_bits / 8) },
+        widest_vector_bytes: if is_wider { 64 } else { vector_bytes },
+        vector_bytes,
         vector_registers: facts.vector_registers.into(),
         has_masked_stores: facts.has_masked_store,
         line_bytes: or(facts.cache_line, usual.line_bytes),

@@ -11,7 +11,7 @@
 use crate::dataflow::{self, Origins, Producer};
 use crate::dependences::in_source_order;
 use crate::model::{ArrayId, Scop, Slot, Statement, StmtId, Touch};
-use crate::schedule::{Carries, Tree};
+use crate::schedule::{Carries, Style, Tree};
 use crate::storage::{Extent, Storage};
 use crate::{Error, Result};
 use indexmap::IndexMap;
@@ -187,6 +187,9 @@ pub fn violation(scop: &Scop, tree: &Tree) -> Result<Option<Violation>> {
                 // Tiles only group iterations, so a pair may share one however far apart it is.
                 if schedule_loop.tile == 1 {
                     pairs = pairs.intersect(&from.eq_map(&to));
+                } else if schedule_loop.style == Style::Block {
+                    pairs =
+                        pairs.intersect(&schedule_loop.iteration(first.id).eq_map(&schedule_loop.iteration(second.id)));
                 }
             }
             if !(kept && (stays_ahead || commute || pairs.is_empty()?)) {

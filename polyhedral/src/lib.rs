@@ -1,7 +1,8 @@
 //! The model of a loop nest and everything that works on it. This crate knows isl, and nothing of LLVM.
 
 pub mod checker;
-mod contraction;
+pub mod contraction;
+mod local_arrays;
 pub mod cost;
 pub mod dataflow;
 pub mod dependences;

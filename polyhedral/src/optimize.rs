@@ -2,10 +2,10 @@
 
 use crate::cost::{CostModel, Target};
 use crate::error::phase;
-use crate::model::{Scop, Statement};
+use crate::model::{Array, Place, Scop, Statement};
 use crate::program::{Plan, Program, SizeTest};
-use crate::schedule::{self, Tree};
-use crate::{Error, Options, Result, checker, contraction, dependences, simplify, storage, summary};
+use crate::schedule::{self, Style, Tree};
+use crate::{Error, Options, Result, checker, dependences, local_arrays, simplify, storage, summary};
 use indexmap::IndexMap;
 
 /// The model is rough, so a schedule must promise this speed-up to be taken.
@@ -113,6 +113,19 @@ pub fn optimize(source: &Scop, options: &Options, target: Target, steps: Steps) 
         if steps.ignore_cost || is_peeled || after.cost.cycles(&proposal) < 0.98 * after.cost.cycles(&after.tree) {
             after.tree = proposal;
         }
+        let blocked = phase("scheduling", budget, || {
+            let split = if options.uses_kernels() { schedule::split_updates(&after.scop, &dependences)? } else { None };
+            let Some(scop) = split else { return Ok(None) };
+            let (dependences, cost) = (dependences::compute(&scop)?, CostModel::new(&scop, target)?);
+            let tree = schedule::propose(&scop, &dependences, &cost, options)?;
+            Ok(tree.has_kernel().then_some(Candidate { scop, tree, cost }))
+        });
+        if let Some(blocked) = unless_over_budget(blocked)? {
+            after = blocked;
+        }
+        if after.tree.has_kernel() {
+            after.scop.arrays.push(Array { name: "panels".into(), place: Place::Panels, live_out: false });
+        }
     }
     // Skewed tiles must run in order, which would leave threads only the loops within one.
     if steps.reschedule && options.tiling && !steps.use_threads && options.fusion().is_none() {
@@ -185,8 +198,16 @@ fn break_even(before: &Candidate, after: &Candidate) -> Result<Option<SizeTest>>
     let Some(heaviest) = after.scop.statements.iter().max_by(|a, b| weight(a).total_cmp(&weight(b))) else {
         return Ok(None);
     };
-    let innermost = after.tree.shared_loops(&[heaviest.id]).pop().and_then(|inner| inner.rows[&heaviest.id].moves(0));
-    let least_run = (2 * cost.lanes(heaviest.id)).clamp(8, 16);
+    let loops = after.tree.shared_loops(&[heaviest.id]);
+    let least = |inner: &&schedule::Loop| {
+        let least = match inner.style {
+            Style::Kernel => crate::contraction::LEAST_EXTENT,
+            Style::Unrolled => schedule::jam::LEAST_EXTENT,
+            _ if inner.is_innermost() => (2 * cost.lanes(heaviest.id)).clamp(8, 16),
+            _ => return None,
+        };
+        Some((inner.rows[&heaviest.id].moves(0)?, least))
+    };
     let is_per_step = schedule::is_tiled_in_time(&after.tree, heaviest.id);
     let grid = if is_per_step { schedule::least_grid(&after.scop, heaviest) } else { 0.0 };
     Ok(Some(SizeTest {
@@ -194,7 +215,7 @@ fn break_even(before: &Candidate, after: &Candidate) -> Result<Option<SizeTest>>
         statement: heaviest.id,
         // The extents of a deep nest are far from equal, so it is held to the size of a shallow one.
         instances: cost.instances(heaviest.id, is_per_step.into()).min(size.powi(3)).min(1e15).max(grid) as i64,
-        innermost: innermost.map(|counter| (counter, least_run)),
+        extents: loops.iter().filter_map(least).collect(),
     }))
 }
 
@@ -216,7 +237,7 @@ fn checked_storage(scop: &Scop, tree: &Tree) -> Result<IndexMap<crate::model::Ar
         all.insert(temporary, storage);
     }
     for array in scop.array_ids() {
-        all.extend(contraction::single_cell(scop, tree, array)?.map(|storage| (array, storage)));
+        all.extend(local_arrays::single_cell(scop, tree, array)?.map(|storage| (array, storage)));
     }
     Ok(all)
 }

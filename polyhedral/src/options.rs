@@ -21,6 +21,11 @@ pub struct Options {
     pub fusion_strategy: Option<Fusion>,
     /// The same as [`Fusion::Max`], and it wins over `fusion_strategy`.
     pub greedy_fusion: bool,
+    /// Run contractions as packed matrix kernels.
+    pub matrix_kernels: bool,
+    /// Unroll and jam where the cost model expects a gain.
+    pub register_tiling: bool,
+    pub vectorizer: Vectorizer,
     /// Map accumulators onto the array cells that they end up in.
     pub map_scalars: bool,
     /// Load unchanging bounds, strides and pointers once, in the guard.
@@ -99,6 +104,25 @@ pub enum Scheduling {
     Runtime,
 }
 
+/// Who makes the vector code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Vectorizer {
+    /// Our own kernels where they apply, and LLVM elsewhere.
+    Best,
+    /// LLVM, on loops that we have marked as parallel.
+    Llvm,
+    /// We neither emit vectors nor mark loops.
+    None,
+}
+
+impl Options {
+    /// Tile sizes from the user mean plain tiles of just those sizes.
+    pub fn uses_kernels(&self) -> bool {
+        let has_sizes = !self.tile_sizes.is_empty() || self.default_tile_size.is_some();
+        self.matrix_kernels && self.tiling && !has_sizes && self.vectorizer == Vectorizer::Best
+    }
+}
+
 impl Default for Options {
     fn default() -> Self {
         Options {
@@ -111,6 +135,9 @@ impl Default for Options {
             default_tile_size: None,
             fusion_strategy: None,
             greedy_fusion: false,
+            matrix_kernels: true,
+            register_tiling: true,
+            vectorizer: Vectorizer::Best,
             map_scalars: true,
             hoist_invariant_loads: true,
             remove_dead_code: true,

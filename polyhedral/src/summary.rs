@@ -2,7 +2,7 @@
 
 use crate::model::{Place, Scop, Statement};
 use crate::program::{Ast, Buffer, Program, Step};
-use crate::schedule::{Carries, Tree};
+use crate::schedule::{Carries, Style, Tree};
 use itertools::Itertools;
 
 pub(crate) fn changes(scop: &Scop, tree: &Tree, program: &Program, removed_dead_code: bool) -> Vec<String> {
@@ -15,8 +15,9 @@ pub(crate) fn changes(scop: &Scop, tree: &Tree, program: &Program, removed_dead_
     let is_table = |array| matches!(scop.array(array).place, Place::Table(_));
     let tables = program.buffers.keys().filter(|&&array| is_table(array)).count();
     note(tables > 0, format!("precomputed {}", count(tables, "costly expression")));
-    let expanded =
-        program.buffers.iter().filter(|(array, buffer)| !is_table(**array) && !matches!(buffer, Buffer::Register(_)));
+    let expanded = program.buffers.iter().filter(|(array, buffer)| {
+        matches!(scop.array(**array).place, Place::Temporary(_)) && !matches!(buffer, Buffer::Register(_))
+    });
     let expanded = expanded.count();
     note(expanded > 0, format!("expanded {}", count(expanded, "scalar")));
     let contracted = program.buffers.keys().filter(|&&array| !scop.array(array).is_temporary()).count();
@@ -31,6 +32,23 @@ pub(crate) fn changes(scop: &Scop, tree: &Tree, program: &Program, removed_dead_
     let deepest = scop.statements.iter().map(Statement::depth).max();
     for statement in scop.statements.iter().filter(|statement| Some(statement.depth()) == deepest) {
         let loops = tree.shared_loops(&[statement.id]);
+        let is_copies = |inner: &&&crate::schedule::Loop| inner.style == Style::Unrolled;
+        let jammed = loops.iter().find(is_copies).and_then(|copies| {
+            loops.iter().rfind(|tile| tile.tile > 1 && tile.rows[&statement.id] == copies.rows[&statement.id])
+        });
+        if let Some((counter, factor)) =
+            jammed.and_then(|tile| Some((tile.rows[&statement.id].as_counter()?, tile.tile)))
+        {
+            note(
+                true,
+                format!("unrolled and jammed {} by {factor}", scop.loops[statement.loops[counter].index()].name),
+            );
+        }
+        let as_points = |outer: &&crate::schedule::Loop| match jammed.is_some_and(|tile| std::ptr::eq(*tile, *outer)) {
+            true => crate::schedule::Loop::new(outer.rows.clone(), 1, Tree::Sequence(Vec::new())),
+            false => crate::schedule::Loop { body: Tree::Sequence(Vec::new()), rows: outer.rows.clone(), ..**outer },
+        };
+        let loops = loops.iter().filter(|outer| !is_copies(outer)).map(as_points).collect_vec();
         let counters =
             loops.iter().filter_map(|outer| Some((outer.rows[&statement.id].counters().next_back()?, outer.tile)));
         let (points, tiles): (Vec<_>, Vec<_>) = counters.partition(|&(_, tile)| tile == 1);
@@ -45,6 +63,16 @@ pub(crate) fn changes(scop: &Scop, tree: &Tree, program: &Program, removed_dead_
         note(is_parallel, "proved the innermost loop parallel".into());
     }
     for node in program.ast.descendants() {
+        if let Ast::RegisterBlock(block) = node {
+            note(
+                true,
+                format!(
+                    "reordered into a packed matrix kernel of {} x {} cells",
+                    block.blocking.rows,
+                    block.blocking.columns()
+                ),
+            );
+        }
         if let Ast::For(inner) = node
             && let Some(source) = inner.source
         {

@@ -198,6 +198,7 @@ impl Builder<'_> {
             class: operations::class(inst),
             result: is_storable.then(|| self.element(inst.ty())),
             reducer: operations::reducer(inst),
+            has_vector_form: operations::has_vector_form(inst),
             errno,
         };
         Ok(draft.body.add(Node::Op(operation, operands)))
@@ -228,6 +229,7 @@ impl Builder<'_> {
             class: OpClass::Simple,
             result: Some(self.element(phi.ty())),
             reducer: None,
+            has_vector_form: false,
             errno: Errno::Untouched,
         };
         Ok(draft.body.add(Node::Op(operation, operands)))

@@ -105,6 +105,22 @@ pub(crate) fn class(inst: Inst) -> OpClass {
     }
 }
 
+pub(crate) fn has_vector_form(inst: Inst) -> bool {
+    use Opcode::*;
+    const INTRINSICS: [&str; 10] =
+        ["fmuladd", "fma", "fabs", "minnum", "maxnum", "smin", "smax", "umin", "umax", "abs"];
+    let is_number = |value: polly_llvm::Value| {
+        matches!(value.ty().kind(), TypeKind::Int(1 | 8 | 16 | 32 | 64) | TypeKind::Float(32 | 64))
+    };
+    let is_known = match inst.opcode() {
+        Call => inst.intrinsic_name().is_some_and(|name| INTRINSICS.contains(&name.trim_start_matches("llvm."))),
+        Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr | FAdd | FSub | FMul | FDiv | FNeg | ICmp | FCmp
+        | Select => true,
+        opcode => matches!(opcode, SExt | ZExt | Trunc | SIToFP | UIToFP | FPExt | FPTrunc),
+    };
+    is_known && value_operands(inst).into_iter().chain([inst.value()]).all(is_number)
+}
+
 /// Integer operations reorder exactly. Floating-point ones do not, so they need the user's `reassoc`.
 pub(crate) fn reducer(inst: Inst) -> Option<Reducer> {
     let (family, running_operands) = match (inst.opcode(), inst.intrinsic_name().as_deref()) {

@@ -56,6 +56,7 @@ impl Val {
 
 methods! { Aff:
     pub to_pw_aff = isl_pw_aff_from_aff(take) -> PwAff;
+    pub neg = isl_aff_neg(take) -> Aff;
     pub constant_val = isl_aff_get_constant_val(keep) -> Val;
     pub coefficient_val = isl_aff_get_coefficient_val(keep, keep dim: Dim, keep position: usize) -> Val;
     pub involves_dims = isl_aff_involves_dims(keep, keep dim: Dim, keep first: usize, keep count: usize) -> Result<bool>;

@@ -22,6 +22,8 @@ objects! {
     pub Map = "isl_map";
     BasicMap = "isl_basic_map";
     BasicSetList = "isl_basic_set_list";
+    BasicSetConstraints = "isl_constraint_list";
+    Constraint = "isl_constraint";
     PwMultiAff = "isl_pw_multi_aff";
     pub(crate) Space = "isl_space";
     pub(crate) Id = "isl_id";
@@ -51,6 +53,15 @@ methods! { Space: universe = isl_set_universe(take) -> Set; empty = isl_set_empt
 methods! { BasicMap: to_map = isl_map_from_basic_map(take) -> Map; }
 methods! { BasicSetList: at = isl_basic_set_list_get_at(keep, keep index: usize) -> BasicSet; }
 methods! { BasicSet: pub to_set = isl_set_from_basic_set(take) -> Set; }
+methods! { BasicSet: constraints = isl_basic_set_get_constraint_list(keep) -> BasicSetConstraints; }
+methods! { BasicSetConstraints:
+    size = isl_constraint_list_size(keep) -> Result<usize>;
+    at = isl_constraint_list_get_at(keep, keep index: usize) -> Constraint;
+}
+methods! { Constraint:
+    function = isl_constraint_get_aff(keep) -> Aff;
+    is_equality = isl_constraint_is_equality(keep) -> Result<bool>;
+}
 methods! { PwMultiAff: at = isl_pw_multi_aff_get_at(keep, keep index: usize) -> PwAff; }
 
 methods! { Set:
@@ -77,6 +88,7 @@ methods! { Set:
     pub times = isl_map_from_domain_and_range(take, take range: &Set) -> Map;
     pub as_domain = isl_map_from_domain(take) -> Map;
     pub add_dims = isl_set_add_dims(take, keep dim: Dim, keep count: usize) -> Set;
+    pub insert_dims = isl_set_insert_dims(take, keep dim: Dim, keep position: usize, keep count: usize) -> Set;
     pub project_out = isl_set_project_out(take, keep dim: Dim, keep first: usize, keep count: usize) -> Set;
     pub move_dims = isl_set_move_dims(
         take, keep to: Dim, keep position: usize, keep from: Dim, keep first: usize, keep count: usize) -> Set;
@@ -141,6 +153,16 @@ impl Set {
     pub fn pieces(&self) -> Result<Vec<Set>> {
         let list = self.piece_list();
         Ok((0..self.piece_count()?).map(|index| list.at(index).to_set()).collect())
+    }
+
+    /// Functions that are non-negative on just the first piece, which must have no divisions.
+    pub fn inequalities(&self) -> Result<Vec<Aff>> {
+        let (list, mut all) = (self.piece_list().at(0).constraints(), Vec::new());
+        for constraint in (0..list.size()?).map(|index| list.at(index)) {
+            all.push(constraint.function());
+            all.extend(constraint.is_equality()?.then(|| constraint.function().neg()));
+        }
+        Ok(all)
     }
 
     pub fn param_names(&self) -> Result<Vec<String>> {

@@ -5,6 +5,7 @@ use polly_polyhedral::{Backend, Fusion, Scheduling};
 
 use super::Kind::{self, Choice, Count, Size, Sizes, Switch};
 use super::Spec;
+use polly_polyhedral::options::Vectorizer;
 
 /// An option of C++ Polly that existing build files pass, and that is only validated.
 const fn accepted(name: &'static str, kind: Kind, help: &'static str) -> Spec {
@@ -180,7 +181,33 @@ pub static TABLE: &[Spec] = &[
         help: "isl operations allowed for each later phase of a region; 0 is no limit",
     },
     accepted("polly-position", Choice(&["early", "after-loopopt", "before-vectorizer"], None), "Place in the pipeline"),
-    accepted("polly-vectorizer", Choice(&["none", "stripmine", "polly"], None), "Preparation for the vectorizer"),
+    Spec {
+        name: "polly-vectorizer",
+        kind: Choice(
+            &["none", "stripmine", "polly"],
+            Some(|options, word| {
+                options.vectorizer = match word {
+                    "none" => Vectorizer::None,
+                    "stripmine" => Vectorizer::Llvm,
+                    _ => Vectorizer::Best,
+                };
+            }),
+        ),
+        host: Unread,
+        help: "Leave vectors to LLVM unaided, mark parallel loops for it, or also emit vector kernels, as by default",
+    },
+    Spec {
+        name: "polly-pattern-matching-based-opts",
+        kind: Switch(Some(|options, on| options.matrix_kernels = on)),
+        host: Unread,
+        help: "Run contractions as packed matrix kernels",
+    },
+    Spec {
+        name: "polly-register-tiling",
+        kind: Switch(Some(|options, on| options.register_tiling = on)),
+        host: Unread,
+        help: "Unroll and jam where a gain is expected",
+    },
     accepted("polly-report", Switch(None), "List the optimized regions"),
     accepted("polly-annotate-metadata-vectorize", Switch(None), "Mark new loops for the vectorizer"),
     // Left to the host, these could start its built-in Polly even without `-polly`.

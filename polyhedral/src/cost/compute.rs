@@ -3,7 +3,7 @@
 use super::profile::{AccessProfile, Step};
 use super::{CostModel, Placed, Shape};
 use crate::model::OpClass;
-use crate::schedule::Carries;
+use crate::schedule::{Carries, Style};
 
 /// Entering and leaving a loop, with its bounds and its mispredicted exit.
 const LOOP_ENTRY: f64 = 8.0;
@@ -44,29 +44,37 @@ fn access_cycles(access: &AccessProfile, counter: Option<usize>, lanes: f64) -> 
     }
 }
 
-/// One instance in a loop over `counter`, with `lanes` instances at a time.
-fn instance_cycles(leaf: &Placed, counter: Option<usize>, lanes: f64) -> f64 {
+/// One iteration of a loop over `counter`, with `lanes` at a time. `copies` is an unrolled counter and its count.
+fn instance_cycles(leaf: &Placed, counter: Option<usize>, lanes: f64, copies: Option<(usize, f64)>) -> f64 {
     let varies = |mask: u32| counter.is_none_or(|counter| mask >> counter & 1 == 1);
+    // The copies share whatever ignores their counter.
+    let times = |mask: u32| copies.filter(|(own, _)| mask >> own & 1 == 1).map_or(1.0, |(_, count)| count);
     let profile = leaf.profile;
     let operations =
-        profile.operations.iter().filter(|(_, mask)| varies(*mask)).map(|&(class, _)| match throughput(class) {
-            (cycles, true) => cycles / lanes,
-            (cycles, false) => cycles + if lanes > 1.0 { 0.5 } else { 0.0 },
+        profile.operations.iter().filter(|(_, mask)| varies(*mask)).map(|&(class, mask)| match throughput(class) {
+            (cycles, true) => times(mask) * cycles / lanes,
+            (cycles, false) => times(mask) * (cycles + if lanes > 1.0 { 0.5 } else { 0.0 }),
         });
-    let accesses = profile.accesses.iter().map(|access| access_cycles(access, counter, lanes));
-    let branch = if profile.condition.is_some_and(varies) { DATA_BRANCH / lanes } else { 0.0 };
+    let accesses = profile.accesses.iter().map(|access| {
+        times(access.subscripts.iter().fold(0, |all, mask| all | mask)) * access_cycles(access, counter, lanes)
+    });
+    let branch = profile.condition.filter(|&mask| varies(mask)).map_or(0.0, |mask| times(mask) * DATA_BRANCH / lanes);
     operations.chain(accesses).sum::<f64>() + branch
 }
 
 impl CostModel {
     pub(super) fn compute_cycles(&self, shape: &Shape, depth: usize) -> f64 {
         match shape {
-            Shape::Leaf(leaf) => instance_cycles(leaf, None, 1.0),
+            Shape::Leaf(leaf) => instance_cycles(leaf, None, 1.0, None),
             Shape::Sequence(parts) => parts.iter().map(|part| self.compute_cycles(part, depth)).sum(),
-            Shape::Loop { carries, body } => {
+            Shape::Loop { style: Style::Kernel, .. } => self.kernel_cycles(shape.leaves()[0], depth),
+            Shape::Loop { carries, body, .. } => {
                 let leaves = body.leaves();
+                if let Shape::Loop { style: Style::Unrolled, carries: between, .. } = &**body {
+                    return self.innermost_cycles(&leaves, *carries, depth, Some(*between));
+                }
                 if leaves.iter().all(|leaf| leaf.moved.len() == depth + 1) {
-                    return self.innermost_cycles(&leaves, *carries, depth);
+                    return self.innermost_cycles(&leaves, *carries, depth, None);
                 }
                 let parts =
                     if let Shape::Sequence(parts) = &**body { parts.as_slice() } else { std::slice::from_ref(&**body) };
@@ -76,7 +84,29 @@ impl CostModel {
         }
     }
 
-    fn innermost_cycles(&self, leaves: &[&Placed], carries: Carries, depth: usize) -> f64 {
+    fn kernel_cycles(&self, leaf: &Placed, depth: usize) -> f64 {
+        /// For each value that is packed or each cell that is loaded, and for starting up.
+        const MOVE: f64 = 2.0;
+        const START: f64 = 1000.0;
+        let ([rows, columns, depths], profile) = ([0, 1, 2].map(|level| leaf.trips[depth + level]), leaf.profile);
+        let both = leaf.moved[depth..depth + 2].iter().flatten().fold(0, |mask, counter| mask | 1 << counter);
+        let operations: f64 = profile
+            .operations
+            .iter()
+            .filter(|(_, mask)| mask & both == both)
+            .map(|(class, _)| throughput(*class).0)
+            .sum();
+        let lanes = (self.target.widest_vector_bytes / profile.widest_bytes).max(1) as f64;
+        (rows + 4.0) * (columns + lanes) * depths * operations / lanes
+            + MOVE * (rows * depths + columns * depths + rows * columns)
+            + START
+    }
+
+    /// `jammed` is what the unrolled loop inside carries, if there is one.
+    fn innermost_cycles(&self, leaves: &[&Placed], carries: Carries, depth: usize, jammed: Option<Carries>) -> f64 {
+        let copies = |leaf: &Placed| {
+            jammed.and(leaf.moved.get(depth + 1).copied().flatten()).map(|counter| (counter, leaf.trips[depth + 1]))
+        };
         let trips = leaves.iter().map(|leaf| leaf.trips[depth]).fold(1.0, f64::max);
         if let [leaf] = leaves
             && self.as_written
@@ -89,7 +119,9 @@ impl CostModel {
             |leaf: &&Placed| leaf.moved[depth].map_or(1.0, |c| leaf.profile.runs[c].map_or(trips, |run| run as f64));
         let run = leaves.iter().map(run).fold(1.0, f64::max).min(trips);
         let work = |lanes: f64| {
-            let each = leaves.iter().map(|leaf| leaf.trips[depth] * instance_cycles(leaf, leaf.moved[depth], lanes));
+            let each = leaves
+                .iter()
+                .map(|leaf| leaf.trips[depth] * instance_cycles(leaf, leaf.moved[depth], lanes, copies(leaf)));
             each.sum::<f64>() + trips * ITERATION / lanes + trips / run * LOOP_ENTRY
         };
         let reloads = |leaf: &&Placed| self.as_written && leaf.moved[depth].is_some_and(|c| leaf.profile.reloads[c]);
@@ -98,7 +130,8 @@ impl CostModel {
             let chain = |leaf: &&Placed| {
                 let moves = |access: &AccessProfile| leaf.moved[depth].is_some_and(|c| access.steps[c] != Step::Still);
                 let through_memory = leaf.profile.accesses.iter().any(|access| access.is_write && moves(access));
-                leaf.profile.latency + if through_memory { FORWARDING } else { 0.0 }
+                let waiting = copies(leaf).filter(|_| jammed != Some(Carries::Nothing)).map_or(1.0, |(_, count)| count);
+                waiting * leaf.profile.latency + if through_memory { FORWARDING } else { 0.0 }
             };
             // The processor overlaps the chains of short loops that follow one another.
             let overlap = if run <= 16.0 { 0.5 } else { 1.0 };

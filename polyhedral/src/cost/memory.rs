@@ -6,6 +6,7 @@
 use super::profile::{AccessProfile, Step};
 use super::{CostModel, Placed, Shape};
 use crate::model::ArrayId;
+use crate::schedule::Style;
 
 /// Assumed for the last cache, of which other cores take their share.
 const LAST_CACHE_BYTES: f64 = 4e6;
@@ -38,6 +39,8 @@ impl CostModel {
 
     fn misses(&self, shape: &Shape, depth: usize, lines: f64) -> f64 {
         match shape {
+            // A kernel does its own blocking.
+            Shape::Loop { style: Style::Kernel, .. } => 2.0 * self.footprint(shape, depth, depth + 3).fetched,
             Shape::Loop { body, .. } if self.footprint(body, depth + 1, depth + 1).room > lines => {
                 let parts =
                     if let Shape::Sequence(parts) = &**body { parts.as_slice() } else { std::slice::from_ref(&**body) };

@@ -9,7 +9,7 @@ mod profile;
 
 use crate::Result;
 use crate::model::{Scop, StmtId};
-use crate::schedule::{Carries, Loop, Tree};
+use crate::schedule::{Carries, Loop, Style, Tree};
 use indexmap::IndexMap;
 use profile::Profile;
 pub(crate) use profile::extent;
@@ -20,6 +20,8 @@ use std::rc::Rc;
 pub struct Target {
     /// 0 if the function may use no vectors.
     pub vector_bytes: i64,
+    /// What our own vector code uses: more than `vector_bytes` where LLVM shies away from the widest registers.
+    pub widest_vector_bytes: i64,
     pub vector_registers: i64,
     pub has_masked_stores: bool,
     pub line_bytes: i64,
@@ -34,6 +36,7 @@ impl Default for Target {
     fn default() -> Self {
         Target {
             vector_bytes: 16,
+            widest_vector_bytes: 16,
             vector_registers: 16,
             has_masked_stores: false,
             line_bytes: 64,
@@ -67,7 +70,7 @@ struct Placed<'a> {
 enum Shape<'a> {
     Leaf(Placed<'a>),
     Sequence(Vec<Shape<'a>>),
-    Loop { carries: Carries, body: Box<Shape<'a>> },
+    Loop { carries: Carries, style: Style, body: Box<Shape<'a>> },
 }
 
 impl<'a> Shape<'a> {
@@ -114,6 +117,11 @@ impl CostModel {
 
     fn extents(&self, id: StmtId) -> Vec<f64> {
         self.profiles[&id].extents.iter().map(|extent| extent.map_or(self.size, |known| known as f64)).collect()
+    }
+
+    /// Whether no constant keeps a counter below `least` values.
+    pub fn may_reach(&self, id: StmtId, counter: usize, least: i64) -> bool {
+        self.profiles[&id].runs[counter].is_none_or(|run| run >= least)
     }
 
     /// A bit for each counter of the statement that its outer counters determine.
@@ -169,7 +177,7 @@ impl CostModel {
                 path.push(inner);
                 let body = Box::new(self.shape(&inner.body, path));
                 path.pop();
-                Shape::Loop { carries: inner.carries, body }
+                Shape::Loop { carries: inner.carries, style: inner.style, body }
             }
         }
     }

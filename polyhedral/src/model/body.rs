@@ -48,6 +48,8 @@ pub struct Operation {
     /// The result's type, if it can be kept in memory.
     pub result: Option<super::Element>,
     pub reducer: Option<Reducer>,
+    /// It can be done on vectors, and cannot trap whatever their lanes hold.
+    pub has_vector_form: bool,
     pub errno: Errno,
 }
 

@@ -146,6 +146,8 @@ pub struct Loop {
     pub forbids_vectors: bool,
     /// The user has said how to vectorize or unroll it, so that is left to the request.
     pub has_hints: bool,
+    /// Statements have been split by blocks of this many of its iterations, and are to be scheduled by them.
+    pub block: Option<i64>,
     /// The source has a `memset` or `memcpy` here.
     pub is_block_copy: bool,
     /// For an added loop, the source loop whose counter it repeats.
@@ -175,6 +177,8 @@ pub enum Place {
     Temporary(Element),
     /// A temporary that one statement fills before anything else runs.
     Table(Element),
+    /// The buffer of the matrix kernels, which no statement mentions.
+    Panels,
     /// Stands for `errno` when the order of calls decides its value.
     Errno,
 }

@@ -12,15 +12,15 @@ use itertools::Itertools;
 use polly_isl::{Map, PwAff, Set};
 
 /// What makes a region large enough to gain, measured on its heaviest statement.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct SizeTest {
     pub statement: StmtId,
     /// The least number of points in the box around its domain.
     pub instances: i64,
     /// The box leaves out the outermost counter, since only the size of the grid matters.
     pub is_per_step: bool,
-    /// The counter of its new innermost loop, and the least number of values that it must take.
-    pub innermost: Option<(usize, i64)>,
+    /// The counters that are vectorized or unrolled, with the least number of values that each must take.
+    pub extents: Vec<(usize, i64)>,
 }
 
 const ERRNO_BYTES: i64 = 4;
@@ -112,7 +112,7 @@ pub(super) fn build(plan: &Plan, heap_bytes: Option<Expr>) -> Result<Vec<Step>> 
     let mut builder =
         Builder { scop, translator: Translator { scop }, steps: Vec::new(), defined: vec![false; scop.params.len()] };
     // Where the assumptions fail the size may come out wrong, but then the guard fails anyway.
-    let sizes = plan.size_test.map_or(Ok(Vec::new()), |test| size_tests(scop, test))?;
+    let sizes = plan.size_test.as_ref().map_or(Ok(Vec::new()), |test| size_tests(scop, test))?;
     for preload in &scop.preloads {
         builder.preload(preload)?;
     }
@@ -137,7 +137,7 @@ pub(super) fn build(plan: &Plan, heap_bytes: Option<Expr>) -> Result<Vec<Step>> 
     Ok(builder.steps)
 }
 
-fn size_tests(scop: &Scop, test: SizeTest) -> Result<Vec<Expr>> {
+fn size_tests(scop: &Scop, test: &SizeTest) -> Result<Vec<Expr>> {
     let statement = scop.statement(test.statement);
     let extent = |counter| {
         let (low, high) =
@@ -147,7 +147,7 @@ fn size_tests(scop: &Scop, test: SizeTest) -> Result<Vec<Expr>> {
     let extents: Vec<Expr> = (0..statement.depth()).map(extent).collect::<Result<_>>()?;
     let volume =
         extents.iter().skip(test.is_per_step.into()).fold(Expr::Const(1), |all, extent| all.with(Op::Mul, extent));
-    let innermost = test.innermost.map(|(counter, least)| (&extents[counter], least));
+    let innermost = test.extents.iter().map(|&(counter, least)| (&extents[counter], least));
     // Constant sizes were weighed when the schedule was chosen.
     let tests =
         [(&volume, test.instances)].into_iter().chain(innermost).filter(|(size, _)| !matches!(size, Expr::Const(_)));

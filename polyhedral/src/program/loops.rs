@@ -1,35 +1,55 @@
 //! Has isl generate the loops of a schedule, and attaches what is known about each.
 
 use super::expr::Translator;
+use super::kernel::Kernel;
 use super::{Ast, Expr, For, Op, Plan, steady};
-use crate::model::StmtId;
+use crate::model::{ArrayId, StmtId};
 use crate::schedule::{Carries, Loop, Style, Tree};
 use crate::storage::Extent;
 use crate::{Error, Result};
+use indexmap::IndexMap;
 use itertools::Itertools;
 use polly_isl::{AstBuild, AstNode, Dim, ExprView, LoopType, Map, NodeView, PwAff, Schedule, Set};
 
 /// A schedule whose loops and conditions come to more nodes than this is not worth its code.
 const MAX_NODES: usize = 600;
+const KERNEL_NODES: usize = 300;
 
 struct Generator<'a> {
     plan: &'a Plan<'a>,
     translator: Translator<'a>,
     /// Each loop with those around it, indexed by its mark.
     marked: Vec<Vec<&'a Loop>>,
+    /// The contractions that isl sees as single instances, each with the number of loops around it.
+    kernels: IndexMap<StmtId, (Kernel, usize)>,
+    panels: Option<Panels>,
 }
 
-pub(super) fn generate(plan: &Plan) -> Result<Ast> {
+/// The buffer that a region's kernels take turns in.
+#[derive(Clone, Copy)]
+pub(super) struct Panels {
+    pub array: ArrayId,
+    pub bytes: i64,
+    pub is_private: bool,
+}
+
+pub(super) fn generate(plan: &Plan) -> Result<(Ast, Option<Panels>)> {
     if plan.scop.statements.is_empty() {
-        return Ok(Ast::Block(Vec::new()));
+        return Ok((Ast::Block(Vec::new()), None));
     }
-    let mut generator = Generator { plan, translator: Translator { scop: plan.scop }, marked: Vec::new() };
+    let mut generator = Generator {
+        plan,
+        translator: Translator { scop: plan.scop },
+        marked: Vec::new(),
+        kernels: IndexMap::new(),
+        panels: None,
+    };
     let (schedule, _) = generator.schedule(plan.tree, &mut Vec::new())?;
     let ast = generator.convert(&AstBuild::new(&plan.scop.facts()).node_from_schedule(&schedule), &[])?;
-    if ast.descendants().len() > MAX_NODES {
+    if ast.descendants().len() > MAX_NODES + KERNEL_NODES * generator.kernels.len() {
         return Err(Error::Declined("the reordered loops would be too much code".into()));
     }
-    Ok(ast)
+    Ok((ast, generator.panels))
 }
 
 type Leaf = (StmtId, String);
@@ -82,12 +102,18 @@ impl<'a> Generator<'a> {
             }
             Tree::Loop(inner) => {
                 path.push(inner);
+                if let Some(run) = self.kernel_run(path)? {
+                    path.pop();
+                    return Ok(run);
+                }
                 let mark = self.marked.len().to_string();
                 self.marked.push(path.clone());
                 let bodies = match (inner.style, inner.is_innermost(), inner.tile) {
                     (Style::Unrolled, ..) if !inner.body.has_loop() => self.full_and_partial(path)?,
                     (Style::Unrolled, ..) => vec![(self.schedule(&inner.body, path)?, LoopType::Unroll)],
-                    (Style::Plain, true, _) => vec![(self.schedule(&inner.body, path)?, LoopType::Separate)],
+                    (Style::Plain | Style::Kernel, true, _) => {
+                        vec![(self.schedule(&inner.body, path)?, LoopType::Separate)]
+                    }
                     (Style::Plain, _, 1) => vec![(self.schedule(&inner.body, path)?, LoopType::Default)],
                     _ => vec![(self.schedule(&inner.body, path)?, LoopType::Atomic)],
                 };
@@ -100,6 +126,30 @@ impl<'a> Generator<'a> {
                 whole.ok_or_else(|| Error::Internal("an empty loop".into()))
             }
         }
+    }
+
+    /// If a kernel starts at the end of `path`, a leaf with one instance for each run of it.
+    fn kernel_run(&mut self, path: &[&Loop]) -> Result<Option<(Schedule, Vec<Leaf>)>> {
+        let Some(kernel) = Kernel::new(self.plan, path)? else { return Ok(None) };
+        let statement = self.plan.scop.statement(path[path.len() - 1].body.statements()[0]);
+        let domain = self.lifted(statement.id);
+        let dims = domain.dim(Dim::Out)?;
+        if kernel.ast(self.plan, statement, &domain, &vec![Expr::Const(0); dims], 0)?.is_none() {
+            return Ok(None);
+        }
+        let runs = kernel.contraction.counters().into_iter().fold(domain, |runs, counter| {
+            let at_zero = PwAff::variable(dims, counter).eq_set(&PwAff::constant(dims, 0));
+            runs.project_out(Dim::Out, counter, 1).insert_dims(Dim::Out, counter, 1).intersect(&at_zero)
+        });
+        let is_private = path.iter().any(|outer| outer.style == Style::Threaded);
+        let known = self.panels.unwrap_or(Panels { array: kernel.buffer, bytes: 0, is_private });
+        self.panels = Some(Panels {
+            bytes: known.bytes.max(kernel.buffer_bytes()),
+            is_private: known.is_private || is_private,
+            ..known
+        });
+        self.kernels.insert(statement.id, (kernel, path.len() - 1));
+        Ok(Some(leaves(vec![(statement.id, format!("K{}", statement.id.0), runs)])))
     }
 
     /// The body of the unrolled loop at the end of `path`: copies where all of them run, and a loop elsewhere.
@@ -164,8 +214,15 @@ impl<'a> Generator<'a> {
                 let ExprView::Op(_, arguments) = call.view()? else { return Err(malformed("statement")) };
                 let ExprView::Name(name) = arguments[0].view()? else { return Err(malformed("statement")) };
                 let statement = StmtId(name[1..].parse().map_err(|_| malformed("statement name"))?);
-                let coordinates = arguments[1..].iter().map(|argument| self.translator.expr(argument)).try_collect()?;
-                Ast::Instance { statement, coordinates }
+                let coordinates: Vec<Expr> =
+                    arguments[1..].iter().map(|argument| self.translator.expr(argument)).try_collect()?;
+                match self.kernels.get(&statement) {
+                    Some((kernel, level)) => {
+                        let (own, domain) = (self.plan.scop.statement(statement), self.lifted(statement));
+                        kernel.ast(self.plan, own, &domain, &coordinates, *level)?.ok_or_else(|| malformed("kernel"))?
+                    }
+                    None => Ast::Instance { statement, coordinates },
+                }
             }
             NodeView::For { iterator, init, condition, step, body } => {
                 let (Expr::Loop(depth), Expr::Const(step)) = (expr(iterator)?, expr(step)?) else {
@@ -208,6 +265,11 @@ impl<'a> Generator<'a> {
                             storage.scope > depth && scop.users(array).any(|user| scheduled.rows.contains_key(&user.id))
                         })
                         .map(|(&array, _)| array)
+                        .chain(
+                            self.panels
+                                .filter(|panels| panels.is_private && scheduled.body.has_kernel())
+                                .map(|panels| panels.array),
+                        )
                         .collect(),
                     label: scheduled.label,
                     is_remainder: scheduled.style == Style::Unrolled,

@@ -1,7 +1,9 @@
 //! The final program, as plain data: a guard, loops, and for each statement its addresses.
 
+mod constraints;
 mod expr;
 mod guard;
+mod kernel;
 mod loops;
 mod overflow;
 mod print;
@@ -11,6 +13,7 @@ mod steady;
 
 pub use expr::{Expr, Op, fits};
 pub use guard::SizeTest;
+pub use kernel::{Move, MoveKind, RegisterBlock};
 
 use crate::Result;
 use crate::cost::Target;
@@ -174,8 +177,23 @@ pub struct For {
 pub enum Ast {
     Block(Vec<Ast>),
     For(Box<For>),
-    If { condition: Expr, then: Box<Ast>, otherwise: Box<Ast> },
-    Instance { statement: StmtId, coordinates: Vec<Expr> },
+    /// `then` if the condition of every instance in `probe` holds. The instances are not run.
+    IfAlways {
+        probe: Box<Ast>,
+        then: Box<Ast>,
+        otherwise: Box<Ast>,
+    },
+    Move(Box<Move>),
+    RegisterBlock(Box<RegisterBlock>),
+    If {
+        condition: Expr,
+        then: Box<Ast>,
+        otherwise: Box<Ast>,
+    },
+    Instance {
+        statement: StmtId,
+        coordinates: Vec<Expr>,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -197,9 +215,9 @@ pub struct Plan<'a> {
 
 impl Plan<'_> {
     pub fn lower(&self) -> Result<Program> {
-        let (buffers, heap_bytes) = statements::buffers(self)?;
+        let (ast, panels) = loops::generate(self)?;
+        let (buffers, heap_bytes) = statements::buffers(self, panels)?;
         let statements = statements::lower(self, &buffers)?;
-        let ast = loops::generate(self)?;
         let buffers = buffers.into_iter().map(|(array, shape)| (array, shape.buffer)).collect();
         let program = Program { guard: guard::build(self, heap_bytes)?, buffers, statements, ast };
         overflow::check_for_overflow(self.scop, &program)?;
@@ -207,13 +225,54 @@ impl Plan<'_> {
     }
 }
 
+impl For {
+    /// A plain sequential loop.
+    fn new(depth: usize, (first, last): (Expr, Expr), body: Ast) -> For {
+        let (private, steady) = (Vec::new(), Vec::new());
+        let [is_parallel, shares_buffer, is_threaded, is_remainder, is_tile] = [false; 5];
+        For {
+            depth,
+            first,
+            last,
+            step: 1,
+            is_parallel,
+            shares_buffer,
+            is_threaded,
+            private,
+            label: None,
+            is_remainder,
+            is_tile,
+            source: None,
+            steady,
+            body,
+        }
+    }
+}
+
+impl From<For> for Ast {
+    fn from(inner: For) -> Ast {
+        Ast::For(Box::new(inner))
+    }
+}
+
 impl Ast {
+    /// The statement that this node evaluates, whole or in part, and where.
+    pub fn instance(&self) -> Option<(StmtId, &[Expr])> {
+        match self {
+            Ast::Instance { statement, coordinates } => Some((*statement, coordinates)),
+            Ast::Move(step) => Some((step.statement, &step.coordinates)),
+            _ => None,
+        }
+    }
+
     pub fn children(&self) -> Vec<&Ast> {
         match self {
             Ast::Block(parts) => parts.iter().collect(),
             Ast::For(inner) => vec![&inner.body],
             Ast::If { then, otherwise, .. } => vec![then, otherwise],
-            Ast::Instance { .. } => Vec::new(),
+            Ast::IfAlways { probe, then, otherwise } => vec![probe, then, otherwise],
+            Ast::RegisterBlock(block) => vec![&block.copy_in, &block.copy_out],
+            Ast::Instance { .. } | Ast::Move(_) => Vec::new(),
         }
     }
 
@@ -225,7 +284,11 @@ impl Ast {
     /// The expressions of this node alone.
     pub fn expressions(&self) -> Vec<&Expr> {
         match self {
-            Ast::Block(_) => Vec::new(),
+            Ast::Block(_) | Ast::IfAlways { .. } => Vec::new(),
+            Ast::Move(step) => step.coordinates.iter().collect(),
+            Ast::RegisterBlock(block) => {
+                [&block.steps, &block.is_in_place].into_iter().chain(block.rows.iter().flatten()).collect()
+            }
             Ast::For(inner) => vec![&inner.first, &inner.last],
             Ast::If { condition, .. } => vec![condition],
             Ast::Instance { coordinates, .. } => coordinates.iter().collect(),

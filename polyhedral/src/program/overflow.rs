@@ -14,16 +14,16 @@ pub(super) fn check_for_overflow(scop: &Scop, program: &Program) -> Result<()> {
             _ => unreachable!("constants have their own range, and coordinates are filled in"),
         };
         let ranges: Vec<_> = ast.expressions().into_iter().map(|expr| expr.range(&leaf)).collect::<Option<_>>()?;
-        match ast {
-            Ast::For(inner) => {
+        match (ast, ast.instance()) {
+            (Ast::For(inner), _) => {
                 let counter = (ranges[0].0, ranges[1].1.max(ranges[0].0) + i128::from(inner.step));
                 fits(counter).then_some(())?;
                 loops.resize(loops.len().max(inner.depth + 1), counter);
                 loops[inner.depth] = counter;
             }
             // Sums and products may wrap, as the source's do. What is compared or divided may not.
-            Ast::Instance { statement, coordinates } => {
-                let code = &program.statements[statement];
+            (_, Some((statement, coordinates))) => {
+                let code = &program.statements[&statement];
                 let all =
                     code.integers.values().chain(code.addresses.values().flat_map(|address| address.expressions()));
                 let mut open = all.map(|expr| expr.at(coordinates)).collect_vec();

@@ -95,6 +95,20 @@ fn ast_lines(ast: &Ast, scop: &Scop, level: usize, lines: &mut Vec<String>) {
                 ast_lines(otherwise, scop, level + 1, lines);
             }
         }
+        Ast::IfAlways { then, otherwise, .. } => {
+            lines.push(format!("{indent}if (the statement's condition holds throughout)"));
+            ast_lines(then, scop, level + 1, lines);
+            lines.push(format!("{indent}else"));
+            ast_lines(otherwise, scop, level + 1, lines);
+        }
+        Ast::Move(step) => {
+            let line = format!("{indent}pack(S{});", step.statement.0);
+            lines.extend(Some(line).filter(|line| lines.last() != Some(line)));
+        }
+        Ast::RegisterBlock(block) => {
+            let (rows, columns, steps) = (block.blocking.rows, block.blocking.columns(), block.steps.display(scop));
+            lines.push(format!("{indent}kernel(S{}, {rows} x {columns} cells, {steps} deep);", block.statement.0));
+        }
         Ast::Instance { statement, coordinates } => {
             let counters = coordinates.iter().take(scop.statement(*statement).depth());
             lines.push(format!("{indent}S{}({});", statement.0, counters.map(|value| value.display(scop)).join(", ")));

@@ -50,7 +50,7 @@ pub(super) fn step(plan: &Plan, scop: Scop, bytes: i64, written: Vec<Span>) -> R
     let (tree, storage) = (Tree::source(&scop), Default::default());
     let own = Plan { scop: &scop, tree: &tree, storage: &storage, size_test: None, target: plan.target };
     let statements = statements::lower(&own, &Default::default())?;
-    let program = Program { guard: Vec::new(), buffers: Default::default(), statements, ast: loops::generate(&own)? };
+    let program = Program { guard: Vec::new(), buffers: Default::default(), statements, ast: loops::generate(&own)?.0 };
     overflow::check_for_overflow(&scop, &program)?;
     Ok(Step::Scan { scop: Box::new(scop), program: Box::new(program), bytes, written })
 }

@@ -2,6 +2,7 @@
 
 use super::expr::Translator;
 use super::guard::bounds;
+use super::loops::Panels;
 use super::{Address, Anchor, Buffer, Code, Expr, Op, Plan};
 use crate::model::{Access, ArrayId, Base, Node, Statement, StmtId};
 use crate::schedule::Style;
@@ -21,10 +22,17 @@ pub(super) struct BufferShape {
 }
 
 /// Lays out the temporaries, and says how many bytes they need from the heap.
-pub(super) fn buffers(plan: &Plan) -> Result<(IndexMap<ArrayId, BufferShape>, Option<Expr>)> {
+pub(super) fn buffers(plan: &Plan, panels: Option<Panels>) -> Result<(IndexMap<ArrayId, BufferShape>, Option<Expr>)> {
     let line = plan.target.line_bytes;
     let mut stack_left = if plan.target.is_hosted { HOSTED_STACK_BYTES } else { FREESTANDING_STACK_BYTES };
     let (mut shapes, mut heap) = (IndexMap::new(), None::<Expr>);
+    if let Some(Panels { array, bytes, is_private }) = panels {
+        shapes.insert(
+            array,
+            BufferShape { buffer: Buffer::Heap { offset: Expr::Const(0), is_private }, dims: Vec::new() },
+        );
+        heap = Some(Expr::Const(bytes));
+    }
     for (&array, storage) in plan.storage {
         let mut accesses = plan.scop.users(array).flat_map(Statement::accesses).map(|(_, access)| access);
         let Some(&Access { element, .. }) = accesses.find(|access| access.array == array) else { continue };

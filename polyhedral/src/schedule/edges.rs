@@ -1,6 +1,6 @@
 //! Dependences in the form that the scheduler asks about: one edge for each pair of statements.
 
-use super::{Carries, Row, Rows, Tree};
+use super::{Carries, Loop, Row, Rows, Style, Tree};
 use crate::Result;
 use crate::dependences::{Dependence, Kind};
 use crate::model::StmtId;
@@ -41,6 +41,11 @@ impl Edge {
         let (from, to) = (&rows[&self.source], &rows[&self.sink]);
         let zero = PwAff::constant(from.coefficients.len() + to.coefficients.len(), 0);
         Self::distance(from, to).to_pw_aff().eq_set(&zero)
+    }
+
+    /// The pairs that a loop over `rows` runs in different iterations.
+    pub fn carried_pairs(&self, rows: &Rows) -> Set {
+        self.pairs.subtract(&self.level(rows))
     }
 
     pub fn is_carried_by(&self, rows: &Rows) -> Result<bool> {
@@ -92,6 +97,19 @@ impl Edges {
         Ok(Edges(left))
     }
 
+    /// As [`Edges::inside`], and exact for a loop over blocks.
+    pub fn inside_loop(&self, inner: &Loop) -> Result<Edges> {
+        let mut left = self.inside(&inner.rows, inner.tile)?;
+        if inner.style == Style::Block {
+            for edge in &mut left.0 {
+                let same_block = inner.iteration(edge.source).eq_map(&inner.iteration(edge.sink));
+                edge.pairs = edge.pairs.intersect(&same_block.pairs()).coalesce();
+            }
+            left.0.retain(|edge| edge.pairs.is_empty() != Ok(true));
+        }
+        Ok(left)
+    }
+
     /// The worst that a loop over `rows` would carry, with its statements in the order `body`.
     pub fn carried(&self, rows: &Rows, body: &[StmtId]) -> Result<Carries> {
         let mut worst = Carries::Nothing;
@@ -114,7 +132,7 @@ impl Edges {
             Tree::Loop(mut inner) => {
                 inner.carries = self.carried(&inner.rows, &inner.body.statements())?;
                 if inner.body.has_loop() {
-                    inner.body = self.inside(&inner.rows, inner.tile)?.annotate(inner.body)?;
+                    inner.body = self.inside_loop(&inner)?.annotate(inner.body)?;
                 }
                 Tree::Loop(inner)
             }

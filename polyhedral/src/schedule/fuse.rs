@@ -9,7 +9,7 @@
 //! delayed by enough iterations that none of them runs backwards.
 
 use super::edges::Edges;
-use super::{Loop, Tree};
+use super::{Loop, Style, Tree};
 use crate::cost::CostModel;
 use crate::model::{Scop, StmtId};
 use crate::{Fusion, Result};
@@ -62,8 +62,7 @@ impl Fuser<'_> {
         if inner.rows.len() == 1 || !inner.body.has_loop() {
             return Ok(tree);
         }
-        let body =
-            self.run(inner.body.clone(), &edges.inside(&inner.rows, inner.tile)?, &[outer, &[inner]].concat())?;
+        let body = self.run(inner.body.clone(), &edges.inside_loop(inner)?, &[outer, &[inner]].concat())?;
         Ok(Tree::Loop(Box::new(Loop { body, ..(**inner).clone() })))
     }
 
@@ -88,8 +87,11 @@ impl Fuser<'_> {
             rows.rows.keys().flat_map(accesses).collect_vec()
         };
         let share_data = arrays(first).iter().any(|array| arrays(second).contains(array));
+        let has_kernel = |part: &Loop| {
+            part.style != Style::Plain || part.body.loops().iter().any(|inner| inner.style != Style::Plain)
+        };
         let is_greedy = self.fusion == Some(Fusion::Max);
-        if first.tile != second.tile || !(is_greedy || were_one || share_data) {
+        if first.tile != second.tile || has_kernel(first) || has_kernel(second) || !(is_greedy || were_one || share_data) {
             return Ok(None);
         }
         if first.is_innermost() && self.are_peeled_apart(first, second)? {

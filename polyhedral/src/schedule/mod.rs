@@ -3,6 +3,8 @@
 pub mod directed;
 mod edges;
 mod fuse;
+pub(crate) mod jam;
+mod kernels;
 mod nest;
 mod rows;
 mod split;
@@ -12,6 +14,7 @@ mod tree;
 mod wishes;
 
 pub use fuse::obeys_fusion_option;
+pub use kernels::split_updates;
 pub use threads::{can_thread, choose_threads, cycles_with_threads};
 pub use time::{is_tiled_in_time, least_grid, tile_time};
 pub use tree::{Carries, Loop, Row, Rows, Style, Tree};
@@ -48,7 +51,7 @@ pub fn propose(scop: &Scop, dependences: &[Dependence], cost: &CostModel, option
         Ok(if bodies(&untiled) < bodies(&tree) { untiled } else { tree })
     };
     let bold = match attempt(Freedom::AnyCounter) {
-        Ok(tree) if follows_source_loops(scop, &tree) => return Ok(tree),
+        Ok(tree) if tree.has_kernel() || follows_source_loops(scop, &tree) => return Ok(tree),
         Ok(tree) => Some(tree),
         Err(Error::Declined(_)) => None,
         Err(error) => return Err(error),

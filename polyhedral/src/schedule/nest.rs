@@ -15,7 +15,8 @@
 use super::edges::Edges;
 use super::rows::{Freedom, shared_loop};
 use super::wishes::{self, Wish};
-use super::{Carries, Row, Rows, Tree};
+use super::{Carries, Loop, Row, Rows, Style, Tree, kernels};
+use crate::contraction::{Contraction, LEAST_EXTENT};
 use crate::cost::CostModel;
 use crate::model::{Place, Scop, Statement, StmtId};
 use crate::{Error, Options, Result};
@@ -104,6 +105,12 @@ impl Scheduler<'_> {
             return Ok(Tree::Leaf(*only));
         }
         for lead in leads {
+            if let Some(special) = self
+                .blocks(group, lead, state)?
+                .map_or_else(|| self.kernel(group, lead, state), |tree| Ok(Some(tree)))?
+            {
+                return Ok(special);
+            }
             let wish = wishes::for_statement(
                 self.cost,
                 self.options,
@@ -121,6 +128,51 @@ impl Scheduler<'_> {
             }
         }
         Err(Error::Declined("no other order keeps its dependences".into()))
+    }
+
+    /// The group inside the loop over blocks by which its lead was split, if that is due and legal.
+    fn blocks(&self, group: &[StmtId], lead: &Statement, state: &State) -> Result<Option<Tree>> {
+        let is_new = |counter: &usize| state.progress[&lead.id].tiles.iter().all(|(tiled, _)| tiled != counter);
+        let mut open = state.open_counters(lead).into_iter().filter(is_new);
+        let Some((counter, size)) =
+            open.find_map(|counter| Some((counter, self.scop.loops[lead.loops[counter].index()].block?)))
+        else {
+            return Ok(None);
+        };
+        let Some(rows) = self.rows(group, lead, counter, state)? else { return Ok(None) };
+        let blocks = Loop { style: Style::Block, ..Loop::new(rows, size, Tree::Sequence(Vec::new())) };
+        let inner = State { edges: state.edges.inside_loop(&blocks)?, ..state.inside(&blocks.rows, size)? };
+        Ok(Some(Loop { body: self.distribute(group, &inner)?, ..blocks }.into()))
+    }
+
+    /// The next step towards a matrix kernel for `lead`: a loop over a batch, tiles for its scalars, or the kernel.
+    fn kernel(&self, group: &[StmtId], lead: &Statement, state: &State) -> Result<Option<Tree>> {
+        /// Large, since each tile packs its operands anew, and a multiple of every register block.
+        const TILE: i64 = 576;
+        const THREAD_TILE: i64 = 144;
+        let (open, progress) = (state.open_counters(lead), &state.progress[&lead.id]);
+        let found = Contraction::recognize(self.scop, lead, open.iter().fold(0, |mask, counter| mask | 1 << counter))?;
+        let suits = |found: &Contraction| {
+            let is_long = found.counters().iter().all(|&counter| self.cost.may_reach(lead.id, counter, LEAST_EXTENT));
+            self.options.uses_kernels() && is_long && found.blocking(self.cost.target).is_some()
+        };
+        let Some(found) = found.filter(suits) else { return Ok(None) };
+        let Some(kernel) = kernels::loops(lead, &found, &state.edges.among(&[lead.id]))? else { return Ok(None) };
+        let tied = self.ties(group, state).iter().fold(0, |all, (_, open)| all | open);
+        let is_new = |counter: usize| progress.banded >> counter & 1 == 0;
+        let batch = open.iter().find(|counter| !found.counters().contains(counter)).map(|&counter| (counter, 1));
+        let for_threads = (self.options.threading.is_wanted() && is_new(found.row)).then_some((found.row, THREAD_TILE));
+        let for_scalars =
+            [found.row, found.column].into_iter().find(|&counter| tied >> counter & 1 == 1 && is_new(counter));
+        let Some((counter, size)) = batch.or(for_threads).or(for_scalars.map(|counter| (counter, TILE))) else {
+            return Ok((group.len() == 1).then_some(kernel));
+        };
+        let Some(rows) = self.rows(group, lead, counter, state)? else { return Ok(None) };
+        let mut inner = state.inside(&rows, size)?;
+        rows.iter().for_each(|(id, row)| {
+            inner.progress[id].banded |= row.counters().fold(0, |mask, counter| mask | 1 << counter)
+        });
+        Ok(Some(self.distribute(group, &inner)?.inside(rows, size)))
     }
 
     fn rows(&self, group: &[StmtId], lead: &Statement, counter: usize, state: &State) -> Result<Option<Rows>> {

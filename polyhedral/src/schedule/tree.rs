@@ -77,6 +77,10 @@ pub enum Style {
     /// As copies of its body. A constant must bound its trip count.
     Unrolled,
     Threaded,
+    /// One of the three loops of a contraction, over its rows, columns and depths.
+    Kernel,
+    /// A tile loop whose body relies on which pairs of instances share a tile.
+    Block,
 }
 
 impl Loop {
@@ -162,6 +166,10 @@ impl Tree {
                 Tree::Loop(inner)
             }
         }
+    }
+
+    pub fn has_kernel(&self) -> bool {
+        self.loops().iter().any(|inner| inner.style == Style::Kernel)
     }
 
     pub fn has_loop(&self) -> bool {

@@ -7,7 +7,7 @@ use polly_analysis::loop_metadata::Transformation::Vectorize;
 use polly_analysis::loop_metadata::{Attributes, DONE, Mode, attribute};
 use polly_analysis::model::Model;
 use polly_llvm::{Analyses, Context, Inst, Location, Metadata};
-use polly_polyhedral::model::{ArrayId, LoopId, Scop};
+use polly_polyhedral::model::{ArrayId, LoopId, Place, Scop};
 use polly_polyhedral::program::For;
 
 pub(super) struct Annotations {
@@ -27,7 +27,11 @@ impl Annotations {
         let function = model.region.preheader.function();
         let context = function.context();
         let domain = context.alias_domain("polly");
-        let arrays = scop.array_ids().filter(|&array| scop.users(array).next().is_some()).map(Some).chain([None]);
+        let arrays = scop
+            .array_ids()
+            .filter(|&array| scop.users(array).next().is_some() || matches!(scop.array(array).place, Place::Panels))
+            .map(Some)
+            .chain([None]);
         let scope = |array: Option<ArrayId>| {
             (array, context.alias_scope(domain, array.map_or("tables", |id| &scop.array(id).name)))
         };
@@ -63,11 +67,7 @@ impl Annotations {
             return self.labels[label].filter(|name| name != "parallel_accesses").with(own).to_id(self.context);
         }
         if inner.is_remainder {
-            let plain = [
-                attribute(self.context, "unroll.disable", &[]),
-                attribute(self.context, "isvectorized", &[self.context.int(32).const_int(1).into()]),
-            ];
-            return Attributes::default().with(plain).with(own).to_id(self.context);
+            return self.finished_loop_id();
         }
         let of = |source: &LoopId| {
             self.loops.get(source.index()).map(|(_, attributes)| attributes.clone()).unwrap_or_default()
@@ -82,6 +82,13 @@ impl Annotations {
             attributes = attributes.with(if may_move { hints } else { hints.without(Vectorize) }.hints());
         }
         attributes.with(own).to_id(self.context)
+    }
+
+    /// For a loop that LLVM should neither unroll nor vectorize.
+    pub fn finished_loop_id(&self) -> Metadata {
+        let vectorized = attribute(self.context, "isvectorized", &[self.context.int(32).const_int(1).into()]);
+        let flags = ["unroll.disable", DONE].map(|name| attribute(self.context, name, &[]));
+        Attributes::default().with([vectorized]).with(flags).to_id(self.context)
     }
 
     /// A store to one array changes no other, nor any table.

@@ -20,7 +20,7 @@ fn unconditional(body: &Ast) -> Vec<(StmtId, &[Expr])> {
     match body {
         Ast::Block(parts) => parts.iter().flat_map(unconditional).collect(),
         Ast::Instance { statement, coordinates } => vec![(*statement, coordinates)],
-        Ast::For(_) | Ast::If { .. } => Vec::new(),
+        _ => Vec::new(),
     }
 }
 
@@ -37,6 +37,9 @@ impl<'a> Emitter<'a> {
                 let condition = self.is_true(self.exact(condition));
                 self.branch(condition, |emitter| emitter.ast(then), |emitter| emitter.ast(otherwise));
             }
+            Ast::IfAlways { probe, then, otherwise } => self.if_always(probe, then, otherwise),
+            Ast::Move(step) => self.move_value(step),
+            Ast::RegisterBlock(block) => self.register_block(block),
             Ast::For(inner) => {
                 self.builder.set_location(self.annotations.location(inner.source));
                 let (first, last) = (self.exact(&inner.first), self.exact(&inner.last));
@@ -109,7 +112,7 @@ impl<'a> Emitter<'a> {
         let counter = self.builder.phi(self.i64);
         self.counters.resize(self.counters.len().max(inner.depth + 1), counter.value());
         self.counters[inner.depth] = counter.value();
-        let is_parallel = is_innermost && inner.is_parallel && !inner.shares_buffer;
+        let is_parallel = self.marks_parallel_loops && is_innermost && inner.is_parallel && !inner.shares_buffer;
         self.annotations.access_group = is_parallel.then(|| self.context.distinct_node(&[]));
         body(self);
 

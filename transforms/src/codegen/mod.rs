@@ -10,6 +10,7 @@
 mod annotations;
 mod expressions;
 mod guard;
+mod kernel;
 mod loops;
 mod runtime;
 mod statements;
@@ -32,6 +33,8 @@ pub(crate) struct Generated {
     /// The blocks after the size test, the first of them in front; none if there is no such test. In a function
     /// of their own they take no registers from the original loops, which small sizes run.
     pub past_size_test: Vec<Block>,
+    /// The widest vectors in it, or 0.
+    pub vector_bits: i64,
     pub threaded: Vec<threads::ThreadedLoop>,
 }
 
@@ -63,6 +66,9 @@ struct Emitter<'a> {
     is_in_thread: bool,
     /// During a scan, the variables for the lowest and the highest address.
     scanned: Option<[Value; 2]>,
+    /// During a probe, the flag that says whether every condition has held.
+    probed: Option<Value>,
+    marks_parallel_loops: bool,
     /// A flag that says whether a square root has failed, and one such call of the source.
     failed_root: Option<(Value, Inst)>,
     generated: Generated,
@@ -101,6 +107,8 @@ pub(crate) fn generate(model: &Model, optimized: &Optimized, analyses: Analyses,
         copies: None,
         is_in_thread: false,
         scanned: None,
+        probed: None,
+        marks_parallel_loops: setting.options.vectorizer != polly_polyhedral::options::Vectorizer::None,
         failed_root: None,
         generated: Generated::default(),
     };
@@ -127,6 +135,11 @@ pub(crate) fn generate(model: &Model, optimized: &Optimized, analyses: Analyses,
         emitter.generated.past_size_test = function.blocks().into_iter().skip_while(|&block| block != first).collect();
     }
 
+    let (needed, known) = (emitter.generated.vector_bits, function.string_attribute("min-legal-vector-width"));
+    // Without this x86 would split our vectors to the width that it prefers.
+    if known.and_then(|bits| bits.parse().ok()).is_some_and(|bits: i64| bits < needed) {
+        function.add_attribute(&format!("min-legal-vector-width={needed}"));
+    }
     function.promote_allocas(&emitter.variables);
     analyses.invalidate(function);
     emitter.generated

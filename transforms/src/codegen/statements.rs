@@ -38,6 +38,11 @@ impl<'a> Emitter<'a> {
         let body = &instance.code.body;
         let condition =
             body.condition.filter(|_| !condition_holds).map(|condition| self.node(&mut instance, condition));
+        if let Some((flag, holds)) = self.probed.zip(condition) {
+            let so_far = self.builder.load(holds.ty(), flag, 1).value();
+            self.builder.store(self.builder.binary(Opcode::And, so_far, holds), flag, 1);
+            return;
+        }
         let mut run = |emitter: &mut Self| {
             body.roots().for_each(|root| _ = emitter.node(&mut instance, root));
             for (index, write) in body.writes.iter().enumerate() {
@@ -110,7 +115,7 @@ impl<'a> Emitter<'a> {
         merged.value()
     }
 
-    fn input(&self, input: &Input) -> Value {
+    pub(super) fn input(&self, input: &Input) -> Value {
         match input {
             Input::Value(value) => *value,
             Input::Param(param) => self.params[param.index()].expect("every preload is defined").0,
@@ -165,7 +170,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Where a cell is, and whether that is a variable of ours.
-    fn pointer(&self, statement: StmtId, access: &Access, address: &Address) -> (Value, bool) {
+    pub(super) fn pointer(&self, statement: StmtId, access: &Access, address: &Address) -> (Value, bool) {
         if let Some(location) = self.origin(access).and_then(Inst::location) {
             self.builder.set_location(Some(location));
         }

@@ -162,7 +162,13 @@ impl Emitter<'_> {
                 });
                 self.constant(weights.sum::<i64>() + body.writes.len() as i64)
             }
-            Ast::Block(_) | Ast::If { .. } => ast.children().into_iter().fold(self.constant(0), |sum, part| {
+            Ast::RegisterBlock(block) => self.operate(
+                Op::Mul,
+                self.wrapping(&block.steps),
+                self.constant(block.blocking.rows * block.blocking.vectors),
+                false,
+            ),
+            _ => ast.children().into_iter().fold(self.constant(0), |sum, part| {
                 let work = self.work(part);
                 self.counted(self.operate(Op::Add, sum, work, false))
             }),

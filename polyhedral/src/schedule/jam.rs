@@ -1,0 +1,122 @@
+//! Unroll-and-jam by the cost model: several iterations of a loop share one run of the loop inside it.
+//!
+//! ```text
+//! for (i) for (j)                      for (I) for (w) for each of the 4 i in I:
+//!   u[i][j] = u[i-1][j] + u[i][j-1];     u[i][w-i] = u[i-1][w-i] + u[i][w-i-1];
+//! ```
+//!
+//! The copies share loads and stores, and their chains of dependent operations overlap. It is legal if no
+//! dependence between them runs backwards in the inner loop, which skewing that loop into a wavefront can mend.
+
+use super::directed::sunk;
+use super::edges::Edges;
+use super::{Carries, Loop, Style, Tree};
+use crate::Result;
+use crate::cost::CostModel;
+use crate::model::{Node, OpClass, Scop, StmtId};
+use itertools::Itertools;
+
+/// Of all copies together.
+const MAX_NODES: usize = 160;
+const MAX_SKEW: i64 = 2;
+const LEAST_GAIN: f64 = 1.15;
+/// With fewer iterations, too many would be left over.
+pub(crate) const LEAST_EXTENT: i64 = 16;
+
+pub(super) struct Jammer<'a> {
+    pub scop: &'a Scop,
+    pub cost: &'a CostModel,
+}
+
+impl Jammer<'_> {
+    /// Jams throughout `tree`, which lies inside `outer`. Its loops must know what they carry.
+    pub fn run(&self, tree: Tree, edges: &Edges, outer: &[&Loop]) -> Result<Tree> {
+        let parts = tree.into_parts().into_iter().map(|part| match &part {
+            Tree::Loop(found) if found.style != Style::Kernel && found.body.has_loop() => {
+                if found.body.loops().iter().all(|inner| !inner.body.has_loop()) {
+                    return Ok(self.jammed(found, edges, outer)?.unwrap_or(part));
+                }
+                let body = self.run(found.body.clone(), &edges.inside_loop(found)?, &[outer, &[found]].concat())?;
+                Ok(found.around(body).into())
+            }
+            _ => Ok(part),
+        });
+        Ok(Tree::sequence(parts.collect::<Result<Vec<_>>>()?))
+    }
+
+    fn jammed(&self, found: &Loop, edges: &Edges, outer: &[&Loop]) -> Result<Option<Tree>> {
+        let members = found.rows.keys().map(|&id| self.scop.statement(id)).collect_vec();
+        let mut sources = members.iter().flat_map(|member| &member.loops).map(|id| &self.scop.loops[id.index()]);
+        let nodes =
+            members.iter().flat_map(|member| member.body.nodes()).map(|(_, node)| node).filter(|node| !node.is_free());
+        let has_call =
+            nodes.clone().any(|node| matches!(node, Node::Op(operation, _) if operation.class == OpClass::Call));
+        let is_plain = found.tile == 1 && found.rows.values().all(|row| row.as_counter().is_some());
+        let is_long = self.cost.trips(outer, found) >= LEAST_EXTENT as f64;
+        if !is_plain || !is_long || has_call || sources.any(|source| source.forbids_unrolling || source.has_hints) {
+            return Ok(None);
+        }
+        let Some(body) = self.wavefronts(found, edges)? else { return Ok(None) };
+        let (size, before) = (nodes.count(), self.cost.cycles_inside(outer, &found.clone().into()));
+        let mut best = (before / LEAST_GAIN, None);
+        for factor in [2, 4, 8].into_iter().filter(|&factor| factor as usize * size <= MAX_NODES) {
+            let copies = Loop { style: Style::Unrolled, ..found.clone() };
+            let tree = match &best.1 {
+                // What the loops carry does not depend on the factor.
+                Some(Tree::Loop(known)) => Loop { tile: factor, ..Loop::clone(known) }.into(),
+                _ => edges.annotate(sunk(&copies, &body).inside(found.rows.clone(), factor))?,
+            };
+            let cycles = self.cost.cycles_inside(outer, &tree);
+            if cycles < best.0 {
+                best = (cycles / if factor == 4 { 1.25 } else { 1.05 }, Some(tree));
+            }
+        }
+        Ok(best.1)
+    }
+
+    /// The loop's body, with inner loops skewed as far as the copies need. `None` if no skew makes jamming legal.
+    fn wavefronts(&self, found: &Loop, edges: &Edges) -> Result<Option<Tree>> {
+        let mut parts = found.body.clone().into_parts();
+        let places = parts.iter().map(Tree::statements).collect_vec();
+        let place = |id: StmtId| places.iter().position(|members| members.contains(&id));
+        let mut between = Vec::new();
+        for edge in edges.among(&found.body.statements()).binding() {
+            let pairs = edge.carried_pairs(&found.rows);
+            if !pairs.is_empty()? {
+                between.push(super::edges::Edge { pairs, ..edge.clone() });
+            }
+        }
+        if between.iter().any(|edge| place(edge.source) > place(edge.sink)) {
+            return Ok(None);
+        }
+        for part in &mut parts {
+            let Tree::Loop(inner) = part else { continue };
+            let own = between
+                .iter()
+                .filter(|edge| inner.rows.contains_key(&edge.source) && inner.rows.contains_key(&edge.sink))
+                .collect_vec();
+            let is_inside = inner.rows.iter().all(|(id, row)| row.as_counter() > found.rows[id].as_counter());
+            let has_scalars = inner
+                .rows
+                .keys()
+                .flat_map(|&id| self.scop.statement(id).accesses())
+                .any(|(_, access)| self.scop.array(access.array).is_temporary());
+            // A vector loop must stay one. A recurrence gains only if the copies do not wait for each other.
+            let (most, wanted) =
+                if inner.carries == Carries::Cycle && is_inside && !has_scalars { (MAX_SKEW, 1) } else { (0, 0) };
+            let mut skewed = None;
+            for factor in 0..=most {
+                let rows: super::Rows =
+                    inner.rows.iter().map(|(id, row)| (*id, row.plus(&found.rows[id], factor))).collect();
+                let distances = own.iter().map(|edge| edge.least_distance(&rows[&edge.source], &rows[&edge.sink]));
+                if distances.process_results(|mut all| all.all(|least| least >= Some(wanted)))? {
+                    skewed = Some(rows);
+                    break;
+                }
+            }
+            let Some(rows) = skewed else { return Ok(None) };
+            inner.rows = rows;
+        }
+        Ok(Some(Tree::sequence(parts)))
+    }
+}
