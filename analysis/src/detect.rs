@@ -195,6 +195,14 @@ impl<'a> Search<'a> {
         found
     }
 
+    /// Whether some loop in or around the candidate asks for a transformation, which then speaks for it.
+    pub fn has_request(&self, candidate: &Candidate) -> bool {
+        let related = |nest: Loop| {
+            all_loops(nest).into_iter().chain(std::iter::successors(nest.parent(), |outer| outer.parent()))
+        };
+        self.loops(candidate).into_iter().flat_map(related).any(|each| Attributes::of(each).next_request().is_some())
+    }
+
     pub fn model(&self, candidate: &Candidate) -> Result<Model, Vec<Rejection>> {
         let run = self.loops(candidate);
         let obstacles = run.iter().flat_map(|&nest| self.obstacles(nest)).collect_vec();

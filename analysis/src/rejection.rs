@@ -103,7 +103,7 @@ impl Reason {
             Reason::Requested => "Requested",
             Reason::Assumptions => "Assumptions",
             Reason::Limit { .. } => "Limit",
-            Reason::Stopped(polly_polyhedral::Error::Declined(_)) => "Declined",
+            Reason::Stopped(polly_polyhedral::Error::Declined(_) | polly_polyhedral::Error::NoKernel) => "Declined",
             Reason::Stopped(polly_polyhedral::Error::Unprofitable) => "Unprofitable",
             Reason::Stopped(polly_polyhedral::Error::OverBudget(_)) => "OverBudget",
             Reason::Stopped(polly_polyhedral::Error::Internal(_)) => "InternalError",

@@ -7,6 +7,9 @@ pub enum Error {
     Declined(String),
     #[error("no other order of these loops is expected to be faster")]
     Unprofitable,
+    /// The optimizer starts over without kernels.
+    #[error("a contraction turned out not to suit the matrix kernel")]
+    NoKernel,
     #[error("the compile-time budget for {0} ran out")]
     OverBudget(&'static str),
     /// A fault of ours.

@@ -61,6 +61,13 @@ impl Candidate {
 }
 
 pub fn optimize(source: &Scop, options: &Options, target: Target, steps: Steps) -> Result<Optimized> {
+    match attempt(source, options, target, steps) {
+        Err(Error::NoKernel) => attempt(source, &Options { matrix_kernels: false, ..options.clone() }, target, steps),
+        other => other,
+    }
+}
+
+fn attempt(source: &Scop, options: &Options, target: Target, steps: Steps) -> Result<Optimized> {
     let budget = options.schedule_budget;
     let simple = phase("simplification", budget, || simplify::simplify(source, options))?;
     let mut rewritten = None;

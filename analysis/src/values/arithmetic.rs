@@ -248,6 +248,23 @@ impl Values<'_> {
         if values.iter().any(|value| value.base != values[0].base || self.depth(&value.poly) > depth) {
             return Err(Cause::Branch);
         }
+        // Where LLVM has put in what a branch tells it, as 0 for `i * n` if `i` is 0, one case still covers all.
+        for general in &values {
+            let mut covers = true;
+            for ((set, _, at), value) in cases.iter().zip(&values) {
+                let set = set.intersect(&self.started(*at)?.resized(depth));
+                for (_, function) in self
+                    .affine_terms(&general.poly.minus(&value.poly), depth)
+                    .unwrap_or(vec![(Default::default(), PwAff::constant(depth, 1))])
+                {
+                    covers = covers && set.is_subset(&function.eq_set(&PwAff::constant(depth, 0)))?;
+                }
+            }
+            if covers {
+                let merged = Symbolic { is_exact: values.iter().all(|value| value.is_exact), ..general.clone() };
+                return Ok(values.iter().fold(merged, |all, value| all.needing(&value.needs)));
+            }
+        }
         // What the cases have in common may well be a product.
         let common = values[0].poly.filter(|atoms| {
             values.iter().all(|other| other.poly.coefficient(atoms) == values[0].poly.coefficient(atoms))

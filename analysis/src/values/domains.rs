@@ -146,6 +146,15 @@ impl Values<'_> {
         Ok((tidy(&iterations.remove_redundancies())?, started.resized(depth - 1).subtract(&ends)))
     }
 
+    /// The points at which no loop around `block` is before its first iteration.
+    pub(super) fn started(&mut self, block: Block) -> Answer<Set> {
+        let depth = self.region.depth(block);
+        self.region.nest(block).iter().enumerate().try_fold(Set::universe(depth), |all, (dim, &header)| {
+            let origin = self.origin(header).0;
+            Ok(all.intersect(&self.affine(&origin, depth)?.le_set(&PwAff::variable(depth, dim))))
+        })
+    }
+
     /// The iterations in which `block` runs, or may run if it has a controller.
     pub fn domain(&mut self, block: Block) -> Answer<Set> {
         if !self.region.blocks.contains(&block) {

@@ -13,7 +13,7 @@ const ITERATION: f64 = 0.5;
 /// A value that goes round through memory waits for the store to be forwarded.
 const FORWARDING: f64 = 4.0;
 /// Walking down a column strains the TLB and a few cache sets, even within a tile.
-const ROW_WALK: f64 = 1.0;
+const ROW_WALK: f64 = 3.0;
 /// A branch on data, now and then mispredicted.
 const DATA_BRANCH: f64 = 1.5;
 
@@ -134,7 +134,7 @@ impl CostModel {
                 waiting * leaf.profile.latency + if through_memory { FORWARDING } else { 0.0 }
             };
             // The processor overlaps the chains of short loops that follow one another.
-            let overlap = if run <= 16.0 { 0.5 } else { 1.0 };
+            let overlap = if run <= 6.0 { 0.5 } else { 1.0 };
             return scalar.max(trips * overlap * leaves.iter().map(chain).fold(0.0, f64::max));
         }
         let blocks = |leaf: &&Placed| {

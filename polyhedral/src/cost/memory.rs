@@ -13,7 +13,7 @@ const LAST_CACHE_BYTES: f64 = 4e6;
 /// The part of a cache that a loop can count on, given conflicts and other data.
 const USABLE: f64 = 0.6;
 /// Cycles for each line that misses the first, second and last cache while the prefetcher keeps up.
-const MISS_CYCLES: [f64; 3] = [2.0, 4.0, 10.0];
+const MISS_CYCLES: [f64; 3] = [1.5, 3.0, 7.0];
 /// The prefetcher needs about this many lines to pick up a new stream.
 const STREAM_START: f64 = 3.0;
 

@@ -119,6 +119,12 @@ impl CostModel {
         self.profiles[&id].extents.iter().map(|extent| extent.map_or(self.size, |known| known as f64)).collect()
     }
 
+    /// Whether the statement's condition changes along `inner`.
+    pub fn branches_within(&self, id: StmtId, inner: Option<&Loop>) -> bool {
+        let counter = inner.and_then(|inner| inner.rows[&id].moves(0));
+        self.profiles[&id].condition.zip(counter).is_some_and(|(mask, counter)| mask >> counter & 1 == 1)
+    }
+
     /// Whether no constant keeps a counter below `least` values.
     pub fn may_reach(&self, id: StmtId, counter: usize, least: i64) -> bool {
         self.profiles[&id].runs[counter].is_none_or(|run| run >= least)

@@ -9,7 +9,7 @@ use crate::storage::Extent;
 use crate::{Error, Result};
 use indexmap::IndexMap;
 use itertools::Itertools;
-use polly_isl::{AstBuild, AstNode, Dim, ExprView, LoopType, Map, NodeView, PwAff, Schedule, Set};
+use polly_isl::{Aff, AstBuild, AstNode, Dim, ExprView, LoopType, Map, NodeView, PwAff, Schedule, Set};
 
 /// A schedule whose loops and conditions come to more nodes than this is not worth its code.
 const MAX_NODES: usize = 600;
@@ -53,12 +53,14 @@ pub(super) fn generate(plan: &Plan) -> Result<(Ast, Option<Panels>)> {
 }
 
 type Leaf = (StmtId, String);
+/// A schedule with its leaves.
+type Part = (Schedule, Vec<Leaf>);
 
-fn joined(first: (Schedule, Vec<Leaf>), second: (Schedule, Vec<Leaf>)) -> (Schedule, Vec<Leaf>) {
+fn joined(first: Part, second: Part) -> Part {
     (first.0.sequence(&second.0), [first.1, second.1].concat())
 }
 
-fn leaves(parts: Vec<(StmtId, String, Set)>) -> (Schedule, Vec<Leaf>) {
+fn leaves(parts: Vec<(StmtId, String, Set)>) -> Part {
     let each = parts.into_iter().map(|(id, name, domain)| (Schedule::leaf(&name, &domain), vec![(id, name)]));
     each.reduce(joined).expect("there is a statement")
 }
@@ -69,16 +71,31 @@ fn tile_count(loops: &[&Loop]) -> usize {
 
 impl<'a> Generator<'a> {
     /// A statement's instances with a further dimension for each tile loop, so that each knows its tile.
-    fn lifted(&self, id: StmtId) -> Set {
+    fn lifted(&self, id: StmtId) -> Result<Set> {
         let (statement, path) = (self.plan.scop.statement(id), self.plan.tree.shared_loops(&[id]));
         let dims = statement.depth() + tile_count(&path);
         let tiles = path.iter().filter(|outer| outer.tile > 1).enumerate();
-        tiles.fold(statement.domain.resized(dims), |domain, (index, outer)| {
+        let lifted = tiles.clone().fold(statement.domain.resized(dims), |domain, (index, outer)| {
             let start = PwAff::variable(dims, statement.depth() + index).scale(outer.tile.into());
             let (row, end) =
                 (outer.rows[&id].function().resized(dims), start.add(&PwAff::constant(dims, outer.tile.into())));
             domain.intersect(&start.le_set(&row)).intersect(&row.lt_set(&end))
-        })
+        });
+        // What was split by blocks has divisions in its domain, and is plain once its block has a name.
+        let Some((index, blocks)) = tiles.into_iter().find(|(_, outer)| outer.style == Style::Block) else {
+            return Ok(lifted);
+        };
+        let mut plain = lifted.remove_divs();
+        for counter in 0..statement.depth() {
+            let mut coefficients = vec![0; dims];
+            (coefficients[counter], coefficients[statement.depth() + index]) = (1, -blocks.tile);
+            for offset in [Aff::linear(&coefficients, 0), Aff::linear(&coefficients, 0).neg()] {
+                if let Some(least) = lifted.min_val(&offset).to_bound()? {
+                    plain = plain.intersect(&PwAff::constant(dims, least).le_set(&offset.to_pw_aff()));
+                }
+            }
+        }
+        Ok(if plain.is_subset(&lifted)? { plain.remove_redundancies() } else { lifted })
     }
 
     /// The iteration of the last loop of `path`, as a function of a lifted instance.
@@ -93,9 +110,9 @@ impl<'a> Generator<'a> {
     }
 
     /// Also returns the leaves: each statement, or part of one, by the name that isl knows it by.
-    fn schedule(&mut self, tree: &'a Tree, path: &mut Vec<&'a Loop>) -> Result<(Schedule, Vec<Leaf>)> {
+    fn schedule(&mut self, tree: &'a Tree, path: &mut Vec<&'a Loop>) -> Result<Part> {
         match tree {
-            Tree::Leaf(id) => Ok(leaves(vec![(*id, format!("S{}", id.0), self.lifted(*id))])),
+            Tree::Leaf(id) => Ok(leaves(vec![(*id, format!("S{}", id.0), self.lifted(*id)?)])),
             Tree::Sequence(parts) => {
                 let parts: Vec<_> = parts.iter().map(|part| self.schedule(part, path)).try_collect()?;
                 parts.into_iter().reduce(joined).ok_or_else(|| Error::Internal("an empty sequence".into()))
@@ -111,13 +128,13 @@ impl<'a> Generator<'a> {
                 let bodies = match (inner.style, inner.is_innermost(), inner.tile) {
                     (Style::Unrolled, ..) if !inner.body.has_loop() => self.full_and_partial(path)?,
                     (Style::Unrolled, ..) => vec![(self.schedule(&inner.body, path)?, LoopType::Unroll)],
-                    (Style::Plain | Style::Kernel, true, _) => {
+                    (Style::Plain, true, _) => {
                         vec![(self.schedule(&inner.body, path)?, LoopType::Separate)]
                     }
                     (Style::Plain, _, 1) => vec![(self.schedule(&inner.body, path)?, LoopType::Default)],
                     _ => vec![(self.schedule(&inner.body, path)?, LoopType::Atomic)],
                 };
-                let wrap = |((body, inside), kind): ((Schedule, Vec<Leaf>), LoopType)| {
+                let wrap = |((body, inside), kind): (Part, LoopType)| {
                     let rows = inside.iter().map(|(id, name)| (name.clone(), self.iteration(*id, path))).collect_vec();
                     (body.inside_loop(&rows, kind, &mark), inside)
                 };
@@ -129,13 +146,16 @@ impl<'a> Generator<'a> {
     }
 
     /// If a kernel starts at the end of `path`, a leaf with one instance for each run of it.
-    fn kernel_run(&mut self, path: &[&Loop]) -> Result<Option<(Schedule, Vec<Leaf>)>> {
-        let Some(kernel) = Kernel::new(self.plan, path)? else { return Ok(None) };
+    fn kernel_run(&mut self, path: &[&Loop]) -> Result<Option<Part>> {
+        if path[path.len() - 1].style != Style::Kernel {
+            return Ok(None);
+        }
+        let kernel = Kernel::new(self.plan, path)?.ok_or(Error::NoKernel)?;
         let statement = self.plan.scop.statement(path[path.len() - 1].body.statements()[0]);
-        let domain = self.lifted(statement.id);
+        let domain = self.lifted(statement.id)?;
         let dims = domain.dim(Dim::Out)?;
         if kernel.ast(self.plan, statement, &domain, &vec![Expr::Const(0); dims], 0)?.is_none() {
-            return Ok(None);
+            return Err(Error::NoKernel);
         }
         let runs = kernel.contraction.counters().into_iter().fold(domain, |runs, counter| {
             let at_zero = PwAff::variable(dims, counter).eq_set(&PwAff::constant(dims, 0));
@@ -153,7 +173,7 @@ impl<'a> Generator<'a> {
     }
 
     /// The body of the unrolled loop at the end of `path`: copies where all of them run, and a loop elsewhere.
-    fn full_and_partial(&self, path: &[&Loop]) -> Result<Vec<((Schedule, Vec<Leaf>), LoopType)>> {
+    fn full_and_partial(&self, path: &[&Loop]) -> Result<Vec<(Part, LoopType)>> {
         let (point, outer) = path.split_last().expect("the loop is on the path");
         let members = point.body.statements();
         let is_its_tile =
@@ -168,7 +188,7 @@ impl<'a> Generator<'a> {
         };
         let mut full = Set::universe(outer.len());
         for &id in &members {
-            let domain = self.lifted(id);
+            let domain = self.lifted(id)?;
             let (dims, size) = (domain.dim(Dim::Out)?, outer[at].tile);
             let copy =
                 outer[at].rows[&id].function().resized(dims).sub(&self.iteration(id, &path[..=at]).scale(size.into()));
@@ -181,7 +201,7 @@ impl<'a> Generator<'a> {
         }
         let (mut copies, mut rest) = (Vec::new(), Vec::new());
         for &id in &members {
-            let domain = self.lifted(id);
+            let domain = self.lifted(id)?;
             let inside = full.coalesce().apply(&prefix(id, &domain)?.reverse());
             for (list, name, part) in
                 [(&mut copies, "S", domain.intersect(&inside)), (&mut rest, "P", domain.subtract(&inside))]
@@ -218,7 +238,7 @@ impl<'a> Generator<'a> {
                     arguments[1..].iter().map(|argument| self.translator.expr(argument)).try_collect()?;
                 match self.kernels.get(&statement) {
                     Some((kernel, level)) => {
-                        let (own, domain) = (self.plan.scop.statement(statement), self.lifted(statement));
+                        let (own, domain) = (self.plan.scop.statement(statement), self.lifted(statement)?);
                         kernel.ast(self.plan, own, &domain, &coordinates, *level)?.ok_or_else(|| malformed("kernel"))?
                     }
                     None => Ast::Instance { statement, coordinates },

@@ -53,7 +53,16 @@ impl Jammer<'_> {
             nodes.clone().any(|node| matches!(node, Node::Op(operation, _) if operation.class == OpClass::Call));
         let is_plain = found.tile == 1 && found.rows.values().all(|row| row.as_counter().is_some());
         let is_long = self.cost.trips(outer, found) >= LEAST_EXTENT as f64;
-        if !is_plain || !is_long || has_call || sources.any(|source| source.forbids_unrolling || source.has_hints) {
+        // Branches on data cost the same in every copy, and more of them are harder to predict.
+        let has_branch = members
+            .iter()
+            .any(|member| self.cost.branches_within(member.id, found.body.shared_loops(&[member.id]).last().copied()));
+        if has_branch
+            || !is_plain
+            || !is_long
+            || has_call
+            || sources.any(|source| source.forbids_unrolling || source.has_hints)
+        {
             return Ok(None);
         }
         let Some(body) = self.wavefronts(found, edges)? else { return Ok(None) };

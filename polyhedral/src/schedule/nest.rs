@@ -141,7 +141,9 @@ impl Scheduler<'_> {
         };
         let Some(rows) = self.rows(group, lead, counter, state)? else { return Ok(None) };
         let blocks = Loop { style: Style::Block, ..Loop::new(rows, size, Tree::Sequence(Vec::new())) };
-        let inner = State { edges: state.edges.inside_loop(&blocks)?, ..state.inside(&blocks.rows, size)? };
+        let mut inner = State { edges: state.edges.inside_loop(&blocks)?, ..state.inside(&blocks.rows, size)? };
+        // What is left beside the kernel is a narrow panel, and needs no further tiles.
+        group.iter().for_each(|id| inner.progress[id].banded = u32::MAX);
         Ok(Some(Loop { body: self.distribute(group, &inner)?, ..blocks }.into()))
     }
 
@@ -161,7 +163,9 @@ impl Scheduler<'_> {
         let tied = self.ties(group, state).iter().fold(0, |all, (_, open)| all | open);
         let is_new = |counter: usize| progress.banded >> counter & 1 == 0;
         let batch = open.iter().find(|counter| !found.counters().contains(counter)).map(|&counter| (counter, 1));
-        let for_threads = (self.options.threading.is_wanted() && is_new(found.row)).then_some((found.row, THREAD_TILE));
+        let for_threads = (self.options.threading.is_wanted()
+            && progress.tiles.iter().all(|(tiled, _)| *tiled != found.row))
+        .then_some((found.row, THREAD_TILE));
         let for_scalars =
             [found.row, found.column].into_iter().find(|&counter| tied >> counter & 1 == 1 && is_new(counter));
         let Some((counter, size)) = batch.or(for_threads).or(for_scalars.map(|counter| (counter, TILE))) else {

@@ -153,7 +153,7 @@ fn inherited(
     // `followup_all` is for the loops with a role, so it must not come in again by way of this one.
     let only_innermost = request.filter(|name| !name.ends_with(".followup_all"));
     let innermost = only_innermost.followup(transformation, &["innermost"]).filter(|_| outcome.is_innermost);
-    attributes.with(innermost.iter().flat_map(|more| more.nodes().iter().copied()))
+    innermost.map_or(attributes.clone(), |more| attributes.updated(&more))
 }
 
 /// Carries out the next request of the loop with this header, and those that follow from it or lie inside it. An
