@@ -106,7 +106,7 @@ fn attempt(source: &Scop, options: &Options, target: Target, steps: Steps) -> Re
         Ok((Candidate { scop: scop.clone(), tree, cost }, dependences))
     };
     let (mut before, dependences) = in_source_order(&simple)?;
-    let (mut after, dependences) = match &rewritten {
+    let (mut after, mut dependences) = match &rewritten {
         Some(scop) => in_source_order(scop)?,
         None => (Candidate { scop: simple.clone(), tree: before.tree.clone(), cost: before.cost.clone() }, dependences),
     };
@@ -123,23 +123,35 @@ fn attempt(source: &Scop, options: &Options, target: Target, steps: Steps) -> Re
         let blocked = phase("scheduling", budget, || {
             let split = if options.uses_kernels() { schedule::split_updates(&after.scop, &dependences)? } else { None };
             let Some(scop) = split else { return Ok(None) };
+            log::trace!("split by blocks:\n{scop}");
             let (dependences, cost) = (dependences::compute(&scop)?, CostModel::new(&scop, target)?);
             let tree = schedule::propose(&scop, &dependences, &cost, options)?;
-            Ok(tree.has_kernel().then_some(Candidate { scop, tree, cost }))
+            Ok(tree.has_kernel().then_some((Candidate { scop, tree, cost }, dependences)))
         });
         if let Some(blocked) = unless_over_budget(blocked)? {
-            after = blocked;
+            (after, dependences) = blocked;
         }
         if after.tree.has_kernel() {
             after.scop.arrays.push(Array { name: "panels".into(), place: Place::Panels, live_out: false });
         }
     }
     // Skewed tiles must run in order, which would leave threads only the loops within one.
-    if steps.reschedule && options.tiling && !steps.use_threads && options.fusion().is_none() {
+    if steps.reschedule
+        && options.tiling
+        && !after.tree.has_kernel()
+        && !steps.use_threads
+        && options.fusion().is_none()
+    {
         let tiled = phase("time tiling", budget, || {
             schedule::tile_time(&after.scop, &after.tree, &dependences, &after.cost, options)
         });
         after.tree = unless_over_budget(tiled)?.unwrap_or(after.tree);
+    }
+    if steps.reschedule && options.register_tiling {
+        let jammed = phase("unroll-and-jam", budget, || {
+            schedule::jam(&after.scop, after.tree.clone(), &dependences, &after.cost).map(Some)
+        });
+        after.tree = unless_over_budget(jammed)?.unwrap_or(after.tree);
     }
     let is_forced = options.threading.is_forced;
     let is_threaded =
@@ -209,7 +221,7 @@ fn break_even(before: &Candidate, after: &Candidate) -> Result<Option<SizeTest>>
     let least = |inner: &&schedule::Loop| {
         let least = match inner.style {
             Style::Kernel => crate::contraction::LEAST_EXTENT,
-            Style::Unrolled => schedule::jam::LEAST_EXTENT,
+            Style::Unrolled => return None,
             _ if inner.is_innermost() => (2 * cost.lanes(heaviest.id)).clamp(8, 16),
             _ => return None,
         };

@@ -204,7 +204,10 @@ fn optimize_all(
                     search.split(&candidate);
                 }
                 // The loops of a run that is split each get their own remark.
-                if is_final || candidate.headers.len() == 1 || matches!(stopped, Some(Error::Internal(_))) {
+                let is_spoken_for = rejections[0].reason == Reason::Requested && search.has_request(&candidate);
+                if !is_spoken_for
+                    && (is_final || candidate.headers.len() == 1 || matches!(stopped, Some(Error::Internal(_))))
+                {
                     candidate.locations(analyses).into_iter().for_each(|nest| remarks.rejected(nest, &rejections));
                 }
             }

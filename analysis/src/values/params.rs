@@ -85,6 +85,16 @@ impl Values<'_> {
             return false;
         }
         let Ok(own) = self.value(load.operand(0), load.block()) else { return false };
+        // Under a test on data the guard could not tell whether the source loads it.
+        let (pointer, bytes) = (load.operand(0), self.module.store_size(load.ty()));
+        let entry = self.region.preheader.terminator().filter(|_| self.region.definition(pointer).is_none());
+        let is_readable =
+            entry.is_some_and(|at| self.analyses.is_dereferenceable(self.function, pointer, 0, bytes, at));
+        let is_flag =
+            load.value().users().iter().all(|user| matches!(user.opcode(), Opcode::ICmp | Opcode::Trunc | Opcode::And));
+        if is_flag && !is_readable && self.controller(load.block()).is_some() {
+            return false;
+        }
         let object = load.operand(0).underlying_object();
         let stores = self.region.all_instructions().filter(|inst| inst.opcode() == Opcode::Store).collect_vec();
         stores.into_iter().filter(|store| store.operand(1).underlying_object() == object).all(|store| {

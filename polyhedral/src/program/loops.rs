@@ -23,6 +23,10 @@ struct Generator<'a> {
     /// The contractions that isl sees as single instances, each with the number of loops around it.
     kernels: IndexMap<StmtId, (Kernel, usize)>,
     panels: Option<Panels>,
+    /// For each loop over groups of jammed iterations, its body as it was before jamming.
+    unjammed: &'a [(&'a Loop, Tree)],
+    /// Inside such a loop: the groups that are being scheduled, their number of loops, and their leaves' letter.
+    groups: Option<(Set, usize, char)>,
 }
 
 /// The buffer that a region's kernels take turns in.
@@ -37,12 +41,15 @@ pub(super) fn generate(plan: &Plan) -> Result<(Ast, Option<Panels>)> {
     if plan.scop.statements.is_empty() {
         return Ok((Ast::Block(Vec::new()), None));
     }
+    let unjammed = plan.tree.loops().into_iter().filter_map(|each| Some((each, each.unjammed()?))).collect_vec();
     let mut generator = Generator {
         plan,
         translator: Translator { scop: plan.scop },
         marked: Vec::new(),
         kernels: IndexMap::new(),
         panels: None,
+        unjammed: &unjammed,
+        groups: None,
     };
     let (schedule, _) = generator.schedule(plan.tree, &mut Vec::new())?;
     let ast = generator.convert(&AstBuild::new(&plan.scop.facts()).node_from_schedule(&schedule), &[])?;
@@ -112,7 +119,10 @@ impl<'a> Generator<'a> {
     /// Also returns the leaves: each statement, or part of one, by the name that isl knows it by.
     fn schedule(&mut self, tree: &'a Tree, path: &mut Vec<&'a Loop>) -> Result<Part> {
         match tree {
-            Tree::Leaf(id) => Ok(leaves(vec![(*id, format!("S{}", id.0), self.lifted(*id)?)])),
+            Tree::Leaf(id) => {
+                let letter = self.groups.as_ref().map_or('S', |(.., letter)| *letter);
+                Ok(leaves(vec![(*id, format!("{letter}{}", id.0), self.scheduled(*id, path)?)]))
+            }
             Tree::Sequence(parts) => {
                 let parts: Vec<_> = parts.iter().map(|part| self.schedule(part, path)).try_collect()?;
                 parts.into_iter().reduce(joined).ok_or_else(|| Error::Internal("an empty sequence".into()))
@@ -125,7 +135,15 @@ impl<'a> Generator<'a> {
                 }
                 let mark = self.marked.len().to_string();
                 self.marked.push(path.clone());
+                let unjammed = self
+                    .unjammed
+                    .iter()
+                    .find(|(own, _)| std::ptr::eq(*own, &**inner))
+                    .filter(|_| self.groups.is_none());
                 let bodies = match (inner.style, inner.is_innermost(), inner.tile) {
+                    _ if unjammed.is_some() => {
+                        vec![(self.full_and_partial_groups(&unjammed.expect("it is some").1, path)?, LoopType::Atomic)]
+                    }
                     (Style::Unrolled, ..) if !inner.body.has_loop() => self.full_and_partial(path)?,
                     (Style::Unrolled, ..) => vec![(self.schedule(&inner.body, path)?, LoopType::Unroll)],
                     (Style::Plain, true, _) => {
@@ -172,6 +190,46 @@ impl<'a> Generator<'a> {
         Ok(Some(leaves(vec![(statement.id, format!("K{}", statement.id.0), runs)])))
     }
 
+    /// The lifted instances of a statement inside `path`, as far as they are in the groups being scheduled.
+    fn scheduled(&self, id: StmtId, path: &[&Loop]) -> Result<Set> {
+        let domain = self.lifted(id)?;
+        let Some((groups, loops, _)) = &self.groups else { return Ok(domain) };
+        Ok(domain.intersect(&groups.apply(&self.prefix(id, &path[..*loops])?.reverse())).coalesce())
+    }
+
+    /// From a lifted instance to its iterations of `loops`.
+    fn prefix(&self, id: StmtId, loops: &[&Loop]) -> Result<Map> {
+        let iterations = (1..=loops.len()).map(|end| self.iteration(id, &loops[..end])).collect_vec();
+        Ok(Map::from_functions(iterations[0].dim(Dim::In)?, &iterations))
+    }
+
+    /// For each of `members`, the iterations of `loops` in which it has both ends of a tile of the `at`th loop.
+    fn full(&self, members: &[StmtId], loops: &[&Loop], at: usize) -> Result<Vec<Set>> {
+        let of_member = |&id: &StmtId| {
+            let (domain, size) = (self.scheduled(id, loops)?, loops[at].tile);
+            let (dims, prefix) = (domain.dim(Dim::Out)?, self.prefix(id, loops)?);
+            let copy =
+                loops[at].rows[&id].function().resized(dims).sub(&self.iteration(id, &loops[..=at]).scale(size.into()));
+            let [first, last] = [0, size - 1]
+                .map(|end| domain.intersect(&copy.eq_set(&PwAff::constant(dims, end.into()))).apply(&prefix));
+            Ok(first.intersect(&last))
+        };
+        members.iter().map(of_member).collect()
+    }
+
+    /// The body of the loop at the end of `path`: jammed in full groups, and `unjammed` in the others.
+    fn full_and_partial_groups(&mut self, unjammed: &'a Tree, path: &mut Vec<&'a Loop>) -> Result<Part> {
+        let groups = path[path.len() - 1];
+        let each = self.full(&groups.body.statements(), path, path.len() - 1)?;
+        let full = each.iter().fold(Set::empty(path.len()), |all, own| all.union(own)).coalesce();
+        self.groups = Some((full.clone(), path.len(), 'S'));
+        let jammed = self.schedule(&groups.body, path)?;
+        self.groups = Some((full.complement(), path.len(), 'R'));
+        let rest = self.schedule(unjammed, path)?;
+        self.groups = None;
+        Ok(joined(jammed, rest))
+    }
+
     /// The body of the unrolled loop at the end of `path`: copies where all of them run, and a loop elsewhere.
     fn full_and_partial(&self, path: &[&Loop]) -> Result<Vec<(Part, LoopType)>> {
         let (point, outer) = path.split_last().expect("the loop is on the path");
@@ -182,31 +240,19 @@ impl<'a> Generator<'a> {
             .iter()
             .rposition(is_its_tile)
             .ok_or_else(|| Error::Internal("an unrolled loop has no tile".into()))?;
-        let prefix = |id: StmtId, domain: &Set| {
-            let iterations = (1..path.len()).map(|end| self.iteration(id, &path[..end])).collect_vec();
-            Ok::<_, Error>(Map::from_functions(domain.dim(Dim::Out)?, &iterations))
-        };
-        let mut full = Set::universe(outer.len());
-        for &id in &members {
-            let domain = self.lifted(id)?;
-            let (dims, size) = (domain.dim(Dim::Out)?, outer[at].tile);
-            let copy =
-                outer[at].rows[&id].function().resized(dims).sub(&self.iteration(id, &path[..=at]).scale(size.into()));
-            // With holes in the domain this is too hopeful, and isl puts conditions around the copies.
-            for end in [0, size - 1] {
-                full = full.intersect(
-                    &domain.intersect(&copy.eq_set(&PwAff::constant(dims, end.into()))).apply(&prefix(id, &domain)?),
-                );
-            }
-        }
+        // With holes in the domain this is too hopeful, and isl puts conditions around the copies.
+        let full = self
+            .full(&members, outer, at)?
+            .iter()
+            .fold(Set::universe(outer.len()), |all, own| all.intersect(own))
+            .coalesce();
         let (mut copies, mut rest) = (Vec::new(), Vec::new());
         for &id in &members {
-            let domain = self.lifted(id)?;
-            let inside = full.coalesce().apply(&prefix(id, &domain)?.reverse());
+            let (domain, inside) = (self.scheduled(id, path)?, full.apply(&self.prefix(id, outer)?.reverse()));
             for (list, name, part) in
                 [(&mut copies, "S", domain.intersect(&inside)), (&mut rest, "P", domain.subtract(&inside))]
             {
-                if !part.intersect_params(&self.plan.scop.facts()).is_empty()? {
+                if name == "S" || !part.intersect_params(&self.plan.scop.facts()).is_empty()? {
                     list.push((id, format!("{name}{}", id.0), part.coalesce()));
                 }
             }
@@ -271,9 +317,11 @@ impl<'a> Generator<'a> {
                     step,
                     is_parallel: scheduled.carries == Carries::Nothing,
                     shares_buffer: self.plan.storage.iter().any(|(&array, storage)| {
+                        let is_inside = scop.users(array).all(|user| scheduled.rows.contains_key(&user.id));
                         let in_memory = storage.dims.iter().any(|&extent| extent != Extent::Single);
                         in_memory
-                            && storage.scope > depth
+                            && (storage.scope > depth
+                                || (is_inside && storage.scope == depth && depth > 0 && path[depth - 1].tile == 1))
                             && scop.users(array).any(|user| scheduled.rows.contains_key(&user.id))
                     }),
                     is_threaded: scheduled.style == Style::Threaded,

@@ -91,7 +91,11 @@ impl Fuser<'_> {
             part.style != Style::Plain || part.body.loops().iter().any(|inner| inner.style != Style::Plain)
         };
         let is_greedy = self.fusion == Some(Fusion::Max);
-        if first.tile != second.tile || has_kernel(first) || has_kernel(second) || !(is_greedy || were_one || share_data) {
+        if first.tile != second.tile
+            || has_kernel(first)
+            || has_kernel(second)
+            || !(is_greedy || were_one || share_data)
+        {
             return Ok(None);
         }
         if first.is_innermost() && self.are_peeled_apart(first, second)? {

@@ -20,12 +20,40 @@ use itertools::Itertools;
 const MAX_NODES: usize = 160;
 const MAX_SKEW: i64 = 2;
 const LEAST_GAIN: f64 = 1.15;
-/// With fewer iterations, too many would be left over.
-pub(crate) const LEAST_EXTENT: i64 = 16;
+/// A wavefront has a row of addresses for each copy, which the cost model does not see.
+const LEAST_SKEWED_GAIN: f64 = 1.6;
+const LEAST_EXTENT: i64 = 8;
+/// Deeper nests have short loops, such as a filter's, that no group would fill.
+const MAX_DEPTH: usize = 4;
 
 pub(super) struct Jammer<'a> {
     pub scop: &'a Scop,
     pub cost: &'a CostModel,
+}
+
+impl Loop {
+    /// If this is a loop over groups of jammed iterations: the iterations of one group, one after another. Any
+    /// order that is legal for the copies is legal for this too.
+    pub(crate) fn unjammed(&self) -> Option<Tree> {
+        fn without_copies(tree: &Tree) -> Tree {
+            Tree::sequence(tree.clone().into_parts().into_iter().map(|part| match part {
+                Tree::Loop(inner) if inner.style == Style::Unrolled => inner.body,
+                Tree::Loop(inner) => inner.around(without_copies(&inner.body)).into(),
+                leaf => leaf,
+            }))
+        }
+        let loops = self.body.loops();
+        let is_own = |inner: &&Loop| inner.rows.iter().all(|(id, row)| self.rows[id] == *row);
+        let copies = loops.iter().copied().filter(|inner| inner.style == Style::Unrolled).collect_vec();
+        let is_jam = self.tile > 1
+            && !copies.is_empty()
+            && copies.iter().all(is_own)
+            && loops.iter().all(|inner| inner.tile == 1);
+        // A requested jam has a label, and loops of its own for what is left over.
+        (is_jam && self.label.is_none()).then(|| {
+            Loop { carries: self.carries, ..Loop::new(self.rows.clone(), 1, without_copies(&self.body)) }.into()
+        })
+    }
 }
 
 impl Jammer<'_> {
@@ -52,7 +80,8 @@ impl Jammer<'_> {
         let has_call =
             nodes.clone().any(|node| matches!(node, Node::Op(operation, _) if operation.class == OpClass::Call));
         let is_plain = found.tile == 1 && found.rows.values().all(|row| row.as_counter().is_some());
-        let is_long = self.cost.trips(outer, found) >= LEAST_EXTENT as f64;
+        let is_long = self.cost.trips(outer, found) >= LEAST_EXTENT as f64
+            && members.iter().all(|member| member.depth() <= MAX_DEPTH);
         // Branches on data cost the same in every copy, and more of them are harder to predict.
         let has_branch = members
             .iter()
@@ -67,7 +96,8 @@ impl Jammer<'_> {
         }
         let Some(body) = self.wavefronts(found, edges)? else { return Ok(None) };
         let (size, before) = (nodes.count(), self.cost.cycles_inside(outer, &found.clone().into()));
-        let mut best = (before / LEAST_GAIN, None);
+        let is_skewed = body.loops().iter().any(|inner| inner.rows.values().any(|row| row.counters().count() > 1));
+        let mut best = (before / if is_skewed { LEAST_SKEWED_GAIN } else { LEAST_GAIN }, None);
         for factor in [2, 4, 8].into_iter().filter(|&factor| factor as usize * size <= MAX_NODES) {
             let copies = Loop { style: Style::Unrolled, ..found.clone() };
             let tree = match &best.1 {

@@ -3,7 +3,7 @@
 pub mod directed;
 mod edges;
 mod fuse;
-pub(crate) mod jam;
+mod jam;
 mod kernels;
 mod nest;
 mod rows;
@@ -30,6 +30,11 @@ use rows::Freedom;
 /// `tree` with each loop told what it carries.
 pub fn annotate(tree: Tree, dependences: &[Dependence]) -> Result<Tree> {
     Edges::new(dependences).annotate(tree)
+}
+
+/// `tree` with loops unrolled and jammed where that pays.
+pub fn jam(scop: &Scop, tree: Tree, dependences: &[Dependence], cost: &CostModel) -> Result<Tree> {
+    jam::Jammer { scop, cost }.run(tree, &Edges::new(dependences), &[])
 }
 
 /// The cheapest schedule found, which may be no better than the source's.

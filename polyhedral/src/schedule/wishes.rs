@@ -2,7 +2,7 @@
 
 use super::edges::{Edge, Edges};
 use super::nest::Progress;
-use super::{Carries, Loop, Row, Tree};
+use super::{Carries, Loop, Row, Style, Tree};
 use crate::cost::CostModel;
 use crate::model::Statement;
 use crate::{Options, Result};
@@ -88,7 +88,27 @@ pub(super) fn for_statement(
         let tiles = wish.order.iter().filter_map(|&counter| Some((counter, wish.tiles[counter]?)));
         let loops = tiles.chain(wish.order.iter().map(|&counter| (counter, 1))).rev();
         let tree = loops.fold(Tree::Leaf(statement.id), |body, (c, tile)| Tree::Loop(Box::new(wrap(body, c, tile))));
-        cost.cycles_inside(&outer.iter().collect_vec(), &tree)
+        let outer = outer.iter().collect_vec();
+        let plain = cost.cycles_inside(&outer, &tree);
+        // A serial sum can stay innermost if jamming will overlap several.
+        match wish.order[..] {
+            [ref rest @ .., jammed, last]
+                if options.register_tiling
+                    && obstacles.innermost[last] == Carries::Cycle
+                    && obstacles.innermost[jammed] == Carries::Nothing =>
+            {
+                let copies = Loop { style: Style::Unrolled, ..wrap(Tree::Leaf(statement.id), jammed, 1) };
+                let tiles = wish.order.iter().filter_map(|&counter| Some((counter, wish.tiles[counter]?)));
+                let loops = tiles.chain(rest.iter().map(|&counter| (counter, 1))).chain([(jammed, 4), (last, 1)]).rev();
+                plain.min(
+                    cost.cycles_inside(
+                        &outer,
+                        &loops.fold(copies.into(), |body, (c, tile)| wrap(body, c, tile).into()),
+                    ),
+                )
+            }
+            _ => plain,
+        }
     };
     let tileable = |counter: &usize| progress.banded >> counter & 1 == 0 && obstacles.allows_tiling(*counter);
 

@@ -80,7 +80,11 @@ fn moved(scop: &Scop, temporary: ArrayId, home: &Access) -> (Scop, Vec<StmtId>) 
             true => Access { subscripts: home.subscripts.iter().map(|f| f.resized(depth)).collect(), ..*home },
             false => access.clone(),
         });
-        if statement.copied().is_some_and(|(_, read)| read.same_cell(&statement.body.writes[0].access)) {
+        let is_idle = |read: &Access, write: &Access| {
+            (read.array, read.element) == (write.array, write.element)
+                && statement.relation(read, scop).is_equal(&statement.relation(write, scop)) == Ok(true)
+        };
+        if statement.copied().is_some_and(|(_, read)| is_idle(read, &statement.body.writes[0].access)) {
             removed.push(statement.id);
         }
     }
