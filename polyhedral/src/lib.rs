@@ -2,11 +2,11 @@
 
 pub mod checker;
 pub mod contraction;
-mod local_arrays;
 pub mod cost;
 pub mod dataflow;
 pub mod dependences;
 mod error;
+mod local_arrays;
 pub mod model;
 mod optimize;
 pub mod options;

@@ -24,6 +24,7 @@ use crate::contraction::{Blocking, Contraction};
 use crate::model::{ArrayId, Element, NodeId, Place, Slot, Statement, StmtId};
 use crate::schedule::{Carries, Loop, Style};
 use crate::simplify::counters_used;
+use crate::storage::Extent;
 use polly_isl::Set;
 
 const ROW: usize = 0;
@@ -115,10 +116,14 @@ impl Kernel {
         let found =
             Contraction::recognize(plan.scop, statement, counters.iter().fold(0, |mask, counter| mask | 1 << counter))?;
         let are_independent = loops[..2].iter().all(|each| each.carries == Carries::Nothing);
-        let Some(contraction) = found.filter(|found| are_independent && counters == found.counters()) else {
+        let Some(mut contraction) = found.filter(|found| are_independent && counters == found.counters()) else {
             return Ok(None);
         };
         let write = &statement.body.writes[0].access;
+        if let Some(storage) = plan.storage.get(&write.array) {
+            let last = storage.order.last().filter(|&&dim| storage.dims[dim] != Extent::Single);
+            contraction.is_contiguous &= last.is_some_and(|&dim| write.counter_of(dim) == Ok(Some(contraction.column)));
+        }
         for (_, read) in
             statement.reads().filter(|(id, read)| read.array == write.array && *id != contraction.accumulator)
         {
