@@ -197,6 +197,13 @@ impl CostModel {
             placed.extents.push(extents.clone());
             placed.moved.push(moved);
             placed.trips.push(moved.map_or(1.0, |counter| {
+                // In a piece that lies along the diagonal of the blocks, another counter goes from block to block.
+                let is_narrow = |other: &usize| {
+                    self.profiles[&id].runs[*other].is_some_and(|run| run <= outer.tile)
+                        && extents[*other] > outer.tile as f64
+                };
+                let narrow = (0..extents.len()).filter(|_| outer.style == Style::Block).find(is_narrow);
+                let counter = narrow.unwrap_or(counter);
                 let (whole, part) = (extents[counter], extents[counter].min(outer.tile as f64));
                 extents[counter] = part;
                 fixed |= u32::from(outer.tile == 1) << counter;
