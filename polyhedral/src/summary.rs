@@ -20,7 +20,7 @@ pub(crate) fn changes(scop: &Scop, tree: &Tree, program: &Program, removed_dead_
     });
     let expanded = expanded.count();
     note(expanded > 0, format!("expanded {}", count(expanded, "scalar")));
-    let contracted = program.buffers.keys().filter(|&&array| !scop.array(array).is_temporary()).count();
+    let contracted = program.buffers.keys().filter(|&&array| scop.array(array).layout().is_some()).count();
     note(contracted > 0, format!("contracted {}", count(contracted, "local array")));
 
     let together =

@@ -13,12 +13,19 @@
 use super::Builder;
 use super::bodies::{Built, expected};
 use crate::rejection::Reason;
-use crate::values::{ParamSource, Pointer, as_invariant};
+use crate::values::{Atom, ParamSource, Pointer, Poly, as_invariant};
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use polly_isl::{PwAff, Set};
 use polly_llvm::{Inst, Opcode};
 use polly_polyhedral::model::*;
+
+/// Whether `load` reads a scalar dummy argument, by flang's tag for those. It is readable unless it is absent.
+fn is_fortran_scalar(load: Inst) -> bool {
+    let first = |node: polly_llvm::Metadata| node.operands().first().copied().flatten();
+    let name = load.metadata("tbaa").and_then(first).and_then(first).and_then(|name| name.as_str());
+    load.operand(0).is_argument() && name.is_some_and(|name| name.starts_with("dummy arg data"))
+}
 
 impl Builder<'_> {
     pub(super) fn preloads(&mut self, assumed: &Set, watched: &IndexMap<ParamId, Watched>) -> Built<Vec<Preload>> {
@@ -80,6 +87,13 @@ impl Builder<'_> {
         }
         if address.as_ref().is_some_and(|(base, offset)| self.is_readable(*base, offset, inst)) {
             return Ok(Some(Preload { param, from, requires: Set::any_params(), reached: Set::any_params() }));
+        }
+        if let Some((base, _)) =
+            address.as_ref().filter(|_| is_fortran_scalar(inst) && self.values.controller(inst.block()).is_some())
+        {
+            let pointer = expected(self.values.affine(&Poly::atom(Atom::Param(*base)), 0))?;
+            let requires = PwAff::constant(0, 0).lt_set(&pointer).params();
+            return Ok(Some(Preload { param, from, requires, reached: Set::any_params() }));
         }
         if address.is_some_and(|(base, offset)| self.was_just_read(base, &offset, inst)) {
             // The base may be a reload, which is only as good as the first load once the two are seen to agree.

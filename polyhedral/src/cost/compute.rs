@@ -14,6 +14,8 @@ const ITERATION: f64 = 0.5;
 const FORWARDING: f64 = 4.0;
 /// Walking down a column strains the TLB and a few cache sets, even within a tile.
 const ROW_WALK: f64 = 3.0;
+/// About this many steps of a chain run alongside the chain before it.
+const CHAIN_OVERLAP: f64 = 12.0;
 /// A branch on data, now and then mispredicted.
 const DATA_BRANCH: f64 = 1.5;
 
@@ -88,6 +90,8 @@ impl CostModel {
         /// For each value that is packed or each cell that is loaded, and for starting up.
         const MOVE: f64 = 2.0;
         const START: f64 = 1000.0;
+        /// For each cell, when blocks along a diagonal take the slow way.
+        const SLANT: f64 = 60.0;
         let ([rows, columns, depths], profile) = ([0, 1, 2].map(|level| leaf.trips[depth + level]), leaf.profile);
         let both = leaf.moved[depth..depth + 2].iter().flatten().fold(0, |mask, counter| mask | 1 << counter);
         let operations: f64 = profile
@@ -100,6 +104,7 @@ impl CostModel {
         (rows + 4.0) * (columns + lanes) * depths * operations / lanes
             + MOVE * (rows * depths + columns * depths + rows * columns)
             + START
+            + if profile.is_slanted { SLANT * rows * columns.min(100.0) } else { 0.0 }
     }
 
     /// `jammed` is what the unrolled loop inside carries, if there is one.
@@ -134,7 +139,9 @@ impl CostModel {
                 waiting * leaf.profile.latency + if through_memory { FORWARDING } else { 0.0 }
             };
             // The processor overlaps the chains of short loops that follow one another.
-            let overlap = if run <= 6.0 { 0.5 } else { 1.0 };
+            let whole = leaves.iter().filter_map(|leaf| Some(leaf.extents[0][leaf.moved[depth]?])).fold(1.0, f64::max);
+            let length = if leaves.iter().any(|leaf| leaf.profile.is_slanted) { whole / 3.0 } else { whole };
+            let overlap = length / (length + CHAIN_OVERLAP);
             return scalar.max(trips * overlap * leaves.iter().map(chain).fold(0.0, f64::max));
         }
         let blocks = |leaf: &&Placed| {

@@ -47,6 +47,8 @@ pub(super) struct Profile {
     pub condition: Option<u32>,
     pub sets_errno: bool,
     pub is_block_copy: bool,
+    /// Some loop's bounds depend on another's counter.
+    pub is_slanted: bool,
     pub forbids_vectors: bool,
     pub widest_bytes: i64,
     /// By counter: the source reloads a bound or pointer in that loop.
@@ -133,6 +135,11 @@ impl Profile {
                 .nodes()
                 .any(|(_, node)| node.sets_errno() && !matches!(node, Node::Op(op, _) if op.defers_errno())),
             forbids_vectors: statement.loops.last().is_some_and(|id| scop.loops[id.index()].forbids_vectors),
+            is_slanted: hull
+                .remove_divs()
+                .inequalities()?
+                .iter()
+                .any(|bound| (0..depth).filter(|&dim| bound.involves_dims(Dim::In, dim, 1) == Ok(true)).count() > 1),
             is_block_copy: statement.loops.last().is_some_and(|id| scop.loops[id.index()].is_block_copy),
             reloads: statement.loops.iter().map(|id| scop.loops[id.index()].reloads).collect(),
         })

@@ -148,9 +148,12 @@ fn size_tests(scop: &Scop, test: &SizeTest) -> Result<Vec<Expr>> {
     let volume =
         extents.iter().skip(test.is_per_step.into()).fold(Expr::Const(1), |all, extent| all.with(Op::Mul, extent));
     let innermost = test.extents.iter().map(|&(counter, least)| (&extents[counter], least));
+    // A test that small sizes always fail goes first, so that they meet one predictable branch.
     // Constant sizes were weighed when the schedule was chosen.
-    let tests =
-        [(&volume, test.instances)].into_iter().chain(innermost).filter(|(size, _)| !matches!(size, Expr::Const(_)));
+    let tests = innermost
+        .chain([(&volume, test.instances)])
+        .sorted_by_key(|&(_, least)| least < crate::contraction::LEAST_EXTENT)
+        .filter(|(size, _)| !matches!(size, Expr::Const(_)));
     Ok(tests.map(|(size, least)| Expr::Const(least).with(Op::Le, size)).collect())
 }
 

@@ -11,6 +11,7 @@
 
 use crate::model::{Access, ArrayId, Scop, Statement, StmtId};
 use crate::{Result, checker};
+use itertools::Itertools;
 use polly_isl::Dim;
 
 pub(super) fn map_onto_arrays(mut scop: Scop) -> Result<Scop> {
@@ -29,10 +30,11 @@ pub(super) fn map_onto_arrays(mut scop: Scop) -> Result<Scop> {
     Ok(scop)
 }
 
-/// The cells that `temporary` is copied to or from, as functions of its own dimensions, the last copy first.
+/// The cells that `temporary` is copied to or from, as functions of its own dimensions, those of the deepest and
+/// last copies first.
 fn homes(scop: &Scop, temporary: ArrayId) -> Result<Vec<Access>> {
     let mut homes: Vec<Access> = Vec::new();
-    for statement in scop.statements.iter().rev() {
+    for statement in scop.statements.iter().rev().sorted_by_key(|statement| std::cmp::Reverse(statement.depth())) {
         let Some((_, read)) = statement.copied() else { continue };
         let write = &statement.body.writes[0].access;
         let (own, other) = if read.array == temporary { (read, write) } else { (write, read) };
