@@ -17,7 +17,7 @@
 
 ; RUN: %opt --help | FileCheck %s --check-prefix=HELP
 ; HELP: polly-rs options:
-; HELP: --polly-vectorizer=<word> {{.*}}none, stripmine, polly (no effect)
+; HELP: --polly-vectorizer=<word> {{.*}}none, stripmine, polly{{$}}
 
 define void @f() {
   ret void

@@ -1,5 +1,5 @@
 // A tiled product has the same bits, with computed sizes and with sizes that leave partial tiles.
-// RUN: %same_output %s -O3 -Rpass=polly --optimized=f 2>&1 | FileCheck %s
+// RUN: %same_output %s -O3 -Rpass=polly --optimized=f --polly=-polly-pattern-matching-based-opts=0 2>&1 | FileCheck %s
 // RUN: %same_output %s -O3 -Rpass=polly --optimized=f --polly=-polly-tile-sizes=24,40,7 2>&1 | FileCheck %s
 // CHECK: remark: optimized loop nest: {{.*}}tiled
 

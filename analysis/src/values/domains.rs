@@ -8,7 +8,7 @@
 use super::{Answer, Condition, MAX_PIECES, Poly, Symbolic, Values, width};
 use crate::rejection::Cause;
 use itertools::Itertools;
-use polly_isl::{Dim, PwAff, Set};
+use polly_isl::{Dim, Map, PwAff, Set};
 use polly_llvm::{Block, Opcode};
 use std::collections::HashMap;
 
@@ -144,6 +144,28 @@ impl Values<'_> {
         let ends = last.resized(depth - 1).coalesce();
         let iterations = started.subtract(&too_late).intersect(&ends.resized(depth)).detect_equalities();
         Ok((tidy(&iterations.remove_redundancies())?, started.resized(depth - 1).subtract(&ends)))
+    }
+
+    /// The last value of a loop's counter. It means nothing where the loop is not entered.
+    pub(super) fn last_iteration(&mut self, header: Block) -> Answer<Poly> {
+        let (outer, entered) = (self.region.depth(header) - 1, self.path(self.region.entering(header))?);
+        let iterations = self.iterations(header, &entered)?.0;
+        let counter = |dim| PwAff::variable(outer + 1, dim);
+        let around =
+            Map::from_functions(outer + 1, &(0..outer).map(counter).collect_vec()).intersect_domain(&iterations);
+        let last = around
+            .reverse()
+            .apply_range(&counter(outer).neg().to_map())
+            .lexmin()
+            .functions()?
+            .swap_remove(0)
+            .neg()
+            .coalesce();
+        match &last.pieces()?[..] {
+            [(_, only)] if last.is_cst()? => Ok(Poly::constant(only.constant_val().to_i64()?.into())),
+            [(_, only)] => self.piece(&only.to_pw_aff()),
+            _ => self.piece(&last.union_add(&PwAff::constant(outer, 0).intersect_domain(&last.domain().complement()))),
+        }
     }
 
     /// The points at which no loop around `block` is before its first iteration.

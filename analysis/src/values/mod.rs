@@ -215,7 +215,10 @@ impl<'a> Values<'a> {
         let entry = if let Some(Pointer::Row { entry, .. }) = &symbolic.base { Some(entry) } else { None };
         let polys = symbolic.needs.iter().map(|need| &need.poly).chain([&symbolic.poly]).chain(entry);
         let depth = polys.map(|poly| self.depth(poly)).max();
-        if depth > Some(visible) { Err(Cause::AfterLoop) } else { Ok(symbolic) }
+        match self.region.definition(value).filter(|_| depth > Some(visible)) {
+            Some(inst) => self.after_loops(symbolic, inst.block(), visible),
+            None => Ok(symbolic),
+        }
     }
 
     fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Answer<T>) -> Answer<T> {

@@ -3,7 +3,7 @@
 //! A loop's counter goes up by one each iteration, but need not start at zero. It is made to equal the loop's main
 //! induction variable, or its negation, so that a triangular nest keeps the coordinates that its author chose.
 
-use super::{Answer, Atom, Poly, Symbolic, Values, as_invariant, width};
+use super::{Answer, Atom, Pointer, Poly, Symbolic, Values, as_invariant, width};
 use crate::rejection::Cause;
 use itertools::Itertools;
 use polly_llvm::{Block, Inst, Opcode, Value};
@@ -159,6 +159,28 @@ impl Values<'_> {
             cases.push((self.edge_path(from, block, self.region.depth(block))?, value, block));
         }
         self.cases(&cases, self.region.depth(block))
+    }
+
+    /// What a value of `block` is left as when all but the `kept` outermost loops around it have ended.
+    pub(super) fn after_loops(&mut self, mut value: Symbolic, block: Block, kept: usize) -> Answer<Symbolic> {
+        if matches!(value.base, Some(Pointer::Row { .. })) {
+            return Err(Cause::AfterLoop);
+        }
+        for (depth, &header) in self.region.nest(block).iter().enumerate().skip(kept).rev() {
+            let last = self.last_iteration(header)?;
+            let at_last = |poly: &Poly| {
+                let replace = |atom| match atom {
+                    Atom::Counter(own) if own == depth => Some(last.clone()),
+                    _ => (self.depth(&Poly::atom(atom)) <= depth).then(|| Poly::atom(atom)),
+                };
+                poly.substitute(replace).ok_or(Cause::AfterLoop)
+            };
+            value.poly = at_last(&value.poly)?;
+            for need in &mut value.needs {
+                need.poly = at_last(&need.poly)?;
+            }
+        }
+        Ok(value)
     }
 
     /// A phi that holds what an induction variable was one iteration ago, and starts as if it had been too.

@@ -93,9 +93,9 @@ impl<'a> Generator<'a> {
             return Ok(lifted);
         };
         let mut plain = lifted.remove_divs();
-        for counter in 0..statement.depth() {
+        for (counter, direction) in (0..statement.depth()).cartesian_product([1, -1]) {
             let mut coefficients = vec![0; dims];
-            (coefficients[counter], coefficients[statement.depth() + index]) = (1, -blocks.tile);
+            (coefficients[counter], coefficients[statement.depth() + index]) = (direction, -blocks.tile);
             for offset in [Aff::linear(&coefficients, 0), Aff::linear(&coefficients, 0).neg()] {
                 if let Some(least) = lifted.min_val(&offset).to_bound()? {
                     plain = plain.intersect(&PwAff::constant(dims, least).le_set(&offset.to_pw_aff()));

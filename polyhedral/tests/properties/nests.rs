@@ -90,6 +90,7 @@ fn operation() -> Operation {
         class: OpClass::Float,
         result: Some(ELEMENT),
         reducer: None,
+        has_vector_form: true,
         errno: Errno::Untouched,
     }
 }
