@@ -1,11 +1,19 @@
 C     Fortran 77 in the style of the reference BLAS, with and without
 C     zeros. A zero in B keeps an infinity in A out of the result.
 C     RUN: %same_output %s -O3 -Rpass=polly --optimized=gemm_,trsm_ \
+C     RUN:   -cpp --polly=-polly-process-unprofitable 2>&1 | FileCheck %s
+C     With no test of the sizes first, the inner bound is under the IF.
+C     RUN: %same_output %s -O3 -Rpass=polly --optimized=gemm_,trsm_ \
+C     RUN:   -cpp -DBOUND_UNDER_IF \
 C     RUN:   --polly=-polly-process-unprofitable 2>&1 | FileCheck %s
 C     CHECK-COUNT-2: packed matrix kernel
       SUBROUTINE GEMM(M, N, K, ALPHA, A, B, C, LD)
       DOUBLE PRECISION ALPHA, TEMP, A(LD,*), B(LD,*), C(LD,*)
+#ifdef BOUND_UNDER_IF
+      IF (ALPHA.EQ.0D0) RETURN
+#else
       IF (M.EQ.0 .OR. N.EQ.0 .OR. ALPHA.EQ.0D0) RETURN
+#endif
       DO J = 1, N
         DO L = 1, K
           IF (B(L,J).NE.0D0) THEN
