@@ -45,10 +45,6 @@ fn instructions(of: Loop) -> impl Iterator<Item = Inst> {
     of.blocks().into_iter().flat_map(Block::instructions)
 }
 
-fn all_loops(of: Loop) -> Vec<Loop> {
-    std::iter::once(of).chain(of.sub_loops().into_iter().flat_map(all_loops)).collect()
-}
-
 fn depth(of: Loop) -> usize {
     1 + of.sub_loops().into_iter().map(depth).max().unwrap_or(0)
 }
@@ -175,7 +171,7 @@ impl<'a> Search<'a> {
 
     /// What rules a nest out at a glance.
     fn obstacles(&self, nest: Loop) -> Vec<Rejection> {
-        let requested = all_loops(nest).into_iter().filter(|&each| !self.follows_requests && is_spoken_for(each));
+        let requested = nest.nest().into_iter().filter(|&each| !self.follows_requests && is_spoken_for(each));
         let mut found =
             requested.map(|each| Rejection { reason: Reason::Requested, location: each.location() }).collect_vec();
         let mut stores = 0;
@@ -197,9 +193,8 @@ impl<'a> Search<'a> {
 
     /// Whether some loop in or around the candidate asks for a transformation, which then speaks for it.
     pub fn has_request(&self, candidate: &Candidate) -> bool {
-        let related = |nest: Loop| {
-            all_loops(nest).into_iter().chain(std::iter::successors(nest.parent(), |outer| outer.parent()))
-        };
+        let related =
+            |nest: Loop| nest.nest().into_iter().chain(std::iter::successors(nest.parent(), |outer| outer.parent()));
         self.loops(candidate).into_iter().flat_map(related).any(|each| Attributes::of(each).next_request().is_some())
     }
 

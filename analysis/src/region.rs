@@ -4,6 +4,7 @@
 //! phis belong to it. Any other edge out is a *side exit*, which the guard must rule out. Edges in from the side
 //! do not matter: they lead to the original loops.
 
+use crate::graph::reachable;
 use crate::rejection::{Reason, Rejection};
 use indexmap::IndexSet;
 use itertools::Itertools;
@@ -70,12 +71,7 @@ pub fn blocks_between(
         before.extend(block.predecessors().into_iter().filter(|other| !stops(other)));
         next += 1;
     }
-    let mut between: IndexSet<Block> = [start].into();
-    next = 0;
-    while let Some(&block) = between.get_index(next) {
-        between.extend(block.successors().into_iter().filter(|other| before.contains(other)));
-        next += 1;
-    }
+    let between = reachable([start], |block| block.successors().into_iter().filter(|other| before.contains(other)));
     (between.contains(&end) && before.contains(&start)).then(|| between.into_iter().collect())
 }
 

@@ -116,10 +116,18 @@ pub enum Vectorizer {
 }
 
 impl Options {
+    pub fn has_tile_sizes(&self) -> bool {
+        !self.tile_sizes.is_empty() || self.default_tile_size.is_some()
+    }
+
+    /// The user's size for the loop at `position` in a band.
+    pub fn tile_size(&self, position: usize) -> Option<u32> {
+        self.tile_sizes.get(position).copied().or(self.default_tile_size)
+    }
+
     /// Tile sizes from the user mean plain tiles of just those sizes.
     pub fn uses_kernels(&self) -> bool {
-        let has_sizes = !self.tile_sizes.is_empty() || self.default_tile_size.is_some();
-        self.matrix_kernels && self.tiling && !has_sizes && self.vectorizer == Vectorizer::Best
+        self.matrix_kernels && self.tiling && !self.has_tile_sizes() && self.vectorizer == Vectorizer::Best
     }
 }
 

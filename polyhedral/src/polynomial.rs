@@ -75,6 +75,12 @@ impl<A: Copy + Ord> Polynomial<A> {
         self.terms().max_by_key(|(atoms, _)| atoms.len())
     }
 
+    /// Splits off the factor that leaves coprime coefficients and a positive leading one.
+    pub fn primitive(&self) -> (i128, Self) {
+        let factor = self.content() * self.leading_term().map_or(1, |(_, lead)| lead.signum());
+        (factor, self.map_terms(|_, coefficient| coefficient / factor))
+    }
+
     /// Rewrites each coefficient; a zero drops the term.
     #[must_use]
     pub fn map_terms(&self, rewrite: impl Fn(&[A], i128) -> i128) -> Self {

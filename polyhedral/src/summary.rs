@@ -12,8 +12,7 @@ pub(crate) fn changes(scop: &Scop, tree: &Tree, program: &Program, removed_dead_
 
     note(removed_dead_code, "removed iterations whose results are never used".into());
     note(!scop.preloads.is_empty(), format!("hoisted {}", count(scop.preloads.len(), "invariant load")));
-    let is_table = |array| matches!(scop.array(array).place, Place::Table(_));
-    let tables = program.buffers.keys().filter(|&&array| is_table(array)).count();
+    let tables = program.buffers.keys().filter(|&&array| scop.array(array).is_table()).count();
     note(tables > 0, format!("precomputed {}", count(tables, "costly expression")));
     let expanded = program.buffers.iter().filter(|(array, buffer)| {
         matches!(scop.array(**array).place, Place::Temporary(_)) && !matches!(buffer, Buffer::Register(_))
@@ -23,8 +22,7 @@ pub(crate) fn changes(scop: &Scop, tree: &Tree, program: &Program, removed_dead_
     let contracted = program.buffers.keys().filter(|&&array| scop.array(array).layout().is_some()).count();
     note(contracted > 0, format!("contracted {}", count(contracted, "local array")));
 
-    let together =
-        |a: &Statement, b: &Statement| tree.shared_loops(&[a.id, b.id]).iter().filter(|outer| outer.tile == 1).count();
+    let together = |a: &Statement, b: &Statement| tree.shared_depth(a.id, b.id);
     let pairs = scop.statements.iter().tuple_combinations().collect_vec();
     note(pairs.iter().any(|(a, b)| together(a, b) < a.shared_loops(b)), "distributed loops".into());
     note(pairs.iter().any(|(a, b)| together(a, b) > a.shared_loops(b)), "fused loops".into());

@@ -3,6 +3,7 @@
 pub mod canonical;
 mod codegen;
 pub mod inline;
+mod loop_ids;
 pub mod nests;
 pub mod recipes;
 pub mod requests;

@@ -6,6 +6,7 @@
 use crate::{canonical, codegen};
 use itertools::Itertools;
 use polly_analysis::detect::{Candidate, Search, has_candidates};
+use polly_analysis::graph::reachable;
 use polly_analysis::model::Model;
 use polly_analysis::rejection::{Reason, Rejection};
 use polly_analysis::target;
@@ -218,11 +219,6 @@ fn optimize_all(
 
 /// A function that now calls the C library no longer has the effects that LLVM inferred, and nor do its callers.
 fn forget_effects(function: Function) {
-    let mut all: indexmap::IndexSet<Function> = [function].into();
-    let mut next = 0;
-    while let Some(&affected) = all.get_index(next) {
-        affected.forget_effects();
-        all.extend(affected.callers().into_iter().map(|call| call.block().function()));
-        next += 1;
-    }
+    let callers = |callee: Function| callee.callers().into_iter().map(|call| call.block().function());
+    reachable([function], callers).into_iter().for_each(Function::forget_effects);
 }

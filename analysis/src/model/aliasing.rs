@@ -3,11 +3,12 @@
 use super::Builder;
 use super::bodies::Built;
 use super::operations::Role;
+use crate::graph::reachable;
 use crate::rejection::Reason;
 use crate::values::{ParamSource, Pointer, as_invariant, readable_name};
 use indexmap::IndexMap;
 use itertools::Itertools;
-use polly_llvm::{Inst, Opcode, TypeKind, Value};
+use polly_llvm::{Block, Inst, Opcode, TypeKind, Value};
 use polly_polyhedral::model::*;
 
 /// For each array in use, one access for each different thing that alias analysis could learn from it.
@@ -163,12 +164,7 @@ impl Builder<'_> {
 
     /// Whether control can come back to the region, through a cycle that is no natural loop.
     fn is_on_a_cycle(&self) -> bool {
-        let mut reached: indexmap::IndexSet<_> = [self.region.exit].into();
-        let mut next = 0;
-        while let Some(&block) = reached.get_index(next) {
-            reached.extend(block.successors());
-            next += 1;
-        }
+        let reached = reachable([self.region.exit], Block::successors);
         self.region.blocks.iter().any(|block| *block != self.region.exit && reached.contains(block))
     }
 

@@ -33,11 +33,6 @@ fn factors(offset: &Poly) -> Vec<Poly> {
     offset.atoms().filter(|&atom| varies(&[atom])).unique().map(factor).collect()
 }
 
-fn primitive(poly: &Poly) -> Poly {
-    let factor = poly.content() * poly.leading_term().map_or(1, |(_, lead)| lead.signum());
-    poly.map_terms(|_, coefficient| coefficient / factor)
-}
-
 fn nearest_quotient(value: i128, divisor: i128) -> i128 {
     (value + divisor / 2).div_euclid(divisor)
 }
@@ -66,7 +61,7 @@ pub(super) fn split(offsets: &[Poly]) -> Split {
             if quotient.degree() == 0 { remainder } else { left }
         });
         if left.degree() > 0 {
-            strides.push(primitive(&left));
+            strides.push(left.primitive().1);
         }
     }
     strides.reverse();

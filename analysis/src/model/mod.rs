@@ -51,6 +51,14 @@ pub enum Recipe {
     Induction(Inst),
 }
 
+impl Recipe {
+    /// The source's instruction.
+    pub fn inst(self) -> Inst {
+        let (Recipe::Clone(inst) | Recipe::Induction(inst)) = self;
+        inst
+    }
+}
+
 /// A loop of the source.
 #[derive(Clone, Copy, Debug)]
 pub struct SourceLoop {

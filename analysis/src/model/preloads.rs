@@ -12,9 +12,10 @@
 
 use super::Builder;
 use super::bodies::{Built, expected};
+use crate::graph::reachable;
 use crate::rejection::Reason;
 use crate::values::{Atom, ParamSource, Pointer, Poly, as_invariant};
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use itertools::Itertools;
 use polly_isl::{PwAff, Set};
 use polly_llvm::{Inst, Opcode};
@@ -52,12 +53,10 @@ impl Builder<'_> {
 
     /// The loads that `params` come from, with those that are assumed to agree with them if `with_reloads`.
     fn loads_behind(&self, params: impl IntoIterator<Item = ParamId>, with_reloads: bool) -> Vec<ParamId> {
-        let mut all: IndexSet<ParamId> = params.into_iter().collect();
-        let mut next = 0;
-        while let Some(info) = all.get_index(next).map(|param| &self.values.params[param.index()]) {
-            all.extend(info.from.iter().chain(info.reloaded_as.iter().filter(|_| with_reloads)));
-            next += 1;
-        }
+        let all = reachable(params, |param| {
+            let info = &self.values.params[param.index()];
+            info.from.iter().chain(info.reloaded_as.iter().filter(|_| with_reloads)).copied()
+        });
         all.into_iter().filter(|param| self.values.params[param.index()].param.origin == Origin::Preloaded).collect()
     }
 

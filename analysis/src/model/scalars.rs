@@ -9,6 +9,7 @@
 //! Joining values is only a guess that they are never needed at the same time. Where one is needed after the
 //! variable has moved on, the statement builder makes a copy.
 
+use crate::graph::reachable;
 use crate::region::Region;
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
@@ -32,15 +33,10 @@ pub(super) fn resolve(region: &Region, mut value: Value) -> Value {
 
 /// The instructions of the region that `inst` is computed from, over any number of iterations.
 fn sources(region: &Region, inst: Inst) -> IndexSet<Inst> {
-    let mut found: IndexSet<Inst> = [inst].into();
-    let mut next = 0;
-    while let Some(&known) = found.get_index(next) {
-        if known.opcode() != Opcode::Load {
-            found.extend(known.operands().into_iter().filter_map(|operand| region.definition(operand)));
-        }
-        next += 1;
-    }
-    found
+    reachable([inst], |known| {
+        let operands = if known.opcode() == Opcode::Load { Vec::new() } else { known.operands() };
+        operands.into_iter().filter_map(|operand| region.definition(operand))
+    })
 }
 
 impl Webs {

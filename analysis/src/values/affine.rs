@@ -31,8 +31,8 @@ impl Values<'_> {
 
     /// A multiple of a derived parameter that equals `invariant`.
     pub(super) fn named(&mut self, invariant: &Invariant) -> Poly {
-        let factor = invariant.content() * invariant.leading_term().map_or(1, |(_, lead)| lead.signum());
-        Poly::atom(Atom::Param(self.product(invariant.map_terms(|_, coefficient| coefficient / factor)))).scale(factor)
+        let (factor, primitive) = invariant.primitive();
+        Poly::atom(Atom::Param(self.product(primitive))).scale(factor)
     }
 
     /// `poly` as a sum of affine functions, each times a product of parameters.

@@ -261,8 +261,7 @@ impl Values<'_> {
                 }
             }
             if covers {
-                let merged = Symbolic { is_exact: values.iter().all(|value| value.is_exact), ..general.clone() };
-                return Ok(values.iter().fold(merged, |all, value| all.needing(&value.needs)));
+                return Ok(general.clone().standing_for(&values));
             }
         }
         // What the cases have in common may well be a product.
@@ -277,8 +276,7 @@ impl Values<'_> {
         let everywhere =
             function.union_add(&PwAff::constant(depth, 0).intersect_domain(&function.domain().complement()));
         let poly = common.plus(&self.piece(&everywhere)?);
-        let merged = Symbolic { poly, is_exact: values.iter().all(|value| value.is_exact), ..values[0].clone() };
-        Ok(values.iter().fold(merged, |all, value| all.needing(&value.needs)))
+        Ok(Symbolic { poly, ..values[0].clone() }.standing_for(&values))
     }
 
     /// A pointer that is loaded from a table.

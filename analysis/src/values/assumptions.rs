@@ -1,6 +1,7 @@
 //! What is known about the parameters on entry, and what the model has to assume about them.
 
 use super::{Answer, Atom, Need, Poly, Values};
+use crate::graph::reachable;
 use crate::rejection::{Cause, Reason, Rejection};
 use itertools::Itertools;
 use polly_isl::{Dim, PwAff, Set};
@@ -119,19 +120,13 @@ impl Assumptions {
 
     /// The first of the parameters that are assumed to equal `param`, as a reload equals the first load.
     pub fn representative(&self, param: ParamId) -> ParamId {
-        let mut equal: indexmap::IndexSet<ParamId> = [param].into();
-        let mut next = 0;
-        while let Some(&known) = equal.get_index(next) {
-            for need in &self.unconditional {
-                if let [(&[Atom::Param(a)], x), (&[Atom::Param(b)], y)] = need.poly.terms().collect_vec()[..]
-                    && x == -y
-                    && (a == known || b == known)
-                {
-                    equal.extend([a, b]);
-                }
-            }
-            next += 1;
-        }
+        let equal = reachable([param], |known| {
+            let pairs = self.unconditional.iter().filter_map(|need| match need.poly.terms().collect_vec()[..] {
+                [(&[Atom::Param(a)], x), (&[Atom::Param(b)], y)] if x == -y => Some([a, b]),
+                _ => None,
+            });
+            pairs.filter(move |pair| pair.contains(&known)).flatten()
+        });
         equal.into_iter().min().unwrap_or(param)
     }
 

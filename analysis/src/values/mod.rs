@@ -152,6 +152,12 @@ impl Symbolic {
         self
     }
 
+    /// This value in the place of all of `values`: it needs what they need, and is exact only if they all are.
+    fn standing_for(self, values: &[Symbolic]) -> Symbolic {
+        let merged = Symbolic { is_exact: values.iter().all(|value| value.is_exact), ..self };
+        values.iter().fold(merged, |all, value| all.needing(&value.needs))
+    }
+
     fn within(self, range: (i128, i128)) -> Symbolic {
         let holds = self.poly.as_constant().is_some_and(|value| range.0 <= value && value <= range.1);
         let need = (!holds).then(|| Need { poly: self.poly.clone(), range });

@@ -1,6 +1,7 @@
 //! Parameters: the values that do not change in the region, including those that it loads again and again.
 
 use super::{Answer, Atom, Need, Pointer, Poly, Symbolic, Values, as_invariant, signed_range, width};
+use crate::graph::reachable;
 use crate::model::value_operands;
 use crate::rejection::Cause;
 use indexmap::IndexSet;
@@ -105,13 +106,10 @@ impl Values<'_> {
 
     /// The values that reach `phi` through other phis of the region.
     fn phi_leaves(&self, phi: Inst) -> Vec<Value> {
-        let mut web: IndexSet<Value> = [phi.value()].into();
         let is_phi = |value: Value| self.region.definition(value).filter(|inst| inst.opcode() == Opcode::Phi);
-        let mut next = 0;
-        while let Some(&value) = web.get_index(next) {
-            web.extend(is_phi(value).into_iter().flat_map(|phi| self.region.incoming(phi)).map(|(operand, _)| operand));
-            next += 1;
-        }
+        let web = reachable([phi.value()], |value| {
+            is_phi(value).into_iter().flat_map(|phi| self.region.incoming(phi)).map(|(operand, _)| operand)
+        });
         web.into_iter().filter(|&value| is_phi(value).is_none()).collect()
     }
 

@@ -148,8 +148,7 @@ impl Values<'_> {
         let values: Vec<Symbolic> =
             incoming.iter().map(|(value, _)| self.value(*value, block)).collect::<Answer<_>>()?;
         if values.iter().map(|value| (&value.base, &value.poly)).all_equal() {
-            let first = Symbolic { is_exact: values.iter().all(|value| value.is_exact), ..values[0].clone() };
-            return Ok(values.iter().fold(first, |all, value| all.needing(&value.needs)));
+            return Ok(values[0].clone().standing_for(&values));
         }
         let mut cases = Vec::new();
         for (value, from) in incoming {

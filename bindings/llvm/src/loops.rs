@@ -16,6 +16,11 @@ impl LoopInfo {
         ffi::list(|out| unsafe { ffi::prs_top_level_loops(self, out) })
     }
 
+    /// Every loop, each before those inside it.
+    pub fn all(self) -> Vec<Loop> {
+        self.top_level().into_iter().flat_map(Loop::nest).collect()
+    }
+
     /// The innermost loop around a block.
     pub fn loop_of(self, block: Block) -> Option<Loop> {
         Loop::wrap(unsafe { ffi::prs_loop_of(self, block) })
@@ -39,6 +44,11 @@ impl Loop {
 
     pub fn sub_loops(self) -> Vec<Loop> {
         ffi::list(|out| unsafe { ffi::prs_sub_loops(self, out) })
+    }
+
+    /// This loop and those inside it, outer ones first.
+    pub fn nest(self) -> Vec<Loop> {
+        iter::once(self).chain(self.sub_loops().into_iter().flat_map(Loop::nest)).collect()
     }
 
     pub fn parent(self) -> Option<Loop> {

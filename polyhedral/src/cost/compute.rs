@@ -2,7 +2,7 @@
 
 use super::profile::{AccessProfile, Step};
 use super::{CostModel, Placed, Shape};
-use crate::model::OpClass;
+use crate::model::{OpClass, counter_mask};
 use crate::schedule::{Carries, Style};
 
 /// Entering and leaving a loop, with its bounds and its mispredicted exit.
@@ -93,7 +93,7 @@ impl CostModel {
         /// For each cell, when blocks along a diagonal take the slow way.
         const SLANT: f64 = 60.0;
         let ([rows, columns, depths], profile) = ([0, 1, 2].map(|level| leaf.trips[depth + level]), leaf.profile);
-        let both = leaf.moved[depth..depth + 2].iter().flatten().fold(0, |mask, counter| mask | 1 << counter);
+        let both = counter_mask(leaf.moved[depth..depth + 2].iter().flatten().copied());
         let operations: f64 = profile
             .operations
             .iter()

@@ -167,7 +167,7 @@ fn access_profiles(scop: &Scop, statement: &Statement) -> Result<Vec<AccessProfi
                 }
             })
         };
-        let mask = |coefficients: &[i64]| coefficients.iter().positions(|&c| c != 0).fold(0, |mask, at| mask | 1 << at);
+        let mask = |coefficients: &[i64]| counter_mask(coefficients.iter().positions(|&c| c != 0));
         let profile = AccessProfile {
             array: access.array,
             is_write: matches!(slot, Slot::Write(_)),

@@ -21,6 +21,7 @@ mod print;
 mod statement;
 
 pub use body::{Body, Errno, Node, OpClass, Operation, Reducer, Write};
+pub(crate) use statement::counter_mask;
 pub use statement::{Access, Element, Slot, Statement, Touch};
 
 use crate::Polynomial;
@@ -215,6 +216,10 @@ impl Layout {
 impl Array {
     pub fn layout(&self) -> Option<&Layout> {
         if let Place::Memory(layout) = &self.place { Some(layout) } else { None }
+    }
+
+    pub fn is_table(&self) -> bool {
+        matches!(self.place, Place::Table(_))
     }
 
     pub fn is_temporary(&self) -> bool {

@@ -4,6 +4,11 @@ use super::{ArrayId, Body, Errno, LoopId, Node, NodeId, Scop, StmtId, TypeId};
 use crate::Result;
 use polly_isl::{Dim, Map, PwAff, Set};
 
+/// A bit for each of `counters`.
+pub(crate) fn counter_mask(counters: impl IntoIterator<Item = usize>) -> u32 {
+    counters.into_iter().fold(0, |mask, counter| mask | 1 << counter)
+}
+
 /// The type of an accessed value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Element {

@@ -63,8 +63,7 @@ impl Expr {
                 (Add, Const(first)) => first.checked_add(*second).map(|sum| a.plus(sum)),
                 (_, Const(first)) => second.checked_sub(*first).map(|sum| a.plus(sum)),
                 _ => None,
-            }
-            .or_else(|| (*second == 0).then(|| self.clone())),
+            },
             (Min | Max, a, b) if a == b => Some(a.clone()),
             (Sub, a, b) if a == b => Some(Const(0)),
             _ => None,

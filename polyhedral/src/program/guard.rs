@@ -269,7 +269,7 @@ impl Builder<'_> {
     /// Different subscripts name different cells if each stride clears all that the smaller ones span.
     fn shape(&mut self, layout: &Layout, reach: &Reach) -> Result<()> {
         let magnitude = |stride: &Expr| stride.with(Op::Max, &Expr::Const(0).with(Op::Sub, stride));
-        let dims = reach.dims.iter().skip(usize::from(matches!(layout.base, Base::Rows { .. })));
+        let dims = reach.dims.iter().skip(usize::from(layout.has_rows()));
         let dims = dims.map(|(stride, (low, high))| (magnitude(stride), high.with(Op::Sub, low))).collect_vec();
         for (index, (stride, extent)) in dims.iter().enumerate() {
             let others = dims.iter().enumerate().filter(|(other, _)| *other != index).map(|(_, (other, extent))| {

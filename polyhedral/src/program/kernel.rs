@@ -21,7 +21,7 @@ use super::steady::cells_by_run;
 use super::{Address, Anchor, Ast, Expr, For, Op, Plan};
 use crate::Result;
 use crate::contraction::{Blocking, Contraction};
-use crate::model::{ArrayId, Element, NodeId, Place, Slot, Statement, StmtId};
+use crate::model::{ArrayId, Element, NodeId, Place, Slot, Statement, StmtId, counter_mask};
 use crate::schedule::{Carries, Loop, Style};
 use crate::simplify::counters_used;
 use crate::storage::Extent;
@@ -113,8 +113,7 @@ impl Kernel {
         };
         let statement = plan.scop.statement(first.body.statements()[0]);
         let counters: Vec<usize> = loops.iter().filter_map(|each| each.rows[&statement.id].as_counter()).collect();
-        let found =
-            Contraction::recognize(plan.scop, statement, counters.iter().fold(0, |mask, counter| mask | 1 << counter))?;
+        let found = Contraction::recognize(plan.scop, statement, counter_mask(counters.iter().copied()))?;
         let are_independent = loops[..2].iter().all(|each| each.carries == Carries::Nothing);
         let Some(mut contraction) = found.filter(|found| are_independent && counters == found.counters()) else {
             return Ok(None);

@@ -28,7 +28,7 @@ pub(super) struct Fuser<'a> {
 pub fn obeys_fusion_option(scop: &Scop, tree: &Tree, fusion: Option<Fusion>) -> bool {
     let Some(fusion) = fusion else { return false };
     scop.statements.iter().tuple_combinations().any(|(a, b)| {
-        let shared = tree.shared_loops(&[a.id, b.id]).iter().filter(|outer| outer.tile == 1).count();
+        let shared = tree.shared_depth(a.id, b.id);
         match fusion {
             Fusion::Max => shared > a.shared_loops(b),
             Fusion::Min => shared < a.shared_loops(b),
@@ -63,7 +63,7 @@ impl Fuser<'_> {
             return Ok(tree);
         }
         let body = self.run(inner.body.clone(), &edges.inside_loop(inner)?, &[outer, &[inner]].concat())?;
-        Ok(Tree::Loop(Box::new(Loop { body, ..(**inner).clone() })))
+        Ok(Loop { body, ..(**inner).clone() }.into())
     }
 
     /// Whether the two run through different iterations of one source loop, and so have nothing to share.
@@ -116,7 +116,7 @@ impl Fuser<'_> {
         let joined = Tree::sequence([first.body.clone(), second.body.clone()]).inside(rows, first.tile);
         let joined = self.within(edges.annotate(joined)?, edges, outer)?;
 
-        let apart = Tree::Sequence([first, second].map(|part| Tree::Loop(Box::new(part.clone()))).into());
+        let apart = Tree::Sequence([first, second].map(|part| Tree::from(part.clone())).into());
         let needed = if were_one { 1.001 } else { 0.95 };
         Ok((is_greedy || self.cost.cycles_inside(outer, &joined) < needed * self.cost.cycles_inside(outer, &apart))
             .then_some(joined))

@@ -18,7 +18,7 @@ use super::wishes::{self, Wish};
 use super::{Carries, Loop, Row, Rows, Style, Tree, kernels};
 use crate::contraction::{Contraction, LEAST_EXTENT};
 use crate::cost::CostModel;
-use crate::model::{Place, Scop, Statement, StmtId};
+use crate::model::{Place, Scop, Statement, StmtId, counter_mask};
 use crate::{Error, Options, Result};
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -153,7 +153,7 @@ impl Scheduler<'_> {
         const TILE: i64 = 576;
         const THREAD_TILE: i64 = 144;
         let (open, progress) = (state.open_counters(lead), &state.progress[&lead.id]);
-        let found = Contraction::recognize(self.scop, lead, open.iter().fold(0, |mask, counter| mask | 1 << counter))?;
+        let found = Contraction::recognize(self.scop, lead, counter_mask(open.iter().copied()))?;
         let suits = |found: &Contraction| {
             let is_long = found.counters().iter().all(|&counter| self.cost.may_reach(lead.id, counter, LEAST_EXTENT));
             self.options.uses_kernels() && is_long && found.blocking(self.cost.target).is_some()
@@ -173,9 +173,7 @@ impl Scheduler<'_> {
         };
         let Some(rows) = self.rows(group, lead, counter, state)? else { return Ok(None) };
         let mut inner = state.inside(&rows, size)?;
-        rows.iter().for_each(|(id, row)| {
-            inner.progress[id].banded |= row.counters().fold(0, |mask, counter| mask | 1 << counter)
-        });
+        rows.iter().for_each(|(id, row)| inner.progress[id].banded |= counter_mask(row.counters()));
         Ok(Some(self.distribute(group, &inner)?.inside(rows, size)))
     }
 
@@ -227,7 +225,7 @@ impl Scheduler<'_> {
         let (mut inner, mut loops) = (state.clone(), Vec::new());
         for (counter, rows) in band {
             for (id, row) in &rows {
-                inner.progress[id].banded |= row.counters().fold(0, |mask, counter| mask | 1 << counter);
+                inner.progress[id].banded |= counter_mask(row.counters());
             }
             let bounded = is_tied(&counter).then(|| wish.bounded_tile(counter, is_tied));
             if let Some(size) = wish.tiles[counter].or(bounded) {

@@ -150,5 +150,5 @@ fn tile_size(lead: &Statement, counter: usize, options: &Options) -> i64 {
         3 => PLANE_ROWS,
         _ => VOLUME_ROWS,
     };
-    options.tile_sizes.get(counter).copied().or(options.default_tile_size).map_or(computed, i64::from).max(2)
+    options.tile_size(counter).map_or(computed, i64::from).max(2)
 }

@@ -180,6 +180,11 @@ impl Tree {
         }
     }
 
+    /// How many loops two statements share, tile loops aside.
+    pub fn shared_depth(&self, a: StmtId, b: StmtId) -> usize {
+        self.shared_loops(&[a, b]).iter().filter(|outer| outer.tile == 1).count()
+    }
+
     /// The loops around all of `statements`, outermost first.
     pub fn shared_loops(&self, statements: &[StmtId]) -> Vec<&Loop> {
         match self {

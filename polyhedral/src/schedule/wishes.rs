@@ -87,7 +87,7 @@ pub(super) fn for_statement(
     let price = |wish: &Wish| {
         let tiles = wish.order.iter().filter_map(|&counter| Some((counter, wish.tiles[counter]?)));
         let loops = tiles.chain(wish.order.iter().map(|&counter| (counter, 1))).rev();
-        let tree = loops.fold(Tree::Leaf(statement.id), |body, (c, tile)| Tree::Loop(Box::new(wrap(body, c, tile))));
+        let tree = loops.fold(Tree::Leaf(statement.id), |body, (c, tile)| wrap(body, c, tile).into());
         let outer = outer.iter().collect_vec();
         let plain = cost.cycles_inside(&outer, &tree);
         // A serial sum can stay innermost if jamming will overlap several.
@@ -139,9 +139,9 @@ pub(super) fn for_statement(
 /// Applies the user's tile sizes, if there are any.
 fn given_tiles(wish: &mut Wish, counters: &[usize], options: &Options) -> bool {
     const UNLISTED: u32 = 32;
-    let given = !options.tile_sizes.is_empty() || options.default_tile_size.is_some();
+    let given = options.has_tile_sizes();
     for (position, &counter) in counters.iter().sorted().enumerate().filter(|_| given) {
-        let size = options.tile_sizes.get(position).copied().or(options.default_tile_size).unwrap_or(UNLISTED);
+        let size = options.tile_size(position).unwrap_or(UNLISTED);
         wish.tiles[counter] = Some(size.into()).filter(|&size| size > 1);
     }
     given

@@ -52,7 +52,7 @@ fn candidate(scop: &Scop, statement: &Statement) -> Result<Option<(NodeId, Vec<u
     let (mut movable, mut costly): (Vec<bool>, Vec<bool>) = (Vec::new(), Vec::new());
     for (_, node) in body.nodes() {
         let (own_movable, own_cost) = match node {
-            Node::Read(access) => (!scop.is_written(access.array) || is_table(scop, access.array), false),
+            Node::Read(access) => (!scop.is_written(access.array) || scop.array(access.array).is_table(), false),
             Node::Op(op, _) => (!matches!(op.errno, Errno::Ordered(_)), op.class == OpClass::Call),
             _ => (true, false),
         };
@@ -66,10 +66,6 @@ fn candidate(scop: &Scop, statement: &Statement) -> Result<Option<(NodeId, Vec<u
             && (masks[at].count_ones() as usize) < statement.depth()
     });
     Ok(found.map(|(id, _)| (id, (0..statement.depth()).filter(|dim| masks[id.index()] >> dim & 1 == 1).collect())))
-}
-
-fn is_table(scop: &Scop, array: ArrayId) -> bool {
-    matches!(scop.array(array).place, Place::Table(_))
 }
 
 /// A new statement for `scop` that writes the node `root` of `user` to `cell`, in loops over the `counters` alone.
@@ -102,7 +98,7 @@ fn with_table(scop: &Scop, position: usize, root: NodeId, counters: &[usize]) ->
     let cell = Access { array, subscripts, element, alignment: 1, origin: Some(origin) };
 
     let inside = user.body.reach([root], Node::operands);
-    let table = extracted(&mut result, user, root, counters.iter().fold(0, |mask, dim| mask | 1 << dim), cell.clone());
+    let table = extracted(&mut result, user, root, counter_mask(counters.iter().copied()), cell.clone());
 
     // A call that moves into the table has had its effect there. What remains of it here is an ordinary value.
     result.statements[position].body = user.body.rewritten_with_effects(

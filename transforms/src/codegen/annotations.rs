@@ -1,6 +1,7 @@
 //! Tells the rest of LLVM what we have proved, and carries the source's loop metadata over.
 
 use super::Emitter;
+use crate::loop_ids::set_attributes;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use polly_analysis::loop_metadata::Transformation::Vectorize;
@@ -38,7 +39,7 @@ impl Annotations {
         let describe = |source: &polly_analysis::model::SourceLoop| {
             let original = analyses.loops(function).loop_of(source.header).expect("a header is in its loop");
             let (location, attributes) = (original.location(), Attributes::of(original));
-            original.set_id(attributes.clone().with([attribute(context, DONE, &[])]).to_id(context));
+            set_attributes(original, &attributes.clone().with([attribute(context, DONE, &[])]));
             (location, attributes)
         };
         Annotations {

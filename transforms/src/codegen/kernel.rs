@@ -14,10 +14,6 @@ impl Emitter<'_> {
         self.builder.byte_offset(self.buffers[&buffer], self.wrapping(&address.offset))
     }
 
-    fn type_of(&self, element: Element) -> Type {
-        self.model.types[element.id.index()]
-    }
-
     pub(super) fn move_value(&mut self, step: &Move) {
         let (ty, alignment) = (self.type_of(step.element), step.element.bytes as u32);
         let Anchor::Buffer(buffer) = step.slot.anchor else { unreachable!("a slot is in the kernel's buffer") };

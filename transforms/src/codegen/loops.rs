@@ -80,7 +80,7 @@ impl<'a> Emitter<'a> {
     pub(super) fn entered(&mut self, inner: &For, first: Value, last: Value) {
         let held = if self.scanned.is_some() { Vec::new() } else { self.held_cells(inner) };
         for cell in &held {
-            let variable = self.variable(self.model.types[cell.access.element.id.index()]);
+            let variable = self.variable(self.type_of(cell.access.element));
             if cell.is_read {
                 self.builder.store(self.load(cell.statement, cell.access, &cell.address), variable, 1);
             }
@@ -98,7 +98,7 @@ impl<'a> Emitter<'a> {
         for cell in held {
             let variable = self.held.remove(&(cell.statement, cell.address.clone())).expect("the cell is held");
             if cell.is_written {
-                let value = self.builder.load(self.model.types[cell.access.element.id.index()], variable, 1).value();
+                let value = self.builder.load(self.type_of(cell.access.element), variable, 1).value();
                 self.store(cell.statement, cell.access, &cell.address, value);
             }
         }

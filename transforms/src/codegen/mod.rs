@@ -21,7 +21,7 @@ use indexmap::IndexMap;
 use polly_analysis::loop_metadata::Attributes;
 use polly_analysis::model::{Model, Recipe};
 use polly_llvm::{Analyses, Block, Builder, Context, Function, Inst, Module, Type, Value};
-use polly_polyhedral::model::{ArrayId, Node, Scop, StmtId};
+use polly_polyhedral::model::{ArrayId, Element, Node, Scop, StmtId};
 use polly_polyhedral::program::{Address, Buffer, Program};
 use polly_polyhedral::{Optimized, Options, Threading};
 use std::collections::HashMap;
@@ -150,6 +150,10 @@ impl Emitter<'_> {
         self.function.append_block(&format!("polly.{name}"))
     }
 
+    fn type_of(&self, element: Element) -> Type {
+        self.model.types[element.id.index()]
+    }
+
     fn variable(&mut self, ty: Type) -> Value {
         let slot = self.builder.entry_alloca(ty);
         self.variables.push(slot);
@@ -165,7 +169,7 @@ impl Emitter<'_> {
         });
         for (&array, buffer) in &self.program.buffers {
             let place = match buffer {
-                Buffer::Register(element) => self.variable(self.model.types[element.id.index()]),
+                &Buffer::Register(element) => self.variable(self.type_of(element)),
                 &Buffer::Stack { bytes } => {
                     let slot = self.builder.entry_alloca(self.context.int(8).array(bytes as u64));
                     slot.set_alignment(16);

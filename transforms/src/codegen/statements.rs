@@ -165,8 +165,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn origin(&self, access: &Access) -> Option<Inst> {
-        let (Recipe::Clone(inst) | Recipe::Induction(inst)) = self.model.recipes[access.origin?.index()];
-        Some(inst)
+        Some(self.model.recipes[access.origin?.index()].inst())
     }
 
     /// Where a cell is, and whether that is a variable of ours.
@@ -208,7 +207,7 @@ impl<'a> Emitter<'a> {
 
     pub(super) fn load(&self, statement: StmtId, access: &Access, address: &Address) -> Value {
         let (pointer, is_variable) = self.pointer(statement, access, address);
-        let load = self.builder.load(self.model.types[access.element.id.index()], pointer, self.alignment(access));
+        let load = self.builder.load(self.type_of(access.element), pointer, self.alignment(access));
         if !is_variable {
             self.annotations.mark_access(load, Some(access.array));
         }

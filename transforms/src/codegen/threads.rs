@@ -123,7 +123,7 @@ impl Emitter<'_> {
     fn privatize_buffers(&mut self, inner: &For, thread: Value) {
         for array in &inner.private {
             if let Buffer::Register(element) = self.program.buffers[array] {
-                let ty = self.model.types[element.id.index()];
+                let ty = self.type_of(element);
                 self.buffers[array] = self.variable(ty);
                 // Without this store, a conditional one would seem to reach the loop's next run.
                 self.builder.store(ty.zero(), self.buffers[array], 1);

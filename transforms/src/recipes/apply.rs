@@ -12,6 +12,7 @@ use polly_llvm::{Analyses, Function, Location, Loop, Metadata, Remark, RemarkKin
 use super::chain::{Chain, Levels};
 use super::select::{self, Names};
 use super::{Book, Recipe, Selector, Step};
+use crate::loop_ids::set_attributes;
 
 /// On each function that has been given its recipes.
 const VISITED: &str = "polly-recipes";
@@ -51,11 +52,11 @@ pub fn attach(book: &Book, trigger: Function, analyses: Analyses, hold: bool) ->
 /// Turns the held recipes of a function, inlined ones included, into requests.
 pub fn release(function: Function, analyses: Analyses) -> bool {
     let mut changed = false;
-    for each in select::all_loops(function, analyses) {
+    for each in analyses.loops(function).all() {
         let old = Attributes::of(each);
         if old.has(HELD) || old.has(SHIELD) {
             let is_ours = |name: &str| name == HELD || name == SHIELD || (name == NO_HEURISTICS && old.has(SHIELD));
-            set(each, &old.filter(|name| !is_ours(name)).with(held(&old)));
+            set_attributes(each, &old.filter(|name| !is_ours(name)).with(held(&old)));
             changed = true;
         }
     }
@@ -66,10 +67,6 @@ fn held(attributes: &Attributes) -> Vec<Metadata> {
     let others = attributes.filter(|name| name != HELD);
     let wrappers = attributes.nodes().iter().filter(|node| !others.nodes().contains(node));
     wrappers.flat_map(|node| node.operands().into_iter().skip(1).flatten()).collect()
-}
-
-fn set(on: Loop, attributes: &Attributes) {
-    on.set_id(attributes.to_id(on.header().function().context()));
 }
 
 fn levels(roots: &[Loop]) -> Levels {
@@ -161,10 +158,10 @@ impl Attacher<'_> {
         let siblings = select::children(function, self.analyses, root.parent());
         let roots = siblings.into_iter().skip_while(|&each| each != root).take(1 + fused).collect_vec();
         let request = Chain::build(context, &levels(&roots), steps)?;
-        let loops = roots.into_iter().flat_map(select::nest).collect_vec();
+        let loops = roots.into_iter().flat_map(Loop::nest).collect_vec();
         let targets = match steps {
             [first, ..] if first.is_inner() => {
-                select::nest(root).into_iter().filter(|each| each.sub_loops().is_empty()).collect()
+                root.nest().into_iter().filter(|each| each.sub_loops().is_empty()).collect()
             }
             _ => vec![root],
         };
@@ -199,7 +196,7 @@ impl Attacher<'_> {
             if new != old {
                 // flang's loops have no ID to say where they start, and later blocks are a poor guide.
                 new = new.with(each.location().map(Location::as_metadata));
-                set(each, &new);
+                set_attributes(each, &new);
             }
         }
         Ok(())

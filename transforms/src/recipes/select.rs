@@ -75,19 +75,12 @@ pub fn at_position(function: Function, analyses: Analyses, path: &[u32]) -> Opti
     })?
 }
 
-/// A loop, and then those inside it.
-pub fn nest(root: Loop) -> Vec<Loop> {
-    [root].into_iter().chain(root.sub_loops().into_iter().flat_map(nest)).collect()
-}
-
-pub fn all_loops(function: Function, analyses: Analyses) -> Vec<Loop> {
-    analyses.loops(function).top_level().into_iter().flat_map(nest).collect()
-}
-
 /// The outermost of the loops that start on a line.
 pub fn on_line(function: Function, analyses: Analyses, file: &str, line: u32) -> Vec<Loop> {
     let starts = |each: Loop| each.location().is_some_and(|at| at.line() == line && is_in_file(at, file));
-    all_loops(function, analyses)
+    analyses
+        .loops(function)
+        .all()
         .into_iter()
         .filter(|&each| starts(each) && !each.parent().is_some_and(starts))
         .collect()

@@ -13,8 +13,8 @@
 use itertools::Itertools;
 use polly_analysis::loop_metadata::Attributes;
 
-use super::order;
-use super::step::{self, Done, Step};
+use super::step::{Done, Step};
+use crate::loop_ids::set_attributes;
 
 const ROLES: [&str; 3] = ["coincident", "sequential", "fallback"];
 
@@ -24,10 +24,10 @@ pub(super) fn apply(mut step: Step) -> Result<Done, String> {
     }
     step.prepare()?;
     // The pass takes a whole function, so the other loops decline for the while.
-    let others = order::all_loops(step.function, step.analyses).into_iter().filter(|of| of.header() != step.header);
+    let others = step.analyses.loops(step.function).all().into_iter().filter(|of| of.header() != step.header);
     let others = others.map(|of| (of.header(), of.id())).collect_vec();
     let declining = Attributes::default().with([step.number("distribute.enable", 1, 0)]);
-    others.iter().for_each(|&(header, _)| step::set(step.loop_at(header), &declining));
+    others.iter().for_each(|&(header, _)| set_attributes(step.loop_at(header), &declining));
     step.show(ROLES.map(|role| step.marking_followup(role)).into_iter().chain([step.number(
         "distribute.enable",
         1,

@@ -13,8 +13,9 @@ use polly_analysis::loop_metadata::{Attributes, Mode};
 use polly_llvm::Unrolled;
 
 use super::step::{self, Done, Step};
+use crate::loop_ids::set_attributes;
 
-const DEFAULT_COUNT: u32 = 4;
+pub(super) const DEFAULT_COUNT: u32 = 4;
 
 pub(super) fn count(attributes: &Attributes) -> Result<u32, String> {
     Ok(step::count(attributes, "unroll_and_jam.count")?.unwrap_or(DEFAULT_COUNT))
@@ -27,10 +28,10 @@ pub(super) fn through_model(step: Step) -> Result<Done, String> {
         return step.through_model();
     };
     let first = step.attributes.filter(|name| name != "unroll_and_jam.followup_outer");
-    step::set(step.subject(), &first.with([step.marking_followup("outer")]));
+    set_attributes(step.subject(), &first.with([step.marking_followup("outer")]));
     let done = step.clone().through_model()?;
     for outer in step.marked("outer") {
-        step::set(outer, &Attributes::of(outer).filter(|name| name != "polly.role.outer").updated(&second));
+        set_attributes(outer, &Attributes::of(outer).filter(|name| name != "polly.role.outer").updated(&second));
     }
     Ok(done)
 }
@@ -41,7 +42,7 @@ pub(super) fn apply(mut step: Step) -> Result<Done, String> {
         _ => return Err("it does not hold exactly one loop".into()),
     };
     let inner_default = Attributes::of(inner);
-    step::set(inner, &inner_default.filter(|name| name == "mustprogress").with([step.mark("inner")]));
+    set_attributes(inner, &inner_default.filter(|name| name == "mustprogress").with([step.mark("inner")]));
     step.rotated(inner.header());
     let facts = step.prepare()?;
     let count = count(&step.attributes)?.min(if facts.trip_count > 0 { facts.trip_count } else { u32::MAX });

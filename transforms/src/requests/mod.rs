@@ -18,6 +18,7 @@ use polly_analysis::loop_metadata::{Attributes, Transformation};
 use polly_llvm::{Analyses, Function, Level, Loop, Scratch};
 use polly_polyhedral::Options;
 
+use crate::loop_ids::set_attributes;
 use crate::{canonical, nests};
 use report::Reports;
 use step::{Done, Step};
@@ -87,7 +88,7 @@ impl Worklist<'_> {
             }
         }
         // What remains is left to LLVM's later passes. They give no reason when they fail, so try it out.
-        for of in order::all_loops(function, analyses) {
+        for of in analyses.loops(function).all() {
             let Some(request) = Attributes::of(of).next_request().filter(|_| self.steps < MAX_STEPS) else { continue };
             match self.attempt(of, request) {
                 Ok(_) => self.reports.left_to_llvm(of.location(), request),
@@ -98,7 +99,7 @@ impl Worklist<'_> {
     }
 
     fn refuse_endless_chains(&mut self, function: Function) {
-        for of in order::all_loops(function, self.analyses) {
+        for of in self.analyses.loops(function).all() {
             for request in Transformation::ALL {
                 if Attributes::of(of).chain_length(request, MAX_CHAIN + 1) > MAX_CHAIN {
                     let reason = format!("its followups refer to themselves or take more than {MAX_CHAIN} steps");
@@ -110,7 +111,7 @@ impl Worklist<'_> {
 
     fn refuse(&mut self, of: Loop, request: Transformation, reason: String) {
         self.reports.add(of.location(), request, Err(reason));
-        step::set(of, &Attributes::of(of).without(request));
+        set_attributes(of, &Attributes::of(of).without(request));
     }
 
     /// Carries out one request on a copy of the function.

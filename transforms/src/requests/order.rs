@@ -1,19 +1,8 @@
 //! Which request comes next.
 
-use std::iter;
-
 use polly_analysis::loop_metadata::Transformation::{Distribute, Unroll, Vectorize};
 use polly_analysis::loop_metadata::{Attributes, Transformation};
 use polly_llvm::{Analyses, Function, Loop};
-
-/// `of` and the loops inside it, outer ones first.
-pub(super) fn nest(of: Loop) -> Vec<Loop> {
-    iter::once(of).chain(of.sub_loops().into_iter().flat_map(nest)).collect()
-}
-
-pub(super) fn all_loops(function: Function, analyses: Analyses) -> Vec<Loop> {
-    analyses.loops(function).top_level().into_iter().flat_map(nest).collect()
-}
 
 /// With `has_later_passes`, passes over the requests that LLVM's pipeline will meet by itself.
 pub(super) fn next(function: Function, analyses: Analyses, has_later_passes: bool) -> Option<(Loop, Transformation)> {

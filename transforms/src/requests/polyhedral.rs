@@ -5,10 +5,11 @@
 //! requests. Every step is legal because the checker has passed it.
 
 use crate::codegen::{self, Generated, Setting};
+use crate::loop_ids::set_attributes;
 use itertools::Itertools;
 use polly_analysis::detect::{Candidate, Search};
 use polly_analysis::loop_metadata::{Attributes, Transformation, attribute};
-use polly_analysis::model::{Model, Recipe};
+use polly_analysis::model::Model;
 use polly_analysis::{region, target};
 use polly_llvm::{Analyses, Block, Context, Function, Location, Loop};
 use polly_polyhedral::checker::{self, Violation};
@@ -21,7 +22,6 @@ use polly_polyhedral::{Options, phase, simplify};
 const MAX_STEPS: usize = 16;
 const MAX_FUSED: usize = 8;
 const MAX_JAM: i64 = 64;
-const DEFAULT_JAM: i64 = 4;
 const MAX_OPERAND: i64 = 1 << 20;
 
 pub(super) struct Report {
@@ -53,7 +53,9 @@ fn next_step(attributes: &Attributes) -> Option<(Transformation, Result<Step, St
                 is_permutation.then(|| Step::Interchange(order.iter().map(|&depth| depth as usize - 1).collect()));
             step.ok_or("llvm.loop.interchange.order must list each depth from 1 up once".into())
         }),
-        Transformation::UnrollAndJam if !attributes.has("unroll_and_jam.count") => Ok(Step::Jam(DEFAULT_JAM)),
+        Transformation::UnrollAndJam if !attributes.has("unroll_and_jam.count") => {
+            Ok(Step::Jam(super::jam::DEFAULT_COUNT.into()))
+        }
         Transformation::UnrollAndJam => numbers("unroll_and_jam.count", 2).and_then(|counts| match counts[0] {
             ..=MAX_JAM => Ok(Step::Jam(counts[0])),
             _ => Err(format!("more than {MAX_JAM} copies of its body would be too much code")),
@@ -98,10 +100,7 @@ fn describe(model: &Model, scop: &Scop, violation: Violation) -> String {
         let statement = scop.statement(id);
         let slot = if let Slot::Kept(index) = slot { Slot::Write(index) } else { slot };
         let origin = statement.accesses().find(|(own, _)| *own == slot).and_then(|(_, access)| access.origin);
-        let location = origin.and_then(|origin| {
-            let (Recipe::Clone(inst) | Recipe::Induction(inst)) = model.recipes[origin.index()];
-            inst.location()
-        });
+        let location = origin.and_then(|origin| model.recipes[origin.index()].inst().location());
         let place = location.map(|at| format!(" at {}:{}", at.line(), at.column())).unwrap_or_default();
         format!("{}{place}", if matches!(slot, Slot::Read(_)) { "read" } else { "write" })
     };
@@ -230,7 +229,7 @@ pub(super) fn carry_out(
             attributes =
                 attributes.without(transformation).with(fallback.iter().flat_map(|more| more.nodes().iter().copied()));
         }
-        source.set_id(attributes.to_id(context));
+        set_attributes(source, &attributes);
     }
     let generated = codegen::generate(&model, &optimized, analyses, Setting { options, name, labels: &labels });
     Ok(Report { outcomes, generated })

@@ -4,9 +4,10 @@ use polly_analysis::loop_metadata::{Attributes, DONE, Transformation, attribute}
 use polly_llvm::{Analyses, Block, Function, Location, Loop, LoopFacts, Metadata};
 use polly_polyhedral::Options;
 
-use super::{order, polyhedral};
+use super::polyhedral;
 use crate::canonical;
 use crate::codegen::Generated;
+use crate::loop_ids::set_attributes;
 
 /// The most instructions in a loop's body after unrolling.
 pub(super) const MAX_BODY: usize = 16_384;
@@ -31,10 +32,6 @@ pub(super) struct Done {
     /// The model may take several steps of a chain at once, and the last of them may fail.
     pub outcomes: Vec<(Option<Location>, Transformation, Result<String, String>)>,
     pub generated: Option<Generated>,
-}
-
-pub(super) fn set(of: Loop, attributes: &Attributes) {
-    of.set_id(attributes.to_id(of.header().function().context()));
 }
 
 /// The operand of an attribute such as `unroll.count`, if there is that attribute.
@@ -95,7 +92,7 @@ impl Step<'_> {
     /// Gives the loop the facts among its attributes, and `requests`.
     pub fn show(&self, requests: impl IntoIterator<Item = Metadata>) {
         let facts = self.attributes.filter(|name| ["mustprogress", "parallel_accesses"].contains(&name));
-        set(self.subject(), &facts.with(requests));
+        set_attributes(self.subject(), &facts.with(requests));
     }
 
     pub fn flag(&self, name: &str) -> Metadata {
@@ -118,7 +115,7 @@ impl Step<'_> {
     }
 
     pub fn marked(&self, role: &str) -> Vec<Loop> {
-        let (mark, loops) = (self.mark(role), order::all_loops(self.function, self.analyses));
+        let (mark, loops) = (self.mark(role), self.analyses.loops(self.function).all());
         loops.into_iter().filter(|&of| Attributes::of(of).nodes().contains(&mark)).collect()
     }
 
@@ -129,12 +126,14 @@ impl Step<'_> {
 
     /// Gives a resulting loop the followups for its role, or `default` if there are none.
     pub fn pass_on(&self, to: Loop, role: &str, default: &Attributes) {
-        let Some(mut followup) = self.attributes.followup(self.request, &[role]) else { return set(to, default) };
+        let Some(mut followup) = self.attributes.followup(self.request, &[role]) else {
+            return set_attributes(to, default);
+        };
         // clang writes this without the operand that LLVM's vectorizer looks for.
         if followup.flag("isvectorized") == Some(true) {
             followup = followup.filter(|name| name != "isvectorized").with([self.number("isvectorized", 32, 1)]);
         }
         // The loop keeps its place in the source, and stays out of the automatic optimizer's way.
-        set(to, &default.filter(|name| name == DONE).with(followup.nodes().iter().copied()));
+        set_attributes(to, &default.filter(|name| name == DONE).with(followup.nodes().iter().copied()));
     }
 }

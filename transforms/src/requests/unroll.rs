@@ -10,8 +10,8 @@
 use polly_analysis::loop_metadata::Attributes;
 use polly_llvm::{LoopFacts, Unrolled};
 
-use super::order;
 use super::step::{self, Done, MAX_BODY, Step};
+use crate::loop_ids::set_attributes;
 
 /// Without a count, a loop is unrolled to about this many instructions, and at most [`DEFAULT_COUNT`] times.
 const DEFAULT_BODY: usize = 256;
@@ -22,9 +22,9 @@ pub(super) fn apply(mut step: Step) -> Result<Done, String> {
     let count = count(&step, facts)?;
     step.check_copies(count)?;
     let for_innermost = step.attributes.followup_only(step.request, "innermost").unwrap_or_default();
-    let inside = order::nest(step.subject()).split_off(1);
+    let inside = step.subject().nest().split_off(1);
     for &inner in inside.iter().filter(|inner| inner.sub_loops().is_empty() && !for_innermost.nodes().is_empty()) {
-        step::set(inner, &Attributes::of(inner).updated(&for_innermost));
+        set_attributes(inner, &Attributes::of(inner).updated(&for_innermost));
     }
 
     let (result, remainder) = step.analyses.unroll_loop(step.header, count, facts.trip_multiple % count != 0);
@@ -36,7 +36,7 @@ pub(super) fn apply(mut step: Step) -> Result<Done, String> {
     let default = step.inherited([step.flag("unroll.disable")]);
     step.pass_on(step.subject(), "unrolled", &default);
     if inside.is_empty() {
-        step::set(step.subject(), &Attributes::of(step.subject()).updated(&for_innermost));
+        set_attributes(step.subject(), &Attributes::of(step.subject()).updated(&for_innermost));
     }
     if let Some(remainder) = remainder {
         step.pass_on(step.loop_at(remainder), "remainder", &default);
