@@ -5,7 +5,7 @@ use std::rc::Rc;
 use polly_llvm::{Analyses, Function, Level, PassBuilder, Remark, RemarkKind};
 use polly_polyhedral::Options;
 use polly_transforms::nests::{self, Goal};
-use polly_transforms::{inline, requests};
+use polly_transforms::{addresses, inline, requests};
 
 use crate::{panics, printers, recipes};
 
@@ -23,6 +23,8 @@ const PASSES: &[Pass] = &[
     ("polly-invariant-load-hoisting", |function, analyses, options, _| {
         nests::run(function, analyses, options, Goal::HoistLoads, true)
     }),
+    ("polly-address-opt", |function, analyses, _, _| addresses::run(function, analyses)),
+    ("print<polly-values>", |function, analyses, options, _| printers::values(function, analyses, options)),
     ("print<polly-detect>", |function, analyses, options, _| {
         printers::print(function, analyses, options, printers::detection)
     }),

@@ -66,3 +66,7 @@ pub fn programs(function: Function, analyses: Analyses, _: &Options) -> String {
         format!("{verdict}{}", optimized.program.display(&optimized.scop))
     })
 }
+
+pub fn values(_: Function, _: Analyses, _: &Options) -> bool {
+    false
+}

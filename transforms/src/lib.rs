@@ -1,5 +1,6 @@
 //! Everything that changes IR.
 
+pub mod addresses;
 pub mod canonical;
 mod codegen;
 pub mod inline;
