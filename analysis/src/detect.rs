@@ -174,8 +174,8 @@ impl<'a> Search<'a> {
         let requested = nest.nest().into_iter().filter(|&each| !self.follows_requests && is_spoken_for(each));
         let mut found =
             requested.map(|each| Rejection { reason: Reason::Requested, location: each.location() }).collect_vec();
-        let mut stores = 0;
-        for inst in instructions(nest) {
+        let (blocks, mut stores) = (region::working_blocks(nest), 0);
+        for inst in blocks.iter().flat_map(|block| block.instructions()) {
             match role(inst, self.analyses) {
                 Ok(role) => stores += usize::from(!matches!(role, Role::Ignored | Role::Load | Role::Pure)),
                 Err(reason) => found.push(reason.at(inst)),
@@ -183,7 +183,7 @@ impl<'a> Search<'a> {
         }
         let sizes = [
             ("levels of loops", depth(nest), MAX_DEPTH),
-            ("blocks", nest.blocks().len(), MAX_BLOCKS),
+            ("blocks", blocks.len(), MAX_BLOCKS),
             ("statements", stores, MAX_STATEMENTS),
         ];
         let exceeded = sizes.into_iter().filter(|(_, size, limit)| size > limit);

@@ -2,7 +2,8 @@
 //!
 //! A region is entered from its first loop's preheader and ends in its last loop's exit block, of which only the
 //! phis belong to it. Any other edge out is a *side exit*, which the guard must rule out. Edges in from the side
-//! do not matter: they lead to the original loops.
+//! do not matter: they lead to the original loops. A block that reports a failed check and then carries on, as a
+//! sanitizer's does, is no part of the region, so the edge to it is a side exit too.
 
 use crate::graph::reachable;
 use crate::rejection::{Reason, Rejection};
@@ -33,6 +34,32 @@ fn is_cold(block: Block, steps: u32) -> bool {
         Some((Opcode::Br | Opcode::Invoke, next)) if steps > 0 => is_cold(next[0], steps - 1),
         _ => block.is_eh_pad(),
     }
+}
+
+/// Whether a block reports a failure: it has a call with effects that a sanitizer has added or that is `cold`.
+pub(crate) fn reports_failure(block: Block) -> bool {
+    block.instructions().into_iter().any(|inst| {
+        let is_rare = || {
+            inst.metadata("nosanitize").is_some() || inst.callee().is_some_and(|callee| callee.has_attribute("cold"))
+        };
+        matches!(inst.opcode(), Opcode::Call | Opcode::Invoke) && inst.may_write_memory() && is_rare()
+    })
+}
+
+/// The blocks of `of` that can run without any failure being reported. All of them, if no run of it avoids that.
+pub(crate) fn working_blocks(of: Loop) -> Vec<Block> {
+    let all = of.blocks();
+    let quiet: HashSet<Block> = all.iter().copied().filter(|&block| !reports_failure(block)).collect();
+    let Some(exit) = ordinary_exit(of).filter(|_| quiet.len() < all.len()) else { return all };
+    let ending = reachable([exit], |block| block.predecessors().into_iter().filter(|from| quiet.contains(from)));
+    let working = reachable([of.header()], |block| {
+        block.successors().into_iter().filter(|next| quiet.contains(next) && ending.contains(next))
+    });
+    let is_whole = |each: Loop| {
+        !working.contains(&each.header()) || each.latches().iter().all(|latch| working.contains(latch))
+    };
+    let is_usable = ending.contains(&of.header()) && of.nest().into_iter().all(is_whole);
+    all.into_iter().filter(|block| !is_usable || working.contains(block)).collect()
 }
 
 pub fn preheader(of: Loop) -> Option<Block> {
@@ -82,7 +109,7 @@ impl Region {
         let preheader = preheader(first).ok_or(Reason::Irregular)?;
         let exit = ordinary_exit(last).ok_or(Reason::Endless)?;
         let members: HashSet<Block> =
-            run.iter().flat_map(|each| each.blocks()).chain(between.iter().copied()).collect();
+            run.iter().flat_map(|&each| working_blocks(each)).chain(between.iter().copied()).collect();
         let nest = |block: Block| {
             let around = std::iter::successors(loops.loop_of(block), |inner| inner.parent());
             let headers =

@@ -18,7 +18,7 @@ use crate::values::{Atom, ParamSource, Pointer, Poly, as_invariant};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use polly_isl::{PwAff, Set};
-use polly_llvm::{Inst, Opcode};
+use polly_llvm::{Block, Inst, Opcode};
 use polly_polyhedral::model::*;
 
 /// Whether `load` reads a scalar dummy argument, by flang's tag for those. It is readable unless it is absent.
@@ -84,20 +84,22 @@ impl Builder<'_> {
         if !is_ready(self, from.clone()) {
             return Ok(None);
         }
+        let (requires, reached) = (Set::any_params(), Set::any_params());
+        let unconditional = Preload { param, from: from.clone(), requires, checks: Vec::new(), reached };
         if address.as_ref().is_some_and(|(base, offset)| self.is_readable(*base, offset, inst)) {
-            return Ok(Some(Preload { param, from, requires: Set::any_params(), reached: Set::any_params() }));
+            return Ok(Some(unconditional));
         }
         if let Some((base, _)) =
             address.as_ref().filter(|_| is_fortran_scalar(inst) && self.values.controller(inst.block()).is_some())
         {
             let pointer = expected(self.values.affine(&Poly::atom(Atom::Param(*base)), 0))?;
             let requires = PwAff::constant(0, 0).lt_set(&pointer).params();
-            return Ok(Some(Preload { param, from, requires, reached: Set::any_params() }));
+            return Ok(Some(Preload { requires, ..unconditional }));
         }
         if address.is_some_and(|(base, offset)| self.was_just_read(base, &offset, inst)) {
             // The base may be a reload, which is only as good as the first load once the two are seen to agree.
             let requires = assumed.keep_params(|name| is_ready(self, self.named(&[name.to_owned()])))?.coalesce();
-            return Ok(Some(Preload { param, from, requires, reached: Set::any_params() }));
+            return Ok(Some(Preload { requires, ..unconditional }));
         }
         let block = inst.block();
         if self.values.controller(block).is_some() {
@@ -105,12 +107,7 @@ impl Builder<'_> {
         }
 
         let domain = expected(self.values.domain(block))?;
-        let mut first = domain.clone();
-        for (depth, &header) in self.region.nest(block).iter().enumerate() {
-            let (origin, dims) = (self.values.origin(header).0, self.region.depth(block));
-            first =
-                first.intersect(&PwAff::variable(dims, depth).eq_set(&expected(self.values.affine(&origin, dims))?));
-        }
+        let first = domain.intersect(&self.first_iteration(block, self.region.depth(block))?);
         // Several loads may share the parameter, and it must have its value if any of them runs.
         let mut needed = domain.params();
         for other in
@@ -133,8 +130,18 @@ impl Builder<'_> {
         let requires = valid.keep_params(is_loaded)?.coalesce();
         let outermost = self.region.nest(block).first().filter(|_| !is_first);
         let horizon = outermost.map_or(self.region.position(inst), |&header| self.region.loop_end(header));
+        let checks = self.checks_before(horizon, is_first.then_some(block), &valid)?;
+        for check in &checks {
+            let mut inputs = self.named(&check.domain.used_params()?);
+            for (factor, function) in &check.terms {
+                inputs.extend(factor.atoms().chain(self.named(&function.to_map().pairs().used_params()?)));
+            }
+            if !is_ready(self, inputs) {
+                return Ok(None);
+            }
+        }
         let mut trusted = [from.clone(), self.named(&reached.gist(&requires).used_params()?)].concat();
-        if self.assumptions.has_side_exits {
+        if !self.assumptions.checks.is_empty() {
             trusted.extend(done.iter().map(|preload| preload.param));
         }
         let writers = self
@@ -146,7 +153,31 @@ impl Builder<'_> {
         let early_stores =
             self.located.iter().filter(|((store, is_write), _)| *is_write && self.region.position(*store) < horizon);
         let is_safe = early_stores.into_iter().all(|(_, store)| !writers.contains(&&store.access.array));
-        Ok(is_safe.then_some(Preload { param, from, requires, reached }))
+        Ok(is_safe.then_some(Preload { param, from, requires, checks, reached }))
+    }
+
+    /// The points of `block` at which the `loops` outermost loops around it are in their first iteration.
+    fn first_iteration(&mut self, block: Block, loops: usize) -> Built<Set> {
+        let dims = self.region.depth(block);
+        let mut first = Set::universe(dims);
+        for (depth, &header) in self.region.nest(block)[..loops].iter().enumerate() {
+            let origin = self.values.origin(header).0;
+            first =
+                first.intersect(&PwAff::variable(dims, depth).eq_set(&expected(self.values.affine(&origin, dims))?));
+        }
+        Ok(first)
+    }
+
+    /// What makes the checks pass that lie before `horizon`, or only those before the first run of `until`.
+    fn checks_before(&mut self, horizon: usize, until: Option<Block>, valid: &Set) -> Built<Vec<RangeAssumption>> {
+        let (region, mut all) = (self.region, Vec::new());
+        for (block, ranges) in self.assumptions.checks.clone() {
+            for range in ranges.into_iter().filter(|_| region.end(block) <= horizon) {
+                let early = self.first_iteration(block, until.map_or(0, |until| region.shared_depth(block, until)))?;
+                all.push(RangeAssumption { domain: range.domain.intersect(&early).gist_params(valid), ..range });
+            }
+        }
+        Ok(all)
     }
 
     /// Whether the code on the way into the region loads the same bytes, with no call since that could free them.

@@ -24,7 +24,8 @@ pub(crate) struct Assumptions {
     imposed: HashSet<(Need, Block)>,
     unconditional: indexmap::IndexSet<Need>,
     counter_ranges: HashMap<Block, Option<(i128, i128)>>,
-    pub has_side_exits: bool,
+    /// The blocks that end in a check, each with the needs that are not affine and make it pass.
+    pub checks: Vec<(Block, Vec<RangeAssumption>)>,
 }
 
 impl Values<'_> {
@@ -150,7 +151,7 @@ impl Assumptions {
             match values.affine(&need.poly, depth) {
                 Ok(function) => {
                     let below = may_sink.then(|| function.lt_set(&PwAff::constant(depth, low)));
-                    let above = may_rise.then(|| PwAff::constant(depth, high).lt_set(&function));
+                    let above = (may_rise && high < i128::MAX).then(|| PwAff::constant(depth, high).lt_set(&function));
                     below.into_iter().chain(above).for_each(|outside| self.forbid(&outside.intersect(&domain)));
                 }
                 Err(Cause::NonLinear) => {
@@ -243,13 +244,14 @@ impl Assumptions {
             } else if on_data && !is_side_exit {
                 continue;
             }
-            if is_side_exit || region.successors(block).len() > 1 {
+            if is_side_exit {
+                let (taken, known) = (values.failure(block, next)?, self.ranges.len());
+                self.impose(values, &taken.needs, block)?;
+                self.forbid(&values.domain(block)?.intersect(&taken.set));
+                self.checks.push((block, self.ranges[known..].to_vec()));
+            } else if region.successors(block).len() > 1 {
                 let taken = values.branch(block, next)?;
                 self.impose(values, &taken.needs, block)?;
-                if is_side_exit {
-                    self.has_side_exits = true;
-                    self.forbid(&values.domain(block)?.intersect(&taken.set));
-                }
             }
         }
         if region.is_header(block) {

@@ -6,7 +6,7 @@ use polly_isl::{PwAff, Set};
 use polly_llvm::{Block, Inst, IntPredicate, Opcode, Value};
 
 impl Condition {
-    fn combined(&self, other: &Condition, combine: impl Fn(&Set, &Set) -> Set) -> Condition {
+    pub(super) fn combined(&self, other: &Condition, combine: impl Fn(&Set, &Set) -> Set) -> Condition {
         Condition { set: combine(&self.set, &other.set).coalesce(), needs: [&self.needs[..], &other.needs].concat() }
     }
 }

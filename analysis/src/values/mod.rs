@@ -16,6 +16,7 @@
 mod affine;
 mod arithmetic;
 mod assumptions;
+mod checks;
 mod conditions;
 mod domains;
 mod params;

@@ -103,6 +103,8 @@ pub struct Preload {
     pub from: Vec<ParamId>,
     /// The assumptions that must hold for `reached` to be true to the source.
     pub requires: Set,
+    /// Those of them that are not affine: the source gets past the checks on its way to the load.
+    pub checks: Vec<RangeAssumption>,
     /// When the source performs the load. Otherwise the guard does not either.
     pub reached: Set,
 }

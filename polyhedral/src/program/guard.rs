@@ -221,6 +221,8 @@ impl Builder<'_> {
         let ranges = |set: &Set| set.used_params().map(|names| param_ranges(&self.scop.params, &names));
         let (requires, reached) = (ranges(&preload.requires)?, ranges(&preload.reached)?.intersect(&preload.requires));
         self.require(self.translator.test(&preload.requires, &requires)?, Purpose::Assumption)?;
+        let known = preload.requires.intersect(&requires);
+        preload.checks.iter().try_for_each(|check| self.within_range(check, &known))?;
         let when = self.translator.test(&preload.reached, &reached)?;
         when.params().chain(preload.from.iter().copied()).try_for_each(|param| self.define(param))?;
         self.finish_definition(preload.param, Step::Define { param: preload.param, when })
@@ -229,17 +231,18 @@ impl Builder<'_> {
     fn assumptions(&mut self) -> Result<()> {
         let scop = self.scop;
         self.require(self.translator.test(&scop.assumed, &self.known(&scop.assumed)?)?, Purpose::Assumption)?;
-        for RangeAssumption { domain, terms, range } in &scop.assumed_ranges {
+        scop.assumed_ranges.iter().try_for_each(|range| self.within_range(range, &scop.facts()))
+    }
+
+    fn within_range(&mut self, RangeAssumption { domain, terms, range }: &RangeAssumption, known: &Set) -> Result<()> {
             let term = |(factor, function): &(Invariant, PwAff)| {
-                Ok((Expr::from_invariant(factor)?, ends_of(scop, function, domain, &scop.facts())?))
+                Ok((Expr::from_invariant(factor)?, ends_of(self.scop, function, domain, known)?))
             };
             let (low, high) = linear_ends(&terms.iter().map(term).collect::<Result<Vec<_>>>()?);
             let limit = |value: i128| Expr::Const(value.clamp(i64::MIN.into(), i64::MAX.into()) as i64);
             let inside = limit(range.0).with(Op::Le, &low).with(Op::And, &high.with(Op::Le, &limit(range.1)));
-            let unused = self.translator.test(&domain.params().complement(), &scop.facts())?;
-            self.require(unused.with(Op::Or, &inside), Purpose::Assumption)?;
-        }
-        Ok(())
+            let unused = self.translator.test(&domain.params().complement(), known)?;
+            self.require(unused.with(Op::Or, &inside), Purpose::Assumption)
     }
 
     fn reach(&self, array: ArrayId, layout: &Layout) -> Result<Reach> {
