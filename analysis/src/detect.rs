@@ -3,7 +3,7 @@
 //! The tests here use only LLVM's own analyses, so that a function without a promising nest costs next to nothing.
 
 use crate::loop_metadata::{self, Attributes};
-use crate::model::{self, MAX_STATEMENTS, Model, Role, role};
+use crate::model::{self, MAX_STATEMENTS, Model, Role, has_blocking_check, role};
 use crate::region::{self, Region};
 use crate::rejection::{Reason, Rejection};
 use itertools::Itertools;
@@ -67,7 +67,7 @@ fn is_spoken_for(of: Loop) -> bool {
 
 fn is_promising(of: Loop) -> bool {
     let is_block_copy = |inst: Inst| inst.intrinsic_name().is_some_and(|name| name.starts_with("llvm.mem"));
-    depth(of) > 1 || reloads(of) || instructions(of).any(is_block_copy)
+    depth(of) > 1 || reloads(of) || has_blocking_check(of) || instructions(of).any(is_block_copy)
 }
 
 /// Whether the function has anything that [`Search`] could take up, once its loops are in canonical form.

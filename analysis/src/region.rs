@@ -28,7 +28,7 @@ pub struct Region {
 }
 
 /// Whether a block only leads to a trap, an exception or the end of the program.
-fn is_cold(block: Block, steps: u32) -> bool {
+pub(crate) fn is_cold(block: Block, steps: u32) -> bool {
     match block.terminator().map(|end| (end.opcode(), end.successors())) {
         Some((Opcode::Unreachable | Opcode::Resume, _)) => true,
         Some((Opcode::Br | Opcode::Invoke, next)) if steps > 0 => is_cold(next[0], steps - 1),
@@ -55,9 +55,8 @@ pub(crate) fn working_blocks(of: Loop) -> Vec<Block> {
     let working = reachable([of.header()], |block| {
         block.successors().into_iter().filter(|next| quiet.contains(next) && ending.contains(next))
     });
-    let is_whole = |each: Loop| {
-        !working.contains(&each.header()) || each.latches().iter().all(|latch| working.contains(latch))
-    };
+    let is_whole =
+        |each: Loop| !working.contains(&each.header()) || each.latches().iter().all(|latch| working.contains(latch));
     let is_usable = ending.contains(&of.header()) && of.nest().into_iter().all(is_whole);
     all.into_iter().filter(|block| !is_usable || working.contains(block)).collect()
 }

@@ -58,6 +58,11 @@ impl Candidate {
     fn cycles(&self, size: f64) -> f64 {
         schedule::cycles_with_threads(&self.tree, &self.cost.at_size(size))
     }
+
+    /// The cycles without any wait for memory.
+    fn work(&self, size: f64) -> f64 {
+        self.cost.at_size(size).breakdown(&[], &self.tree).0
+    }
 }
 
 pub fn optimize(source: &Scop, options: &Options, target: Target, steps: Steps) -> Result<Optimized> {
@@ -196,17 +201,21 @@ fn break_even(before: &Candidate, after: &Candidate) -> Result<Option<SizeTest>>
     let extras = after.scop.arrays.iter().filter(|array| array.layout().is_none_or(|layout| layout.has_rows())).count();
     let row_tables =
         after.scop.arrays.iter().filter(|array| array.layout().is_some_and(|layout| layout.has_rows())).count();
-    let mut scans = Vec::new();
+    let mut scans: Vec<i32> = after.scop.lengths.iter().map(|check| check.counters as i32).collect();
     for gather in &after.scop.gathers {
         scans.extend(
             crate::program::scans::models(&after.scop, gather)?.iter().map(|scan| scan.statements[0].depth() as i32),
         );
     }
+    let sheds_checks = before.scop.loops.iter().any(|each| each.has_blocking_check);
     let gain = |size: f64| {
         let scanning: f64 = scans.iter().map(|&depth| 3.0 * size.powi(depth)).sum();
         // Sorting the rows of a table costs about this much for each.
         let guard = GUARD_CYCLES * (1 + extras) as f64 + 300.0 * size * row_tables as f64;
-        before.cycles(size) / (after.cycles(size) + guard + scanning)
+        let overall = before.cycles(size) / (after.cycles(size) + guard + scanning);
+        // Vectors in the place of checks pay off on data that is in the cache, and do no harm on data that is not.
+        let in_cache = || before.work(size) / (after.work(size) + guard + scanning);
+        if sheds_checks && overall >= 1.0 { overall.max(in_cache()) } else { overall }
     };
     let sizes = std::iter::successors(Some(before.cost.size), |size| Some((size * 0.7).floor()));
     let Some(size) = sizes.take_while(|&size| size >= SMALLEST_SIZE && gain(size) >= LEAST_GAIN).last() else {

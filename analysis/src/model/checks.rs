@@ -3,7 +3,7 @@
 //! LLVM copes with a check that leaves the loop and whose index goes up by one: it works out the iteration that
 //! would fail, and stops the vector loop short of it. Only the other checks are worth a second copy of the loop.
 
-use crate::region::{ordinary_exit, reports_failure};
+use crate::region::{is_cold, ordinary_exit, reports_failure};
 use polly_llvm::{Block, Inst, Loop, Opcode, Value};
 
 /// How many operations deep an index is followed.
@@ -38,7 +38,7 @@ pub(crate) fn has_blocking_check(of: Loop) -> bool {
         let is_counted = matches!(steps, [0, 0 | 1] | [1, 0]);
         Some(block.successors().into_iter().any(|next| match of.contains(next) {
             true => reports_failure(next),
-            false => !is_counted && crate::region::is_cold(next, 4) && Some(next) != ordinary_exit(of),
+            false => !is_counted && is_cold(next, 4) && Some(next) != ordinary_exit(of),
         }))
     };
     of.sub_loops().is_empty() && of.blocks().into_iter().any(|block| blocks_vectors(block) == Some(true))

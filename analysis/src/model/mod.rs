@@ -3,12 +3,15 @@
 mod aliasing;
 mod arrays;
 mod bodies;
+mod checks;
 mod delinearize;
+mod lengths;
 mod operations;
 mod preloads;
 mod scalars;
 mod statements;
 
+pub(crate) use checks::has_blocking_check;
 pub use operations::value_operands;
 pub(crate) use operations::{Role, role};
 pub use statements::MAX_STATEMENTS;
@@ -186,6 +189,7 @@ impl<'a> Builder<'a> {
         let statements = self.statements()?;
 
         let witnesses = self.witnesses(&statements);
+        let lengths = self.length_checks(&witnesses)?;
         let (tables, gathers) = self.watch_gathers(&witnesses)?;
         let arrays = statements.iter().flat_map(Statement::accesses).map(|(_, access)| access.array).unique();
         let arrays = arrays.filter(|array| self.arrays[array.index()].layout().is_some()).count();
@@ -209,6 +213,7 @@ impl<'a> Builder<'a> {
             context: self.values.context(),
             assumed,
             assumed_ranges: self.assumptions.ranges,
+            lengths,
             preloads,
             gathers,
             watched: watched.into_values().chain(tables).filter(|watched| !watched.writers.is_empty()).collect(),
@@ -270,6 +275,7 @@ impl<'a> Builder<'a> {
                     .hoisted
                     .keys()
                     .any(|load| is_inside(load) && self.values.preloaded(*load).is_some()),
+                has_blocking_check: loops.loop_of(header).is_some_and(has_blocking_check),
                 forbids_unrolling: [Unroll, UnrollAndJam].iter().any(|&each| attributes.mode(each) == Mode::Suppressed),
                 forbids_vectors: attributes.mode(Vectorize) == Mode::Suppressed,
                 has_hints: [Unroll, Vectorize]

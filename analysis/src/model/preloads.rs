@@ -130,6 +130,10 @@ impl Builder<'_> {
         let requires = valid.keep_params(is_loaded)?.coalesce();
         let outermost = self.region.nest(block).first().filter(|_| !is_first);
         let horizon = outermost.map_or(self.region.position(inst), |&header| self.region.loop_end(header));
+        // Lengths are tested only after all preloads.
+        if self.values.limited.iter().any(|check| self.region.end(check.block) <= horizon) {
+            return Ok(None);
+        }
         let checks = self.checks_before(horizon, is_first.then_some(block), &valid)?;
         for check in &checks {
             let mut inputs = self.named(&check.domain.used_params()?);

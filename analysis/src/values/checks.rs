@@ -8,12 +8,24 @@
 //! to pass will do. Whenever the guard cannot establish that condition, the original loops run with their checks.
 
 use super::{Answer, Condition, Need, Poly, Symbolic, Values, width};
+use crate::region::{is_cold, reports_failure};
 use crate::rejection::Cause;
+use itertools::Itertools;
 use polly_isl::Set;
-use polly_llvm::{Block, Inst, IntPredicate, Opcode, Value};
+use polly_llvm::{Block, Inst, IntPredicate, Opcode, TypeKind, Value};
+use std::cmp::Reverse;
 
 /// How many operations deep a check is taken apart.
 const MAX_LEVELS: u32 = 8;
+
+/// A check that passes if `length`, which is no polynomial, is at least `least` as a signed number.
+#[derive(Clone, Debug)]
+pub(crate) struct Limited {
+    pub block: Block,
+    pub compare: Inst,
+    pub length: Value,
+    pub least: Poly,
+}
 
 /// The need that `low + gap <= high`, with all that the two need themselves.
 fn ordered(low: &Symbolic, high: &Symbolic, gap: i128) -> Answer<Vec<Need>> {
@@ -32,9 +44,33 @@ impl Values<'_> {
     /// Where the terminator of `from` may take the side exit `to`, given the answer's needs.
     pub(super) fn failure(&mut self, from: Block, to: Block) -> Answer<Condition> {
         let exact = self.branch(from, to);
-        let end = from.terminator().filter(|end| end.opcode() == Opcode::Br && exact.is_err());
+        let end = from.terminator().filter(|end| end.opcode() == Opcode::Br);
         let Some((end, tested)) = end.and_then(|end| Some((end, end.condition()?))) else { return exact };
-        self.surely(tested, end.successors()[0] != to, from, MAX_LEVELS).map(Condition::negated).or(exact)
+        match exact {
+            Ok(exact) if self.is_failure(to) => {
+                Ok(Condition { needs: [exact.needs, self.length_is_natural(tested, from)].concat(), ..exact })
+            }
+            Ok(exact) => Ok(exact),
+            Err(cause) => {
+                let passes = self.surely(tested, end.successors()[0] != to, from, MAX_LEVELS);
+                passes.map(Condition::negated).or(Err(cause))
+            }
+        }
+    }
+
+    fn is_failure(&self, block: Block) -> bool {
+        !self.region.blocks.contains(&block) && (is_cold(block, 4) || reports_failure(block))
+    }
+
+    /// LLVM turns `i < length` into `i != length`, which a negative length would pass too. Ruling that out spares
+    /// every later stage a second case.
+    fn length_is_natural(&mut self, tested: Value, at: Block) -> Vec<Need> {
+        let is_equality = |compare: &Inst| matches!(compare.int_predicate(), Some(IntPredicate::EQ | IntPredicate::NE));
+        let Some(compare) = self.definition_around(tested, at).filter(is_equality) else { return Vec::new() };
+        let sides = compare.operands().into_iter().filter_map(|side| self.value(side, at).ok()).collect_vec();
+        let steady = sides.into_iter().filter(|side| self.depth(&side.poly) == 0).exactly_one().ok();
+        let length = steady.filter(|side| side.base.is_none() && side.poly.as_constant().is_none());
+        length.map(|length| Need { poly: length.poly, range: (0, i128::MAX) }).into_iter().collect()
     }
 
     /// Iterations in which `tested` is sure to equal `wanted`.
@@ -72,24 +108,50 @@ impl Values<'_> {
     fn comparison_needs(&mut self, compare: Inst, wanted: bool, at: Block) -> Answer<Vec<Need>> {
         use IntPredicate::*;
         let (bits, predicate) = (width(compare.operand(0).ty())?, compare.int_predicate().ok_or(Cause::Type)?);
-        let mut operand = |index| {
-            let value = self.operand_of_check(compare.operand(index), at, MAX_LEVELS)?;
-            Ok::<_, Cause>(read(value, matches!(predicate, SLT | SLE | SGT | SGE), bits))
-        };
-        let (a, b) = (operand(0)?, operand(1)?);
-        match (predicate, wanted) {
-            (SLT | ULT, true) | (SGE | UGE, false) => ordered(&a, &b, 1),
-            (SLE | ULE, true) | (SGT | UGT, false) => ordered(&a, &b, 0),
-            (SGT | UGT, true) | (SLE | ULE, false) => ordered(&b, &a, 1),
-            (SGE | UGE, true) | (SLT | ULT, false) => ordered(&b, &a, 0),
-            (EQ, true) | (NE, false) => Ok([ordered(&a, &b, 0)?, ordered(&b, &a, 0)?].concat()),
-            // LLVM turns `j < room` into `j != room`: the side with a length in it is the larger one.
-            (NE, true) | (EQ, false) => {
-                let shrinks = |value: &Symbolic| value.poly.leading_term().is_some_and(|(_, scale)| scale < 0);
-                let b_is_larger = shrinks(&b) || (!shrinks(&a) && self.depth(&a.poly) >= self.depth(&b.poly));
-                if b_is_larger { ordered(&a, &b, 1) } else { ordered(&b, &a, 1) }
+        let is_signed = matches!(predicate, SLT | SLE | SGT | SGE);
+        let sides = [0, 1].map(|index| {
+            self.operand_of_check(compare.operand(index), at, MAX_LEVELS).map(|side| read(side, is_signed, bits))
+        });
+        // Which side must be the larger one, and by how much.
+        let (larger, gap) = match (predicate, wanted) {
+            (SLT | ULT, true) | (SGE | UGE, false) => (1, 1),
+            (SLE | ULE, true) | (SGT | UGT, false) => (1, 0),
+            (SGT | UGT, true) | (SLE | ULE, false) => (0, 1),
+            (SGE | UGE, true) | (SLT | ULT, false) => (0, 0),
+            (EQ, true) | (NE, false) => {
+                let [a, b] = sides;
+                let (a, b) = (a?, b?);
+                return Ok([ordered(&a, &b, 0)?, ordered(&b, &a, 0)?].concat());
             }
+            // LLVM turns `j < room` into `j != room`. The room is what is loaded, what shrinks, or the steadier side.
+            (NE, true) | (EQ, false) => {
+                let is_like_room = |side: &Answer<Symbolic>| {
+                    side.as_ref().map_or((true, false, Reverse(0)), |side| {
+                        let shrinks = side.poly.leading_term().is_some_and(|(_, scale)| scale < 0);
+                        (false, shrinks, Reverse(self.depth(&side.poly)))
+                    })
+                };
+                (usize::from(is_like_room(&sides[1]) >= is_like_room(&sides[0])), 1)
+            }
+        };
+        let (index, length) = (sides[1 - larger].clone()?, compare.operand(larger));
+        match &sides[larger] {
+            Ok(limit) => ordered(&index, limit, gap),
+            Err(_) if self.is_length(length, at) => {
+                let least = index.poly.plus(&Poly::constant(gap));
+                self.limited.push(Limited { block: at, compare, length, least });
+                ordered(&Symbolic::default(), &index, 0)
+            }
+            Err(cause) => Err(cause.clone()),
         }
+    }
+
+    /// Whether `limit` may be a length in memory: the source is sure to look at it, and stops if it is too small.
+    fn is_length(&mut self, limit: Value, at: Block) -> bool {
+        at.successors().into_iter().any(|next| self.is_failure(next))
+            && matches!(limit.ty().kind(), TypeKind::Int(_))
+            && self.hoist_loads
+            && self.controller(at).is_none()
     }
 
     /// Like [`Values::value`], but also reads the trip counts by which LLVM restates a check. In those, such as
@@ -118,7 +180,8 @@ impl Values<'_> {
                 let is_signed = name.starts_with("llvm.s");
                 let (a, b) = (read(operand(0)?, is_signed, bits), read(operand(1)?, is_signed, bits));
                 let (steady, other) = if self.depth(&a.poly) <= self.depth(&b.poly) { (a, b) } else { (b, a) };
-                let needs = if name.ends_with("min") { ordered(&steady, &other, 0) } else { ordered(&other, &steady, 0) };
+                let needs =
+                    if name.ends_with("min") { ordered(&steady, &other, 0) } else { ordered(&other, &steady, 0) };
                 wrapped(steady.poly, &needs?)
             }
             _ => return Err(Cause::NonLinear),

@@ -23,6 +23,7 @@ mod params;
 mod recurrences;
 
 pub(crate) use assumptions::Assumptions;
+pub(crate) use checks::Limited;
 pub use params::{ParamInfo, ParamSource, readable_name};
 pub use recurrences::Recurrence;
 
@@ -120,6 +121,8 @@ pub struct Values<'a> {
     invariant_phis: Vec<(Value, Vec<Need>)>,
     /// The parameter that each hoisted load became.
     pub hoisted: indexmap::IndexMap<Inst, ParamId>,
+    /// The checks that are taken to pass because a length in memory is large enough.
+    pub(crate) limited: Vec<Limited>,
     origins: HashMap<Block, (Poly, Option<(Inst, bool)>)>,
     control: domains::Cache,
     facts: Option<Vec<Set>>,
@@ -200,6 +203,7 @@ impl<'a> Values<'a> {
             stand_ins: HashMap::new(),
             invariant_phis: Vec::new(),
             hoisted: Default::default(),
+            limited: Vec::new(),
             origins: HashMap::new(),
             control: Default::default(),
             facts: None,

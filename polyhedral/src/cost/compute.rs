@@ -149,6 +149,8 @@ impl CostModel {
             leaf.profile.sets_errno
                 || leaf.profile.forbids_vectors
                 || reloads(leaf)
+                // The branch itself counts as free, so that no loop is copied just to save it.
+                || (self.as_written && leaf.profile.has_blocking_check)
                 || (masked && !self.target.has_masked_stores)
         };
         let widest = leaves.iter().map(|leaf| leaf.profile.widest_bytes).fold(1, i64::max);

@@ -53,7 +53,7 @@ pub struct CostModel {
     profiles: Rc<IndexMap<StmtId, Profile>>,
     /// The trip count of every loop that no constant bounds.
     pub size: f64,
-    /// Prices the loops as the source has them, with their reloads.
+    /// Prices the loops as the source has them, with their reloads and checks.
     as_written: bool,
 }
 

@@ -53,6 +53,8 @@ pub(super) struct Profile {
     pub widest_bytes: i64,
     /// By counter: the source reloads a bound or pointer in that loop.
     pub reloads: Vec<bool>,
+    /// A check keeps the source's innermost loop from being vectorized.
+    pub has_blocking_check: bool,
 }
 
 fn latency(class: OpClass) -> f64 {
@@ -141,6 +143,7 @@ impl Profile {
                 .iter()
                 .any(|bound| (0..depth).filter(|&dim| bound.involves_dims(Dim::In, dim, 1) == Ok(true)).count() > 1),
             is_block_copy: statement.loops.last().is_some_and(|id| scop.loops[id.index()].is_block_copy),
+            has_blocking_check: statement.loops.last().is_some_and(|id| scop.loops[id.index()].has_blocking_check),
             reloads: statement.loops.iter().map(|id| scop.loops[id.index()].reloads).collect(),
         })
     }

@@ -138,12 +138,27 @@ pub struct RangeAssumption {
     pub range: (i128, i128),
 }
 
+/// The assumption that a length which the region reads is never below a sum of `factor * function` terms.
+#[derive(Clone, Debug)]
+pub struct LengthCheck {
+    /// Computes `length` and writes nothing. It has only the instances in which the source first meets each length.
+    pub statement: Statement,
+    pub length: NodeId,
+    /// The number of counters that the length depends on.
+    pub counters: usize,
+    pub index: Vec<(Invariant, PwAff)>,
+    /// All the iterations in which the source checks it.
+    pub domain: Set,
+}
+
 /// A loop of the source, or one that a rewrite added.
 #[derive(Clone, Debug, Default)]
 pub struct Loop {
     pub name: String,
     /// The source loads a bound or pointer in each iteration, which keeps LLVM from vectorizing it.
     pub reloads: bool,
+    /// So does a check in it, which the guard takes over.
+    pub has_blocking_check: bool,
     /// The user's say on the loop, which our own unrolling and vector code obey.
     pub forbids_unrolling: bool,
     pub forbids_vectors: bool,
@@ -237,6 +252,8 @@ pub struct Scop {
     /// What the guard must establish about them.
     pub assumed: Set,
     pub assumed_ranges: Vec<RangeAssumption>,
+    /// In source order.
+    pub lengths: Vec<LengthCheck>,
     /// In the order in which they may run.
     pub preloads: Vec<Preload>,
     pub watched: Vec<Watched>,

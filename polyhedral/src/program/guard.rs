@@ -1,8 +1,8 @@
 //! The run-time test that stands between the optimized loops and the original ones.
 //!
-//! It is a straight run of steps, cheapest and likeliest to fail first: the sizes, the affine assumptions, the
-//! shapes of the arrays, their overlap, the row inspector, and the allocation. Each parameter is fetched just
-//! before the first step that needs it, except that preloads keep their order.
+//! It is a straight run of steps, cheapest and likeliest to fail first: the sizes, the assumptions, the lengths
+//! of rows, the shapes of the arrays, their overlap, the row inspector, and the allocation. Each parameter is fetched
+//! just before the first step that needs it, except that preloads keep their order.
 
 use super::expr::Translator;
 use super::{Expr, Op, Plan, Purpose, RowSpans, Span, Step};
@@ -97,6 +97,14 @@ fn linear_ends(terms: &[(Expr, (Expr, Expr))]) -> (Expr, Expr) {
     (Expr::sum(lows), Expr::sum(highs))
 }
 
+/// Bounds on `Σ factor·function` over `domain`.
+fn sum_ends(scop: &Scop, terms: &[(Invariant, PwAff)], domain: &Set, known: &Set) -> Result<(Expr, Expr)> {
+    let term = |(factor, function): &(Invariant, PwAff)| {
+        Ok((Expr::from_invariant(factor)?, ends_of(scop, function, domain, known)?))
+    };
+    Ok(linear_ends(&terms.iter().map(term).collect::<Result<Vec<_>>>()?))
+}
+
 fn apart(a: &Span, b: &Span) -> Expr {
     a.end.with(Op::Le, &b.begin).with(Op::Or, &b.end.with(Op::Le, &a.begin))
 }
@@ -118,15 +126,14 @@ pub(super) fn build(plan: &Plan, heap_bytes: Option<Expr>) -> Result<Vec<Step>> 
     }
     sizes.into_iter().try_for_each(|test| builder.require(test, Purpose::Size))?;
     builder.assumptions()?;
+    builder.lengths(plan)?;
     let spans = builder.memory()?;
     if !plan.target.is_hosted && builder.steps.iter().any(|step| matches!(step, Step::Inspect { .. })) {
         return Err(crate::Error::Declined(
             "checking its row pointers needs a buffer, and this function may not call malloc".into(),
         ));
     }
-    for param in scop.params.iter().positions(|param| param.is_used) {
-        builder.define(ParamId::new(param))?;
-    }
+    builder.define_all()?;
     for gather in &scop.gathers {
         let written = gather.writers.iter().filter_map(|writer| spans.get(writer).cloned()).collect_vec();
         for model in super::scans::models(scop, gather)? {
@@ -201,6 +208,10 @@ impl Builder<'_> {
         self.finish_definition(param, step)
     }
 
+    fn define_all(&mut self) -> Result<()> {
+        self.scop.params.iter().positions(|param| param.is_used).try_for_each(|param| self.define(ParamId::new(param)))
+    }
+
     fn finish_definition(&mut self, param: ParamId, step: Step) -> Result<()> {
         self.steps.push(step);
         self.defined[param.index()] = true;
@@ -235,14 +246,25 @@ impl Builder<'_> {
     }
 
     fn within_range(&mut self, RangeAssumption { domain, terms, range }: &RangeAssumption, known: &Set) -> Result<()> {
-            let term = |(factor, function): &(Invariant, PwAff)| {
-                Ok((Expr::from_invariant(factor)?, ends_of(self.scop, function, domain, known)?))
-            };
-            let (low, high) = linear_ends(&terms.iter().map(term).collect::<Result<Vec<_>>>()?);
-            let limit = |value: i128| Expr::Const(value.clamp(i64::MIN.into(), i64::MAX.into()) as i64);
-            let inside = limit(range.0).with(Op::Le, &low).with(Op::And, &high.with(Op::Le, &limit(range.1)));
-            let unused = self.translator.test(&domain.params().complement(), known)?;
-            self.require(unused.with(Op::Or, &inside), Purpose::Assumption)
+        let (low, high) = sum_ends(self.scop, terms, domain, known)?;
+        let limit = |value: i128| Expr::Const(value.clamp(i64::MIN.into(), i64::MAX.into()) as i64);
+        let inside = limit(range.0).with(Op::Le, &low).with(Op::And, &high.with(Op::Le, &limit(range.1)));
+        let unused = self.translator.test(&domain.params().complement(), known)?;
+        self.require(unused.with(Op::Or, &inside), Purpose::Assumption)
+    }
+
+    fn lengths(&mut self, plan: &Plan) -> Result<()> {
+        let (scop, checks) = (self.scop, self.scop.lengths.iter());
+        if !scop.lengths.is_empty() {
+            self.define_all()?;
+            let model =
+                Scop { statements: checks.clone().map(|check| check.statement.clone()).collect(), ..scop.clone() };
+            let least =
+                checks.map(|check| Ok((check.length, sum_ends(scop, &check.index, &check.domain, &scop.facts())?.1)));
+            let (least, program) = (least.collect::<Result<_>>()?, super::scans::lower(plan, &model)?);
+            self.steps.push(Step::Measure { scop: Box::new(model), program, least });
+        }
+        Ok(())
     }
 
     fn reach(&self, array: ArrayId, layout: &Layout) -> Result<Reach> {

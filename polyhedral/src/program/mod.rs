@@ -85,6 +85,12 @@ pub enum Step {
         bytes: i64,
         written: Vec<Span>,
     },
+    /// Runs a program whose statements yield lengths. By statement: the node with the length, and its least value.
+    Measure {
+        scop: Box<Scop>,
+        program: Box<Program>,
+        least: Vec<(crate::model::NodeId, Expr)>,
+    },
     /// Takes one block from the heap for all buffers. It comes last.
     Allocate {
         bytes: Expr,

@@ -16,6 +16,7 @@ impl Program {
             Step::Require { purpose: Purpose::Overlap, .. } => Some("what is written overlaps nothing else"),
             Step::Inspect { .. } => Some("each written row is apart from all others"),
             Step::Scan { .. } => Some("indirect reads stay clear of what is written"),
+            Step::Measure { .. } => Some("each row is long enough"),
             Step::Allocate { .. } => Some("a buffer can be allocated"),
             Step::Define { .. } | Step::Derive { .. } => None,
         };
@@ -63,6 +64,9 @@ fn step_text(step: &Step, scop: &Scop) -> Option<String> {
         }
         Step::Scan { scop, .. } => {
             format!("scan the addresses of an indirect read, {} deep", scop.statements[0].depth())
+        }
+        Step::Measure { least, .. } => {
+            format!("measure rows: at least {}", least.iter().map(|(_, least)| least.display(scop)).join(", "))
         }
         Step::Allocate { bytes } => format!("allocate {} bytes", bytes.display(scop)),
     })

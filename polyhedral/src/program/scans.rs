@@ -47,10 +47,16 @@ pub(crate) fn models(scop: &Scop, gather: &Gather) -> Result<Vec<Scop>> {
 }
 
 pub(super) fn step(plan: &Plan, scop: Scop, bytes: i64, written: Vec<Span>) -> Result<Step> {
-    let (tree, storage) = (Tree::source(&scop), Default::default());
-    let own = Plan { scop: &scop, tree: &tree, storage: &storage, size_test: None, target: plan.target };
+    let program = lower(plan, &scop)?;
+    Ok(Step::Scan { scop: Box::new(scop), program, bytes, written })
+}
+
+/// A program for the guard, which runs the statements of `scop` in their order.
+pub(super) fn lower(plan: &Plan, scop: &Scop) -> Result<Box<Program>> {
+    let (tree, storage) = (Tree::source(scop), Default::default());
+    let own = Plan { scop, tree: &tree, storage: &storage, size_test: None, target: plan.target };
     let statements = statements::lower(&own, &Default::default())?;
     let program = Program { guard: Vec::new(), buffers: Default::default(), statements, ast: loops::generate(&own)?.0 };
-    overflow::check_for_overflow(&scop, &program)?;
-    Ok(Step::Scan { scop: Box::new(scop), program: Box::new(program), bytes, written })
+    overflow::check_for_overflow(scop, &program)?;
+    Ok(Box::new(program))
 }

@@ -10,8 +10,9 @@ mod tables;
 
 pub use borders::peel;
 pub use dead::remove_dead_code;
+pub use tables::counters_used;
+pub(crate) use tables::extracted;
 pub use tables::tabulate;
-pub(crate) use tables::{counters_used, extracted};
 
 use crate::model::{Scop, Statement, param_ranges};
 use crate::{Options, Result};

@@ -28,7 +28,7 @@ pub fn tabulate(scop: &Scop) -> Result<Option<Scop>> {
 }
 
 /// For each node, a bit for each counter that its value depends on.
-pub(crate) fn counters_used(statement: &Statement) -> Result<Vec<u32>> {
+pub fn counters_used(statement: &Statement) -> Result<Vec<u32>> {
     let mask = |involves: &dyn Fn(usize) -> polly_isl::Result<bool>| {
         (0..statement.depth()).try_fold(0, |mask, dim| Ok::<_, crate::Error>(mask | u32::from(involves(dim)?) << dim))
     };

@@ -151,6 +151,7 @@ impl Nest {
             params,
             assumed: Set::any_params(),
             assumed_ranges: Vec::new(),
+            lengths: Vec::new(),
             preloads: Vec::new(),
             watched: Vec::new(),
             gathers: Vec::new(),

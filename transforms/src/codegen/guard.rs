@@ -5,7 +5,7 @@ use itertools::Itertools;
 use polly_analysis::model::value_operands;
 use polly_analysis::values::ParamSource;
 use polly_llvm::{Block, Inst, IntPredicate, Opcode, TypeKind, Value};
-use polly_polyhedral::model::{ParamId, Scop};
+use polly_polyhedral::model::{NodeId, ParamId, Scop, StmtId};
 use polly_polyhedral::program::{Expr, Op, Program, Purpose, RowSpans, Span, Step, fits};
 use std::collections::HashMap;
 
@@ -21,6 +21,13 @@ struct Guard {
     ranges: Vec<Range>,
     /// The overflow flags that no branch has looked at yet.
     overflows: Vec<Value>,
+}
+
+/// By statement, the node that gives a length and the least that it must be.
+#[derive(Clone)]
+pub(super) struct Measured {
+    least: Vec<(NodeId, Value)>,
+    fallback: Block,
 }
 
 impl<'a> Emitter<'a> {
@@ -52,6 +59,7 @@ impl<'a> Emitter<'a> {
                 }
                 Step::Inspect { rows, others } => self.inspect(&mut guard, rows, others),
                 Step::Scan { scop, program, bytes, written } => self.scan(&mut guard, (scop, program), *bytes, written),
+                Step::Measure { scop, program, least } => self.measure(&mut guard, (scop, program), least),
                 Step::Allocate { bytes } => {
                     self.copies = self.plan_copies(bytes);
                     self.heap = Some(self.allocated(&mut guard, bytes));
@@ -194,6 +202,24 @@ impl<'a> Emitter<'a> {
             let above = self.operate(Op::Le, self.checked(guard, &span.end).0, low, true);
             self.require(guard, self.is_true(self.operate(Op::Or, below, above, true)));
         }
+    }
+
+    fn measure(&mut self, guard: &mut Guard, scan: (&'a Scop, &'a Program), least: &[(NodeId, Expr)]) {
+        let least = least.iter().map(|(node, least)| (*node, self.settled(guard, least))).collect();
+        let own = (self.scop, self.program);
+        (self.scop, self.program, self.measured) = (scan.0, scan.1, Some(Measured { least, fallback: guard.fallback }));
+        self.ast(&scan.1.ast);
+        (self.scop, self.program, self.measured) = (own.0, own.1, None);
+    }
+
+    /// Leaves for the original loops at once if this length is too small: the next one may not be there to read.
+    pub(super) fn require_length(&mut self, measured: &Measured, statement: StmtId, coordinates: &[Expr]) {
+        let (node, least) = measured.least[statement.index()];
+        let length = self.evaluate_alone(statement, coordinates, node);
+        let length = self.builder.int_cast(self.builder.freeze(length), self.i64, true);
+        let next = self.block("guard");
+        self.builder.cond_br(self.builder.icmp(IntPredicate::SLE, least, length), next, measured.fallback);
+        self.builder.at_end(next);
     }
 
     /// Widens the scanned range to take in `address`.

@@ -32,7 +32,10 @@ impl<'a> Emitter<'a> {
     pub(super) fn ast(&mut self, ast: &Ast) {
         match ast {
             Ast::Block(parts) => parts.iter().for_each(|part| self.ast(part)),
-            Ast::Instance { statement, coordinates } => self.instance(*statement, coordinates, false),
+            Ast::Instance { statement, coordinates } => match self.measured.clone() {
+                Some(measured) => self.require_length(&measured, *statement, coordinates),
+                None => self.instance(*statement, coordinates, false),
+            },
             Ast::If { condition, then, otherwise } => {
                 let condition = self.is_true(self.exact(condition));
                 self.branch(condition, |emitter| emitter.ast(then), |emitter| emitter.ast(otherwise));
@@ -78,7 +81,7 @@ impl<'a> Emitter<'a> {
 
     /// A loop that is known to run at least once.
     pub(super) fn entered(&mut self, inner: &For, first: Value, last: Value) {
-        let held = if self.scanned.is_some() { Vec::new() } else { self.held_cells(inner) };
+        let held = if self.scanned.is_some() || self.measured.is_some() { Vec::new() } else { self.held_cells(inner) };
         for cell in &held {
             let variable = self.variable(self.type_of(cell.access.element));
             if cell.is_read {

@@ -66,6 +66,8 @@ struct Emitter<'a> {
     is_in_thread: bool,
     /// During a scan, the variables for the lowest and the highest address.
     scanned: Option<[Value; 2]>,
+    /// While the guard measures rows, what it asks of them.
+    measured: Option<guard::Measured>,
     /// During a probe, the flag that says whether every condition has held.
     probed: Option<Value>,
     marks_parallel_loops: bool,
@@ -107,6 +109,7 @@ pub(crate) fn generate(model: &Model, optimized: &Optimized, analyses: Analyses,
         copies: None,
         is_in_thread: false,
         scanned: None,
+        measured: None,
         probed: None,
         marks_parallel_loops: setting.options.vectorizer != polly_polyhedral::options::Vectorizer::None,
         failed_root: None,

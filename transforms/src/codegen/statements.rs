@@ -208,7 +208,8 @@ impl<'a> Emitter<'a> {
     pub(super) fn load(&self, statement: StmtId, access: &Access, address: &Address) -> Value {
         let (pointer, is_variable) = self.pointer(statement, access, address);
         let load = self.builder.load(self.type_of(access.element), pointer, self.alignment(access));
-        if !is_variable {
+        // The tables of lengths are read by no statement of the region, so they have no scope.
+        if !is_variable && self.measured.is_none() {
             self.annotations.mark_access(load, Some(access.array));
         }
         let original = self.origin(access).filter(|origin| origin.opcode() == Opcode::Load && origin.ty() == load.ty());
