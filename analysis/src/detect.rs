@@ -2,6 +2,7 @@
 //!
 //! The tests here use only LLVM's own analyses, so that a function without a promising nest costs next to nothing.
 
+use crate::graph::flow_order;
 use crate::loop_metadata::{self, Attributes};
 use crate::model::{self, MAX_STATEMENTS, Model, Role, has_blocking_check, role};
 use crate::region::{self, Region};
@@ -225,22 +226,4 @@ fn reads_alike(first: Loop, second: Loop) -> bool {
     depth(first) > 1
         && depth(second) > 1
         && objects(first, false).iter().any(|object| objects(second, false).contains(object))
-}
-
-/// The reachable blocks in reverse postorder.
-fn flow_order(function: Function) -> Vec<Block> {
-    let (mut order, mut seen) = (Vec::new(), std::collections::HashSet::from([function.entry()]));
-    let mut stack = vec![(function.entry(), function.entry().successors())];
-    while let Some((block, successors)) = stack.last_mut() {
-        match successors.pop() {
-            Some(next) if seen.insert(next) => stack.push((next, next.successors())),
-            Some(_) => {}
-            None => {
-                order.push(*block);
-                stack.pop();
-            }
-        }
-    }
-    order.reverse();
-    order
 }

@@ -1,6 +1,7 @@
-//! Walks over graphs that are given by a function.
+//! Walks over graphs.
 
 use indexmap::IndexSet;
+use polly_llvm::{Block, Function};
 use std::hash::Hash;
 
 /// `start` and all that `next` leads to from there, breadth first.
@@ -15,4 +16,22 @@ pub fn reachable<T: Copy + Eq + Hash, I: IntoIterator<Item = T>>(
         visited += 1;
     }
     found
+}
+
+/// The reachable blocks in reverse postorder.
+pub fn flow_order(function: Function) -> Vec<Block> {
+    let (mut order, mut seen) = (Vec::new(), std::collections::HashSet::from([function.entry()]));
+    let mut stack = vec![(function.entry(), function.entry().successors())];
+    while let Some((block, successors)) = stack.last_mut() {
+        match successors.pop() {
+            Some(next) if seen.insert(next) => stack.push((next, next.successors())),
+            Some(_) => {}
+            None => {
+                order.push(*block);
+                stack.pop();
+            }
+        }
+    }
+    order.reverse();
+    order
 }

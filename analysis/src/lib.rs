@@ -1,6 +1,7 @@
 //! Reads IR and never changes it: values and domains, detection, the model of a region, and loop metadata.
 
 pub mod detect;
+pub mod exact;
 pub mod graph;
 pub mod loop_metadata;
 pub mod model;

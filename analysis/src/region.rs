@@ -28,7 +28,7 @@ pub struct Region {
 }
 
 /// Whether a block only leads to a trap, an exception or the end of the program.
-pub(crate) fn is_cold(block: Block, steps: u32) -> bool {
+pub fn is_cold(block: Block, steps: u32) -> bool {
     match block.terminator().map(|end| (end.opcode(), end.successors())) {
         Some((Opcode::Unreachable | Opcode::Resume, _)) => true,
         Some((Opcode::Br | Opcode::Invoke, next)) if steps > 0 => is_cold(next[0], steps - 1),

@@ -1,6 +1,7 @@
 //! The analyses that LLVM's pass manager caches and invalidates. Each asks for the one before it.
 
 use crate::detect::{Candidate, Search};
+use crate::exact::Queries;
 use crate::model::Model;
 use crate::rejection::Rejection;
 use crate::target::target;
@@ -19,6 +20,18 @@ pub fn configure(options: &Options) {
 
 fn options() -> &'static Options {
     OPTIONS.get_or_init(Options::default)
+}
+
+/// The value analysis. Its output answers questions on demand, and remembers what it has worked out.
+pub struct ValueAnalysis;
+
+impl FunctionAnalysis for ValueAnalysis {
+    const NAME: &'static str = "PollyValues";
+    type Output = Queries;
+
+    fn run(function: Function, analyses: Analyses) -> Queries {
+        Queries::new(function, analyses, options().value_budget)
+    }
 }
 
 /// The largest regions that have a model, and the larger ones that were tried first. The function's loops must

@@ -32,6 +32,8 @@ pub struct Options {
     pub hoist_invariant_loads: bool,
     /// Remove iterations whose results are never seen.
     pub remove_dead_code: bool,
+    /// Fold what the value analysis decides, before nests are looked at.
+    pub optimize_values: bool,
     /// Inline calls that stand in the way of a nest.
     pub inline: bool,
     /// Report every reason for rejecting a region, not only the first.
@@ -47,6 +49,8 @@ pub struct Options {
     pub dependence_budget: u64,
     /// isl operations allowed for each later phase of one region.
     pub schedule_budget: u64,
+    /// isl operations allowed for one question to the value analysis.
+    pub value_budget: u64,
 }
 
 impl Options {
@@ -149,6 +153,7 @@ impl Default for Options {
             map_scalars: true,
             hoist_invariant_loads: true,
             remove_dead_code: true,
+            optimize_values: true,
             inline: true,
             keep_going: false,
             use_context: true,
@@ -157,6 +162,7 @@ impl Default for Options {
             model_budget: 600_000,
             dependence_budget: 500_000,
             schedule_budget: 600_000,
+            value_budget: 200_000,
         }
     }
 }

@@ -24,6 +24,13 @@ fn tidy(set: &Set) -> Answer<Set> {
     if set.piece_count()? > MAX_PIECES { Err(Cause::Complex) } else { Ok(set) }
 }
 
+/// The iterations of the innermost of `depth` loops that come after one of `last`.
+pub(crate) fn later_iterations(last: &Set, depth: usize) -> Set {
+    let later =
+        (0..depth - 1).fold(last.times(&Set::universe(depth)), |all, dim| all.equate(Dim::In, dim, Dim::Out, dim));
+    later.order_lt(Dim::In, depth - 1, Dim::Out, depth - 1).range().coalesce()
+}
+
 impl Values<'_> {
     /// When the terminator of `from` goes to `to`, if that is affine.
     pub fn branch(&mut self, from: Block, to: Block) -> Answer<Condition> {
@@ -138,9 +145,7 @@ impl Values<'_> {
         let known = self.context();
         let started = tidy(&started.intersect(&entered.resized(depth)).intersect_params(&known))?;
         let last = tidy(&started.subtract(&repeats))?;
-        let later =
-            (0..depth - 1).fold(last.times(&Set::universe(depth)), |all, dim| all.equate(Dim::In, dim, Dim::Out, dim));
-        let too_late = later.order_lt(Dim::In, depth - 1, Dim::Out, depth - 1).range().coalesce();
+        let too_late = later_iterations(&last, depth);
         let ends = last.resized(depth - 1).coalesce();
         let iterations = started.subtract(&too_late).intersect(&ends.resized(depth)).detect_equalities();
         Ok((tidy(&iterations.remove_redundancies())?, started.resized(depth - 1).subtract(&ends)))

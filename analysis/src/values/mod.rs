@@ -24,8 +24,10 @@ mod recurrences;
 
 pub(crate) use assumptions::Assumptions;
 pub(crate) use checks::Limited;
+pub(crate) use domains::later_iterations;
 pub use params::{ParamInfo, ParamSource, readable_name};
 pub use recurrences::Recurrence;
+pub(crate) use recurrences::start_and_step;
 
 use crate::region::Region;
 use crate::rejection::Cause;
@@ -137,7 +139,7 @@ pub fn width(ty: Type) -> Answer<u32> {
     }
 }
 
-fn signed_range(bits: u32) -> (i128, i128) {
+pub(crate) fn signed_range(bits: u32) -> (i128, i128) {
     (-(1 << (bits - 1)), (1 << (bits - 1)) - 1)
 }
 

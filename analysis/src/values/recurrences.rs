@@ -11,10 +11,10 @@ use polly_llvm::{Block, Inst, Opcode, Value};
 /// A phi that is `start`, and grows by the sum of `value * factor` terms plus a constant in each iteration.
 #[derive(Clone, Debug, Default)]
 pub struct Step {
-    terms: Vec<(Value, i64)>,
-    constant: i128,
+    pub terms: Vec<(Value, i64)>,
+    pub constant: i128,
     /// No addition on the way wraps as a signed number.
-    no_wrap: bool,
+    pub no_wrap: bool,
 }
 
 /// A phi that is `start + step * iteration`.
@@ -67,7 +67,7 @@ fn common_step(values: impl Iterator<Item = Value>, phi: Inst, budget: u32) -> O
 }
 
 /// The start and step of a header's phi, given which blocks are in its loop.
-fn start_and_step(phi: Inst, in_loop: impl Fn(Block) -> bool) -> Option<(Value, Step)> {
+pub(crate) fn start_and_step(phi: Inst, in_loop: impl Fn(Block) -> bool) -> Option<(Value, Step)> {
     const MAX_ADDITIONS: u32 = 8;
     let (again, first): (Vec<_>, Vec<_>) = phi.incoming().into_iter().partition(|(_, from)| in_loop(*from));
     let start = first.into_iter().map(|(value, _)| value).all_equal_value().ok()?;

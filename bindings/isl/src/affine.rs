@@ -116,6 +116,8 @@ methods! { PwAff:
     set_dim_id = isl_pw_aff_set_dim_id(take, keep dim: Dim, keep position: usize, take id: &Id) -> PwAff;
     move_dims = isl_pw_aff_move_dims(
         take, keep to: Dim, keep position: usize, keep from: Dim, keep first: usize, keep count: usize) -> PwAff;
+    /// A function of parameters alone as one of a tuple of no dimensions.
+    pub on_no_inputs = isl_pw_aff_from_range(take) -> PwAff;
     on_params = isl_pw_aff_project_domain_on_params(take) -> PwAff;
     floor = isl_pw_aff_floor(take) -> PwAff;
     scale_val = isl_pw_aff_scale_val(take, take factor: &Val) -> PwAff;

@@ -175,6 +175,11 @@ methods! { AstExpr:
 }
 
 impl AstExpr {
+    /// The number, of any size, if this is one.
+    pub fn as_constant(&self) -> Result<Option<Val>> {
+        Ok((self.kind()? == 2).then(|| self.value()))
+    }
+
     pub fn view(&self) -> Result<ExprView> {
         use AstOp::*;
         #[rustfmt::skip]

@@ -90,6 +90,12 @@ pub static TABLE: &[Spec] = &[
         help: "Remove iterations whose results are never used",
     },
     Spec {
+        name: "polly-run-value-opt",
+        kind: Switch(Some(|options, on| options.optimize_values = on)),
+        host: Unread,
+        help: "Fold the tests, loops and computations that iteration domains decide",
+    },
+    Spec {
         name: "polly-run-inliner",
         kind: Switch(Some(|options, on| options.inline = on)),
         host: Bool,
@@ -179,6 +185,12 @@ pub static TABLE: &[Spec] = &[
         kind: Count(Some(|options, count| options.schedule_budget = count)),
         host: Int,
         help: "isl operations allowed for each later phase of a region; 0 is no limit",
+    },
+    Spec {
+        name: "polly-value-computeout",
+        kind: Count(Some(|options, count| options.value_budget = count)),
+        host: Unread,
+        help: "isl operations allowed for one question to the value analysis; 0 is no limit",
     },
     accepted("polly-position", Choice(&["early", "after-loopopt", "before-vectorizer"], None), "Place in the pipeline"),
     Spec {
