@@ -5,6 +5,7 @@ use std::rc::Rc;
 use polly_llvm::{Analyses, Function, Level, PassBuilder, Remark, RemarkKind};
 use polly_polyhedral::Options;
 use polly_transforms::nests::{self, Goal};
+use polly_transforms::value_opt::{self, Effort};
 use polly_transforms::{addresses, inline, requests};
 
 use crate::{panics, printers, recipes};
@@ -22,6 +23,9 @@ const PASSES: &[Pass] = &[
     ("polly-dce", |function, analyses, options, _| nests::run(function, analyses, options, Goal::RemoveDeadCode, true)),
     ("polly-invariant-load-hoisting", |function, analyses, options, _| {
         nests::run(function, analyses, options, Goal::HoistLoads, true)
+    }),
+    ("polly-value-opt", |function, analyses, options, _| {
+        value_opt::run(function, analyses, options, Effort::Thorough, true)
     }),
     ("polly-address-opt", |function, analyses, _, _| addresses::run(function, analyses)),
     ("print<polly-values>", |function, analyses, options, _| printers::values(function, analyses, options)),
@@ -41,15 +45,18 @@ const PASSES: &[Pass] = &[
 
 fn optimize(function: Function, analyses: Analyses, options: &Options, level: Level) -> bool {
     // A second copy of a nest is more code, which these levels ask not to have.
-    if matches!(level, Level::O1 | Level::Os | Level::Oz)
+    let wants_small_code = matches!(level, Level::O1 | Level::Os | Level::Oz)
         || function.has_attribute("optsize")
-        || function.has_attribute("minsize")
-    {
-        return requests::run(function, analyses, options, level);
+        || function.has_attribute("minsize");
+    let effort = if wants_small_code { Effort::Shrinking } else { Effort::Frugal };
+    let simplified =
+        options.optimize_values && value_opt::run(function, analyses, options, effort, !level.in_default_pipeline());
+    if wants_small_code {
+        return requests::run(function, analyses, options, level) || simplified;
     }
     let inlined = options.inline && inline::run(function, analyses, options);
     let automatic = || nests::run(function, analyses, options, Goal::Optimize, !level.in_default_pipeline());
-    requests::run_after(automatic, function, analyses, options, level) || inlined
+    requests::run_after(automatic, function, analyses, options, level) || inlined || simplified
 }
 
 pub fn register(builder: PassBuilder, options: Options) {

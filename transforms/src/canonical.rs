@@ -43,3 +43,7 @@ pub(crate) fn after_inlining(function: Function, analyses: Analyses) {
 pub(crate) fn clean_up(function: Function, analyses: Analyses) {
     run(function, analyses, CLEAN_UP);
 }
+
+pub(crate) fn remove_unused(function: Function, analyses: Analyses) {
+    run(function, analyses, "dce");
+}

@@ -1,6 +1,7 @@
 //! Everything that changes IR.
 
 pub mod addresses;
+mod arithmetic;
 pub mod canonical;
 mod codegen;
 pub mod inline;
@@ -8,3 +9,4 @@ mod loop_ids;
 pub mod nests;
 pub mod recipes;
 pub mod requests;
+pub mod value_opt;

@@ -37,7 +37,8 @@ pub enum Operator {
 }
 
 impl Operator {
-    fn apply(self, a: i128, b: i128) -> Option<i128> {
+    /// `None` for `Select`, and on overflow.
+    pub fn apply(self, a: i128, b: i128) -> Option<i128> {
         match self {
             Operator::Add => a.checked_add(b),
             Operator::Sub => a.checked_sub(b),

@@ -263,6 +263,16 @@ impl Queries {
         flow.map_or(vec![value], |flow| flow.node(value).leaves.iter().copied().collect())
     }
 
+    /// Whether a leaf is a loop's header or one of its phis.
+    pub fn is_counter(&self, leaf: Value) -> bool {
+        self.flow.as_ref().is_some_and(|flow| flow.carried_by(leaf).is_some()) || leaf.is_block()
+    }
+
+    /// Whether `value` is a number whose definition dominates the end of `at`.
+    pub fn is_available(&self, value: Value, at: Block) -> bool {
+        self.flow_for(&[value], at).is_some()
+    }
+
     /// Whether `value` is no function of anything simpler.
     pub fn is_parameter(&self, value: Value) -> bool {
         self.flow.as_ref().is_none_or(|flow| matches!(flow.node(value).operation, Operation::Unknown))

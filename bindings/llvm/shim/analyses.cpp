@@ -7,6 +7,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Module.h"
@@ -124,6 +125,10 @@ bool prs_is_dereferenceable(FAM *AM, Function *F, Value *Pointer, int64_t Offset
                                             &AM->getResult<AssumptionAnalysis>(*F),
                                             &AM->getResult<DominatorTreeAnalysis>(*F),
                                             &AM->getResult<TargetLibraryAnalysis>(*F));
+}
+
+bool prs_is_never_poison(FAM *AM, Function *F, Value *V, Instruction *At) {
+  return isGuaranteedNotToBeUndefOrPoison(V, nullptr, At, &AM->getResult<DominatorTreeAnalysis>(*F));
 }
 
 bool prs_is_library_call(FAM *AM, Function *F, CallBase *Call) {

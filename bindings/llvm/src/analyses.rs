@@ -59,6 +59,11 @@ impl Analyses {
             && unsafe { ffi::prs_is_dereferenceable(self, defined(function), pointer, offset, bytes, at) }
     }
 
+    /// Whether `value` is neither poison nor undefined at `at`.
+    pub fn is_never_poison(self, function: Function, value: Value, at: Inst) -> bool {
+        unsafe { ffi::prs_is_never_poison(self, defined(function), value, at) }
+    }
+
     /// The callee's name, if the call is known to have that library function's meaning.
     pub fn library_function(self, function: Function, call: Inst) -> Option<String> {
         let callee = call.callee()?;

@@ -300,6 +300,7 @@ unsafe extern "C" {
         bytes: u64,
         at: Inst,
     ) -> bool;
+    pub fn prs_is_never_poison(manager: Analyses, function: Function, value: Value, at: Inst) -> bool;
     pub fn prs_is_library_call(manager: Analyses, function: Function, call: Inst) -> bool;
     pub fn prs_has_library_function(manager: Analyses, function: Function, name: Str) -> bool;
     pub fn prs_inline_compatible(manager: Analyses, caller: Function, callee: Function) -> bool;

@@ -224,6 +224,12 @@ impl Inst {
         unsafe { ffi::prs_drop_poison_flags(self) }
     }
 
+    /// Sets `nsw` or `nuw` on an addition, subtraction, multiplication or left shift.
+    pub fn add_no_wrap(self, is_signed: bool) {
+        assert!(matches!(self.opcode(), Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::Shl), "{self} cannot wrap");
+        unsafe { if is_signed { LLVMSetNSW(self.0, 1) } else { LLVMSetNUW(self.0, 1) } }
+    }
+
     /// Drops what may only be true where the instruction stood, alias tags included.
     pub fn drop_ub_implying_attributes_and_metadata(self) {
         unsafe { ffi::prs_drop_ub_implying(self) }

@@ -93,6 +93,10 @@ impl Value {
         unsafe { LLVMIsNull(self.0) != 0 }
     }
 
+    pub fn is_block(self) -> bool {
+        unsafe { LLVMValueIsBasicBlock(self.0) != 0 }
+    }
+
     pub fn is_argument(self) -> bool {
         !unsafe { LLVMIsAArgument(self.0) }.is_null()
     }

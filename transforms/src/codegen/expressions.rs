@@ -1,6 +1,7 @@
 //! Integer expressions, in 64 bits.
 
 use super::Emitter;
+use crate::arithmetic::floor_quotient;
 use polly_llvm::{IntPredicate, Opcode, Value};
 use polly_polyhedral::program::{Expr, Op};
 
@@ -49,8 +50,10 @@ impl Emitter<'_> {
             Op::Add => arithmetic(Opcode::Add),
             Op::Sub => arithmetic(Opcode::Sub),
             Op::Mul => arithmetic(Opcode::Mul),
-            Op::FloorDiv => self.floor_quotient(a, b),
-            Op::FloorMod => builder.binary(Opcode::Sub, a, builder.binary(Opcode::Mul, self.floor_quotient(a, b), b)),
+            Op::FloorDiv => floor_quotient(builder, a, b),
+            Op::FloorMod => {
+                builder.binary(Opcode::Sub, a, builder.binary(Opcode::Mul, floor_quotient(builder, a, b), b))
+            }
             Op::Min => intrinsic("llvm.smin"),
             Op::Max => intrinsic("llvm.smax"),
             Op::Eq => compare(IntPredicate::EQ),
@@ -59,20 +62,5 @@ impl Emitter<'_> {
             Op::And => builder.binary(Opcode::And, a, b),
             Op::Or => builder.binary(Opcode::Or, a, b),
         }
-    }
-
-    fn floor_quotient(&self, dividend: Value, divisor: Value) -> Value {
-        let builder = &self.builder;
-        let known = divisor.as_const_int().filter(|&known| known > 0).expect("a divisor is a positive constant");
-        if known.count_ones() == 1 {
-            return builder.binary(Opcode::AShr, dividend, self.constant(known.trailing_zeros().into()));
-        }
-        // For a negative `x`, `floor(x / d)` is `~(~x / d)`.
-        let sign = builder.binary(Opcode::AShr, dividend, self.constant(63));
-        builder.binary(
-            Opcode::Xor,
-            builder.binary(Opcode::UDiv, builder.binary(Opcode::Xor, dividend, sign), divisor),
-            sign,
-        )
     }
 }

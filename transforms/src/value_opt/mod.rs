@@ -1,0 +1,82 @@
+//! `polly-value-opt`: scalar clean-up by what the iteration domains decide.
+//!
+//! ```text
+//! for (i = 0; i < n / 2; i++) {                 for (i = 0; i < n / 2; i++)
+//!   if (2 * i + 1 >= n) abort();        =>        a[2 * i + 1] = 0;
+//!   a[2 * i + 1] = 0;
+//! }
+//! ```
+//!
+//! Every edit rests on an answer of the exact value analysis, which holds for all parameters and with wrapping, so
+//! none needs a guard. All questions are asked before the first edit.
+
+mod closed_forms;
+mod loops;
+mod scalars;
+
+use crate::canonical;
+use polly_analysis::loop_metadata::Attributes;
+use polly_analysis::registered::{self, ValueAnalysis};
+use polly_llvm::{Analyses, Function, Location, Loop, Remark, RemarkKind, Scratch};
+use polly_polyhedral::Options;
+
+/// A removed test can leave a loop without effect, or decide another test.
+const MAX_ROUNDS: usize = 3;
+
+/// How much is tried.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effort {
+    /// Whatever can be proved, as when the pass is named.
+    Thorough,
+    /// Only what involves a loop's counter and is likely to pay, as LLVM's passes have done the rest.
+    Frugal,
+    /// Of that, only what cannot add code.
+    Shrinking,
+}
+
+fn remark(kind: RemarkKind, name: &'static str, location: Option<Location>, message: impl Into<String>) -> Remark {
+    Remark { kind, pass: "polly-value-opt", name, location, message: message.into() }
+}
+
+/// Whether the user wants the shape of this loop left alone.
+fn is_protected(of: Loop) -> bool {
+    Attributes::of(of).flag("disable_nonforced") == Some(true)
+}
+
+/// Returns whether the function changed.
+pub fn run(function: Function, analyses: Analyses, options: &Options, effort: Effort, may_be_raw: bool) -> bool {
+    if effort != Effort::Thorough && analyses.loops(function).top_level().is_empty() {
+        return false;
+    }
+    registered::configure(options);
+    let is_raw = may_be_raw && function.has_promotable_allocas();
+    let scratch = is_raw.then(|| Scratch::new(function, analyses)).flatten();
+    let worked_on = scratch.as_ref().map_or(function, Scratch::function);
+    if worked_on != function {
+        canonical::prepare(worked_on, analyses, true);
+    }
+    let mut remarks = Vec::new();
+    for _ in 0..MAX_ROUNDS {
+        if !round(worked_on, analyses, effort, &mut remarks) {
+            break;
+        }
+    }
+    let changed = remarks.iter().any(|remark| remark.kind == RemarkKind::Passed);
+    if let Some(scratch) = scratch.filter(|_| changed) {
+        scratch.commit();
+    }
+    let mut said = std::collections::HashSet::new();
+    remarks.retain(|remark| said.insert((remark.location, remark.message.clone())));
+    remarks.iter().for_each(|remark| function.emit(remark));
+    changed
+}
+
+/// Returns whether the control flow changed.
+fn round(function: Function, analyses: Analyses, effort: Effort, remarks: &mut Vec<Remark>) -> bool {
+    let plan = scalars::plan(function, analyses, &analyses.get::<ValueAnalysis>(function), effort);
+    let folds_tests = plan.folds_tests();
+    if plan.apply(remarks) {
+        if folds_tests { canonical::clean_up(function, analyses) } else { canonical::remove_unused(function, analyses) }
+    }
+    loops::run(function, analyses, effort, remarks) || folds_tests
+}

@@ -1,0 +1,250 @@
+//! Edits of single instructions: those that are constant, equal an earlier value, never wrap or are never negative.
+
+use super::{Effort, is_protected, remark};
+use itertools::Itertools;
+use polly_analysis::exact::{Queries, Scope, Sign};
+use polly_analysis::graph::{flow_order, reachable};
+use polly_analysis::loop_metadata;
+use polly_analysis::region::is_cold;
+use polly_llvm::{Analyses, Block, Builder, Function, Inst, Opcode, Remark, RemarkKind, TypeKind, Value};
+
+/// In one function: the questions that may be put to isl, and those that may run out of budget.
+const MAX_QUESTIONS: usize = 200;
+const MAX_FAILURES: usize = 2;
+/// Earlier values that an instruction is compared with, and instructions searched for them.
+const MAX_RIVALS: usize = 6;
+const MAX_SEARCHED: usize = 64;
+
+enum Edit {
+    /// `loosened` must lose the flags that could make `by` poison where the instruction is not.
+    Replace {
+        by: Value,
+        loosened: Vec<Inst>,
+    },
+    NoWrap(Sign),
+    Unsigned(Opcode),
+}
+
+pub(super) struct Plan {
+    edits: Vec<(Inst, Edit)>,
+    /// Where the planning stopped for lack of budget.
+    stopped_at: Option<Inst>,
+}
+
+struct Planner<'a> {
+    function: Function,
+    analyses: Analyses,
+    queries: &'a Queries,
+    effort: Effort,
+    questions: usize,
+}
+
+fn is_truth(inst: Inst) -> bool {
+    inst.ty().kind() == TypeKind::Int(1)
+}
+
+pub(super) fn plan(function: Function, analyses: Analyses, queries: &Queries, effort: Effort) -> Plan {
+    let mut planner = Planner { function, analyses, queries, effort, questions: 0 };
+    let mut edits = Vec::new();
+    let is_fresh = |&block: &Block| !analyses.loops(function).loop_of(block).is_some_and(loop_metadata::is_done);
+    for inst in flow_order(function).into_iter().filter(is_fresh).flat_map(Block::instructions) {
+        if planner.questions >= MAX_QUESTIONS || queries.failures() >= MAX_FAILURES {
+            return Plan { edits, stopped_at: Some(inst) };
+        }
+        if matches!(inst.ty().kind(), TypeKind::Int(..=64)) {
+            edits.extend(planner.edits(inst).into_iter().map(|edit| (inst, edit)));
+        }
+    }
+    Plan { edits, stopped_at: None }
+}
+
+impl Planner<'_> {
+    fn edits(&mut self, inst: Inst) -> Vec<Edit> {
+        if let Some(replacement) = self.replacement(inst) {
+            return vec![replacement];
+        }
+        if self.effort == Effort::Shrinking {
+            return Vec::new();
+        }
+        let flags = [Sign::Signed, Sign::Unsigned].into_iter().filter(|&sign| self.lacks_flag(inst, sign));
+        let flags = flags.map(Edit::NoWrap).collect_vec();
+        flags.into_iter().chain(self.unsigned_form(inst).map(Edit::Unsigned)).collect()
+    }
+
+    fn is_worth_asking(&self, value: Value, pays: bool) -> bool {
+        let counts = || self.queries.leaves(value).iter().any(|&leaf| self.queries.is_counter(leaf));
+        self.effort == Effort::Thorough || (pays && counts())
+    }
+
+    fn replacement(&mut self, inst: Inst) -> Option<Edit> {
+        use Opcode::*;
+        let (value, at) = (inst.value(), inst.block());
+        let is_costly = matches!(inst.opcode(), SDiv | UDiv | SRem | URem | Select | Call);
+        let is_test = is_truth(inst) && matches!(inst.opcode(), ICmp | ExtractValue | And | Or | Select);
+        if !self.is_worth_asking(value, is_costly || is_test) || self.queries.is_parameter(value) {
+            return None;
+        }
+        let mut rivals = if is_truth(inst) { Vec::new() } else { self.rivals(inst) };
+        let mut constants = Vec::new();
+        for mut sample in self.queries.samples(&[value], at) {
+            let own = sample.get(value);
+            constants.extend(own.filter(|own| !constants.contains(own)));
+            rivals.retain(|&rival| sample.get(rival) == own);
+            if constants.len() > 1 && rivals.is_empty() {
+                return None;
+            }
+        }
+        if is_truth(inst) {
+            self.may_fold(inst, constants.first().map(|&truth| truth != 0)).then_some(())?;
+            self.questions += 1;
+            let truth = self.queries.holds(Scope::Function, value, at)?;
+            return Some(Edit::Replace { by: inst.ty().const_int(truth.into()), loosened: Vec::new() });
+        }
+        let constant = if let [only] = constants[..] { Some(inst.ty().const_wide_int(only)) } else { None };
+        constant.into_iter().chain(rivals).filter(|_| !constants.is_empty()).find_map(|by| {
+            let loosened = self.poison_sources(by, inst)?;
+            self.questions += 1;
+            self.queries.is_always_equal(Scope::Function, by, value, at).then_some(Edit::Replace { by, loosened })
+        })
+    }
+
+    /// Whether a test that is `expected` to have one outcome may be folded, and could be.
+    fn may_fold(&self, test: Inst, expected: Option<bool>) -> bool {
+        let loops = self.analyses.loops(self.function);
+        let around = std::iter::successors(loops.loop_of(test.block()), |inner| inner.parent());
+        let mut branches = test.value().users().into_iter().filter(|user| user.opcode() == Opcode::Br);
+        // Samples take few iterations, so a long loop seems never to end.
+        let is_only_exit = |branch: Inst| {
+            let Some(own) = loops.loop_of(branch.block()) else { return false };
+            let leaves = |block: Block| block.successors().into_iter().any(|to| !own.contains(to) && !is_cold(to, 4));
+            let stays = |truth: bool| own.contains(branch.successors()[usize::from(!truth)]);
+            let is_alone = own.blocks().into_iter().all(|block| block == branch.block() || !leaves(block));
+            expected.is_none_or(stays)
+                && !(stays(true) && stays(false))
+                && is_alone
+                && own.latches().contains(&branch.block())
+        };
+        !around.into_iter().any(is_protected) && !branches.any(is_only_exit)
+    }
+
+    /// Values that are available at `inst`, have its type and are made from nothing else than it is. Nearest last.
+    fn rivals(&self, inst: Inst) -> Vec<Value> {
+        let (leaves, dominators) = (self.queries.leaves(inst.value()), self.analyses.dominators(self.function));
+        let above = std::iter::successors(dominators.idom(inst.block()), |&block| dominators.idom(block));
+        let before = inst.block().instructions().into_iter().take_while(|&other| other != inst).collect_vec();
+        let earlier = before.into_iter().rev().chain(above.flat_map(|block| block.instructions().into_iter().rev()));
+        let loops = self.analyses.loops(self.function);
+        let is_near = |other: &Inst| loops.loop_of(other.block()).is_none_or(|own| own.contains(inst.block()));
+        let values = earlier.take(MAX_SEARCHED).filter(is_near).map(Inst::value).chain(self.function.params());
+        let is_akin = |&other: &Value| {
+            other.ty() == inst.ty()
+                && self.queries.leaves(other).iter().all(|leaf| leaves.contains(leaf) || self.queries.is_counter(*leaf))
+        };
+        // LLVM's loop passes keep phis of one operand on purpose.
+        let is_kept = inst.opcode() == Opcode::Phi;
+        values.filter(|_| !is_kept).filter(is_akin).take(MAX_RIVALS).collect_vec().into_iter().rev().collect()
+    }
+
+    /// The instructions whose flags could make `earlier` poison where `inst` is not. `None` if more than flags could.
+    fn poison_sources(&self, earlier: Value, inst: Inst) -> Option<Vec<Inst>> {
+        let computed = |value: Value| {
+            value.as_inst().filter(|inst| inst.opcode() != Opcode::Phi && !self.queries.is_parameter(value))
+        };
+        let operands = |inst: Inst| if inst.opcode() == Opcode::Call { inst.arguments() } else { inst.operands() };
+        let shared = reachable([inst.value()], |value| match computed(value) {
+            Some(select) if select.opcode() == Opcode::Select => vec![select.operand(0)],
+            other => other.map(operands).unwrap_or_default(),
+        });
+        let is_safe =
+            |value: Value| shared.contains(&value) || self.analyses.is_never_poison(self.function, value, inst);
+        let unsafe_parts = |value: Value| computed(value).filter(|_| !is_safe(value)).map(operands).unwrap_or_default();
+        let suspects = reachable([earlier], unsafe_parts).into_iter().filter(|&value| !is_safe(value));
+        // The analysis reads these flags as part of what the instruction computes.
+        let needs_flag = |inst: &Inst| {
+            inst.is_disjoint() || inst.has_same_sign() || inst.intrinsic_name().as_deref() == Some("llvm.abs")
+        };
+        suspects.map(|value| computed(value).filter(|inst| !needs_flag(inst))).collect()
+    }
+
+    fn lacks_flag(&mut self, inst: Inst, sign: Sign) -> bool {
+        let (has_flag, extension) = match sign {
+            Sign::Signed => (inst.has_nsw(), Opcode::SExt),
+            Sign::Unsigned => (inst.has_nuw(), Opcode::ZExt),
+        };
+        if has_flag || !matches!(inst.opcode(), Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::Shl) {
+            return false;
+        }
+        // With the flag, LLVM can see a narrow subscript as a recurrence, and so vectorize.
+        let is_subscript = |user: &Inst| {
+            user.opcode() == extension && user.value().users().iter().any(|next| next.opcode() == Opcode::GetElementPtr)
+        };
+        let is_promising = self.is_worth_asking(inst.value(), inst.value().users().iter().any(is_subscript))
+            && !self.queries.is_parameter(inst.value())
+            && !self.queries.samples(&inst.operands(), inst.block()).any(|mut sample| sample.wraps(inst, sign));
+        self.questions += usize::from(is_promising);
+        is_promising && self.queries.never_wraps(Scope::Function, inst, sign)
+    }
+
+    fn unsigned_form(&mut self, inst: Inst) -> Option<Opcode> {
+        let unsigned = match inst.opcode() {
+            Opcode::SDiv => Opcode::UDiv,
+            Opcode::SRem => Opcode::URem,
+            _ => return None,
+        };
+        let (operands, at) = (inst.operands(), inst.block());
+        let is_promising = self.is_worth_asking(operands[0], true)
+            && self
+                .queries
+                .samples(&operands, at)
+                .all(|mut sample| operands.iter().all(|&each| sample.get(each) >= Some(0)));
+        self.questions += usize::from(is_promising);
+        let is_proved =
+            is_promising && operands.iter().all(|&each| self.queries.is_non_negative(Scope::Function, each, at));
+        is_proved.then_some(unsigned)
+    }
+}
+
+impl Plan {
+    pub fn folds_tests(&self) -> bool {
+        self.edits.iter().any(|(inst, edit)| is_truth(*inst) && matches!(edit, Edit::Replace { .. }))
+    }
+
+    /// Returns whether there was anything to do. The instructions that are replaced stay behind, unused.
+    pub fn apply(self, remarks: &mut Vec<Remark>) -> bool {
+        let stop = "stopped simplifying values here: the compile-time budget for this function ran out";
+        remarks.extend(self.stopped_at.map(|inst| remark(RemarkKind::Missed, "OverBudget", inst.location(), stop)));
+        // Backwards, so that a value which has taken another's place is itself replaced afterwards.
+        for (inst, edit) in self.edits.iter().rev() {
+            match *edit {
+                Edit::Replace { by, .. } => inst.value().replace_all_uses_with(by),
+                Edit::NoWrap(sign) => inst.add_no_wrap(sign == Sign::Signed),
+                Edit::Unsigned(opcode) => {
+                    let builder = Builder::new(inst.ty().context());
+                    builder.before(*inst);
+                    builder.set_location(inst.location());
+                    let new = builder.binary(opcode, inst.operand(0), inst.operand(1));
+                    new.set_name(&inst.value().name());
+                    inst.value().replace_all_uses_with(new);
+                }
+            }
+        }
+        for (inst, edit) in &self.edits {
+            let (name, message) = match edit {
+                Edit::Replace { by, loosened } => {
+                    loosened.iter().for_each(|inst| inst.drop_poison_flags());
+                    match by.as_const_int() {
+                        Some(truth) if is_truth(*inst) => {
+                            ("Folded", format!("removed a test that is always {}", truth != 0))
+                        }
+                        Some(number) => ("Constant", format!("replaced a computation that always gives {number}")),
+                        None => ("Redundant", "removed a computation that equals an earlier value".into()),
+                    }
+                }
+                Edit::NoWrap(_) => ("NoWrap", "proved that this arithmetic does not wrap".into()),
+                Edit::Unsigned(_) => ("Unsigned", "made a division unsigned, as nothing in it is negative".into()),
+            };
+            remarks.push(remark(RemarkKind::Passed, name, inst.location(), message));
+        }
+        !self.edits.is_empty()
+    }
+}
