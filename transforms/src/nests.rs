@@ -3,7 +3,7 @@
 //! All work happens on a scratch copy, which replaces the function only if some nest was improved and the result
 //! passes LLVM's verifier. Whatever else happens, the function stays exactly as it was, and a remark says why.
 
-use crate::{canonical, codegen};
+use crate::{addresses, canonical, codegen};
 use itertools::Itertools;
 use polly_analysis::detect::{Candidate, Search, has_candidates};
 use polly_analysis::graph::reachable;
@@ -171,7 +171,10 @@ pub(crate) fn finish(function: Function, analyses: Analyses, generated: &[codege
         generated.iter().flat_map(|nest| &nest.threaded).filter_map(|threaded| threaded.outline()).collect_vec();
     analyses.invalidate(function);
     generated.iter().zip(&homes).filter(|(nest, _)| nest.calls_library).for_each(|(_, &home)| forget_effects(home));
-    homes.into_iter().chain(bodies).unique().for_each(|home| canonical::clean_up(home, analyses));
+    for home in homes.into_iter().chain(bodies).unique() {
+        canonical::clean_up(home, analyses);
+        addresses::run_before_vectorizer(home, analyses);
+    }
 }
 
 fn optimize_all(

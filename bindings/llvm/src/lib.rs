@@ -21,6 +21,7 @@ macro_rules! handle {
     };
 }
 
+mod addressing;
 mod analyses;
 mod block;
 mod builder;
@@ -38,6 +39,7 @@ mod scratch;
 mod types;
 mod value;
 
+pub use addressing::Addressing;
 pub use analyses::{Analyses, TargetFacts};
 pub use block::Block;
 pub use builder::Builder;
