@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use polly_llvm::{Analyses, Function, Level, PassBuilder, Remark, RemarkKind};
+use polly_llvm::{Analyses, Function, Level, PassBuilder, Position, Remark, RemarkKind};
 use polly_polyhedral::Options;
 use polly_transforms::nests::{self, Goal};
 use polly_transforms::value_opt::{self, Effort};
@@ -16,8 +16,14 @@ type Pass = (&'static str, fn(Function, Analyses, &Options, Level) -> bool);
 /// The pass that `-polly` adds to the default pipelines.
 const MAIN: Pass = ("polly", optimize);
 
+const EARLY: Pass = ("polly-mark-dead-calls", |function, analyses, options, _| {
+    value_opt::mark_dead_calls(function, analyses, options);
+    false
+});
+
 const PASSES: &[Pass] = &[
     MAIN,
+    EARLY,
     ("polly-loop-transform", requests::run),
     ("polly-inline", |function, analyses, options, _| inline::run(function, analyses, options)),
     ("polly-dce", |function, analyses, options, _| nests::run(function, analyses, options, Goal::RemoveDeadCode, true)),
@@ -65,8 +71,11 @@ pub fn register(builder: PassBuilder, options: Options) {
     for &pass in PASSES {
         builder.register_pass(pass.0, guarded(pass, Rc::clone(&options)));
     }
+    if options.enabled && options.optimize_values {
+        builder.add_pass(Position::EarlySimplification, EARLY.0, guarded(EARLY, Rc::clone(&options)));
+    }
     if options.enabled {
-        builder.add_optimizer_early(MAIN.0, guarded(MAIN, options));
+        builder.add_pass(Position::OptimizerEarly, MAIN.0, guarded(MAIN, options));
     }
 }
 

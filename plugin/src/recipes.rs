@@ -1,7 +1,7 @@
 //! Reading the file of `-polly-recipes`, and the places where its recipes enter the pipelines.
 
 use once_cell::sync::OnceCell;
-use polly_llvm::{Analyses, Function, Level, PassBuilder, exit_with_error};
+use polly_llvm::{Analyses, Function, Level, PassBuilder, Position, exit_with_error};
 use polly_polyhedral::Options;
 use polly_transforms::recipes::{self, Book};
 
@@ -19,10 +19,10 @@ fn book(options: &Options) -> Option<&'static Book> {
 /// Must precede the registration of the passes that carry requests out.
 pub fn register(builder: PassBuilder, options: &Options) {
     let Some(book) = book(options).filter(|_| options.enabled) else { return };
-    builder.add_pipeline_start("polly-attach-recipes", |function, analyses, _| {
+    builder.add_pass(Position::Start, "polly-attach-recipes", |function, analyses, _| {
         recipes::attach(book, function, analyses, true)
     });
-    builder.add_optimizer_early("polly-release-recipes", |function, analyses, _| recipes::release(function, analyses));
+    builder.add_pass(Position::OptimizerEarly, "polly-release-recipes", |function, analyses, _| recipes::release(function, analyses));
 }
 
 /// Does both at once for a pass named in `-passes=`. Returns whether the function changed.

@@ -13,6 +13,9 @@ using FAM = FunctionAnalysisManager;
 /// Mirrors `Level` in src/host/passes.rs.
 enum class Level : uint32_t { Explicit, O1, O2, O3, Os, Oz };
 
+/// Mirrors `Position` in src/host/passes.rs.
+enum class Position : uint32_t { Start, EarlySimplification, OptimizerEarly };
+
 /// Mirrors `RawPass` in src/ffi.rs. What it points to lives forever.
 struct RawPass {
   Str Name;
@@ -154,16 +157,13 @@ void prs_register_pass(PassBuilder *PB, RawPass Raw) {
   }
 }
 
-void prs_add_optimizer_early(PassBuilder *PB, RawPass Raw) {
-  PB->registerOptimizerEarlyEPCallback([Raw](ModulePassManager &To, OptimizationLevel Given, ThinOrFullLTOPhase) {
-    appendAt(To, Raw, Given);
-  });
-}
-
-void prs_add_pipeline_start(PassBuilder *PB, RawPass Raw) {
-  PB->registerPipelineStartEPCallback([Raw](ModulePassManager &To, OptimizationLevel Given) {
-    appendAt(To, Raw, Given);
-  });
+void prs_add_pass(PassBuilder *PB, Position At, RawPass Raw) {
+  auto Add = [Raw](ModulePassManager &To, OptimizationLevel Given, auto...) { appendAt(To, Raw, Given); };
+  switch (At) {
+  case Position::Start: return PB->registerPipelineStartEPCallback(Add);
+  case Position::EarlySimplification: return PB->registerPipelineEarlySimplificationEPCallback(Add);
+  case Position::OptimizerEarly: return PB->registerOptimizerEarlyEPCallback(Add);
+  }
 }
 
 // A builder of our own cannot dangle. Passes learn of the target from the host's analysis manager.

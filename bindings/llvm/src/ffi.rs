@@ -309,8 +309,7 @@ unsafe extern "C" {
     // passes.cpp
     pub fn prs_plugin_api_version() -> u32;
     pub fn prs_register_pass(builder: PassBuilder, pass: RawPass);
-    pub fn prs_add_pipeline_start(builder: PassBuilder, pass: RawPass);
-    pub fn prs_add_optimizer_early(builder: PassBuilder, pass: RawPass);
+    pub fn prs_add_pass(builder: PassBuilder, at: Position, pass: RawPass);
     pub fn prs_run_passes(manager: Analyses, function: Function, pipeline: Str, error: Sink) -> bool;
     pub fn prs_managers_new(functions: &mut Ptr) -> Ptr;
     pub fn prs_managers_delete(managers: Ptr);

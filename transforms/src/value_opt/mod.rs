@@ -11,8 +11,11 @@
 //! none needs a guard. All questions are asked before the first edit.
 
 mod closed_forms;
+mod dead_calls;
 mod loops;
 mod scalars;
+
+pub use dead_calls::mark as mark_dead_calls;
 
 use crate::canonical;
 use polly_analysis::loop_metadata::Attributes;
@@ -45,7 +48,11 @@ fn is_protected(of: Loop) -> bool {
 
 /// Returns whether the function changed.
 pub fn run(function: Function, analyses: Analyses, options: &Options, effort: Effort, may_be_raw: bool) -> bool {
-    if effort != Effort::Thorough && analyses.loops(function).top_level().is_empty() {
+    let mut remarks = Vec::new();
+    if dead_calls::remove(function, &mut remarks) {
+        canonical::clean_up(function, analyses);
+    }
+    if remarks.is_empty() && effort != Effort::Thorough && analyses.loops(function).top_level().is_empty() {
         return false;
     }
     registered::configure(options);
@@ -55,7 +62,6 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, effort: Ef
     if worked_on != function {
         canonical::prepare(worked_on, analyses, true);
     }
-    let mut remarks = Vec::new();
     for _ in 0..MAX_ROUNDS {
         if !round(worked_on, analyses, effort, &mut remarks) {
             break;

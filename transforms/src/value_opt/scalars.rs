@@ -31,7 +31,7 @@ pub(super) struct Plan {
     stopped_at: Option<Inst>,
 }
 
-struct Planner<'a> {
+pub(super) struct Planner<'a> {
     function: Function,
     analyses: Analyses,
     queries: &'a Queries,
@@ -44,11 +44,11 @@ fn is_truth(inst: Inst) -> bool {
 }
 
 pub(super) fn plan(function: Function, analyses: Analyses, queries: &Queries, effort: Effort) -> Plan {
-    let mut planner = Planner { function, analyses, queries, effort, questions: 0 };
+    let mut planner = Planner::new(function, analyses, queries, effort);
     let mut edits = Vec::new();
     let is_fresh = |&block: &Block| !analyses.loops(function).loop_of(block).is_some_and(loop_metadata::is_done);
     for inst in flow_order(function).into_iter().filter(is_fresh).flat_map(Block::instructions) {
-        if planner.questions >= MAX_QUESTIONS || queries.failures() >= MAX_FAILURES {
+        if planner.is_exhausted() {
             return Plan { edits, stopped_at: Some(inst) };
         }
         if matches!(inst.ty().kind(), TypeKind::Int(..=64)) {
@@ -58,7 +58,30 @@ pub(super) fn plan(function: Function, analyses: Analyses, queries: &Queries, ef
     Plan { edits, stopped_at: None }
 }
 
-impl Planner<'_> {
+impl<'a> Planner<'a> {
+    pub fn new(function: Function, analyses: Analyses, queries: &'a Queries, effort: Effort) -> Self {
+        Planner { function, analyses, queries, effort, questions: 0 }
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        self.questions >= MAX_QUESTIONS || self.queries.failures() >= MAX_FAILURES
+    }
+
+    /// What `test` always gives in `at`. With `wanted`, the other answer is of no interest.
+    pub fn outcome(&mut self, test: Inst, at: Block, wanted: Option<bool>) -> Option<bool> {
+        let value = test.value();
+        (!self.queries.is_parameter(value) && self.is_worth_asking(value, true)).then_some(())?;
+        let seen = self.queries.samples(&[value], at).filter_map(|mut sample| Some(sample.get(value)? != 0));
+        let expected = match wanted.into_iter().chain(seen).all_equal_value() {
+            Ok(outcome) => Some(outcome),
+            Err(None) => None,
+            Err(Some(_)) => return None,
+        };
+        self.may_fold(test, expected).then_some(())?;
+        self.questions += 1;
+        self.queries.holds(Scope::Function, value, at)
+    }
+
     fn edits(&mut self, inst: Inst) -> Vec<Edit> {
         if let Some(replacement) = self.replacement(inst) {
             return vec![replacement];
@@ -79,12 +102,15 @@ impl Planner<'_> {
     fn replacement(&mut self, inst: Inst) -> Option<Edit> {
         use Opcode::*;
         let (value, at) = (inst.value(), inst.block());
-        let is_costly = matches!(inst.opcode(), SDiv | UDiv | SRem | URem | Select | Call);
-        let is_test = is_truth(inst) && matches!(inst.opcode(), ICmp | ExtractValue | And | Or | Select);
-        if !self.is_worth_asking(value, is_costly || is_test) || self.queries.is_parameter(value) {
+        let is_costly =  matches!(inst.opcode(), SDiv | UDiv | SRem | URem | Select | Call);
+        if is_truth(inst) {
+            let truth = self.outcome(inst, at, None)?;
+            return Some(Edit::Replace { by: inst.ty().const_int(truth.into()), loosened: Vec::new() });
+        }
+        if self.queries.is_parameter(value) || !self.is_worth_asking(value, is_costly) {
             return None;
         }
-        let mut rivals = if is_truth(inst) { Vec::new() } else { self.rivals(inst) };
+        let mut rivals = self.rivals(inst);
         let mut constants = Vec::new();
         for mut sample in self.queries.samples(&[value], at) {
             let own = sample.get(value);
@@ -93,12 +119,6 @@ impl Planner<'_> {
             if constants.len() > 1 && rivals.is_empty() {
                 return None;
             }
-        }
-        if is_truth(inst) {
-            self.may_fold(inst, constants.first().map(|&truth| truth != 0)).then_some(())?;
-            self.questions += 1;
-            let truth = self.queries.holds(Scope::Function, value, at)?;
-            return Some(Edit::Replace { by: inst.ty().const_int(truth.into()), loosened: Vec::new() });
         }
         let constant = if let [only] = constants[..] { Some(inst.ty().const_wide_int(only)) } else { None };
         constant.into_iter().chain(rivals).filter(|_| !constants.is_empty()).find_map(|by| {

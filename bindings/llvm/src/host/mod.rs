@@ -4,7 +4,7 @@ mod options;
 mod passes;
 
 pub use options::{HostStorage, evict_option, register_option};
-pub use passes::{Level, PassBuilder, PluginInfo};
+pub use passes::{Level, PassBuilder, PluginInfo, Position};
 
 use crate::ffi;
 

@@ -26,6 +26,18 @@ impl Level {
     }
 }
 
+/// An extension point of the default pipelines.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[repr(u32)]
+pub enum Position {
+    /// On the front end's output.
+    Start,
+    /// Once variables are in registers, and before inlining and the loop passes.
+    EarlySimplification,
+    /// After those, and before the vectorizer.
+    OptimizerEarly,
+}
+
 /// What `llvmGetPassPluginInfo` returns.
 #[repr(C)]
 pub struct PluginInfo {
@@ -63,14 +75,9 @@ impl PassBuilder {
         unsafe { ffi::prs_register_pass(self, raw_pass(name, body)) }
     }
 
-    /// Runs a pass on the front end's output in the default pipelines, except at -O0.
-    pub fn add_pipeline_start(self, name: &'static str, body: impl Fn(Function, Analyses, Level) -> bool + 'static) {
-        unsafe { ffi::prs_add_pipeline_start(self, raw_pass(name, body)) }
-    }
-
-    /// Runs a pass at the optimizer-early extension point of the default pipelines, except at -O0.
-    pub fn add_optimizer_early(self, name: &'static str, body: impl Fn(Function, Analyses, Level) -> bool + 'static) {
-        unsafe { ffi::prs_add_optimizer_early(self, raw_pass(name, body)) }
+    /// Runs a pass in the default pipelines, except at -O0.
+    pub fn add_pass(self, at: Position, name: &'static str, body: impl Fn(Function, Analyses, Level) -> bool + 'static) {
+        unsafe { ffi::prs_add_pass(self, at, raw_pass(name, body)) }
     }
 }
 

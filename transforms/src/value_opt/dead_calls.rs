@@ -1,0 +1,69 @@
+//! Finds calls that never run while the front end's `nsw` flags are still there, and removes them later.
+//!
+//! ```text
+//! for (x = 2*t + 1; x < 2*t + n - 1; x++) if (x - 2*t + 1 >= n) fail();
+//! ```
+//!
+//! By our place in the pipeline LLVM has rewritten `2*t + n - 1` in wrapping arithmetic, in which the check can fail.
+//! Folding it early would change what is inlined, and so functions that get no remark. The early pass therefore only
+//! marks the call. A copy of a call that never runs never runs, and LLVM drops the mark when it merges two calls.
+
+use super::scalars::Planner;
+use super::{Effort, remark};
+use itertools::Itertools;
+use polly_analysis::registered::{self, ValueAnalysis};
+use polly_llvm::{Analyses, Block, Function, Inst, Opcode, Remark, RemarkKind};
+use polly_polyhedral::Options;
+
+const MARK: &str = "polly.never.runs";
+
+/// The conditional branches that lead to `block`, each with the outcome by which it does not.
+fn tests_before(block: Block) -> Vec<Option<(Inst, bool)>> {
+    let test = |from: Block| {
+        let end = from.terminator().filter(|end| end.opcode() == Opcode::Br && !end.successors().iter().all_equal())?;
+        Some((end, end.successors()[0] != block))
+    };
+    block.predecessors().into_iter().map(test).collect()
+}
+
+/// The first call with effects, if entering `block` is sure to lead to it.
+fn first_call(block: Block) -> Option<Inst> {
+    let is_call = |inst: &Inst| matches!(inst.opcode(), Opcode::Call | Opcode::Invoke) && inst.may_have_side_effects();
+    let is_marker = |inst: &Inst| inst.will_return() && inst.intrinsic_name().is_some();
+    let stops = |inst: &Inst| (is_call(inst) && !is_marker(inst)) || inst.may_throw() || !inst.will_return();
+    block.instructions().into_iter().find(stops).filter(is_call)
+}
+
+/// Adds only metadata that no analysis reads.
+pub fn mark(function: Function, analyses: Analyses, options: &Options) {
+    if analyses.loops(function).top_level().is_empty() {
+        return;
+    }
+    registered::configure(options);
+    let queries = analyses.get::<ValueAnalysis>(function);
+    let mut planner = Planner::new(function, analyses, &queries, Effort::Frugal);
+    for block in function.blocks() {
+        let Some(tests) = tests_before(block).into_iter().collect::<Option<Vec<_>>>() else { continue };
+        let Some(call) = first_call(block).filter(|_| !tests.is_empty() && !planner.is_exhausted()) else { continue };
+        let is_avoided = |(branch, outcome): (Inst, bool)| {
+            let test = branch.condition().and_then(|test| test.as_inst());
+            test.is_some_and(|test| planner.outcome(test, branch.block(), Some(outcome)) == Some(outcome))
+        };
+        if tests.into_iter().all(is_avoided) {
+            call.set_metadata(MARK, Some(function.context().md_node(&[])));
+        }
+    }
+}
+
+/// Turns the branches away from the marked calls. Returns whether there were any.
+pub(super) fn remove(function: Function, remarks: &mut Vec<Remark>) -> bool {
+    let is_dead = |&block: &Block| first_call(block).is_some_and(|call| call.metadata(MARK).is_some());
+    let tests = function.blocks().into_iter().filter(is_dead).flat_map(tests_before).flatten().collect_vec();
+    for &(branch, outcome) in &tests {
+        let location = branch.operand(0).as_inst().and_then(Inst::location).filter(|at| at.line() != 0);
+        branch.set_operand(0, function.context().int(1).const_int(outcome.into()));
+        let message = format!("removed a test that is always {outcome}");
+        remarks.push(remark(RemarkKind::Passed, "Folded", location.or(branch.location()), message));
+    }
+    !tests.is_empty()
+}
