@@ -7,9 +7,9 @@
 // CHECK-LABEL: @meeting(
 // CHECK-NOT: !llvm.loop
 // REMARK: loops.c:[[@LINE+3]]:{{.*}} replaced a loop by the closed form of its results
-KERNEL int meeting(int n) {
+KERNEL int meeting(int n, int m) {
   int i = 0;
-  while (i < n - i && 3 * i < 40 - i) i++;
+  while (i < n - i && 3 * i < m - i) i++;
   return i;
 }
 
@@ -33,6 +33,6 @@ int main(void) {
   static char text[400];
   volatile unsigned bound = 60;
   endless(bound);
-  for (int n = -3; n < 40; n++) printf("%d %td\n", meeting(n), squeeze(text, n, 30 - n) - text);
-  printf("%d\n", meeting(2000000000));
+  for (int n = -3; n < 40; n++) printf("%d %td\n", meeting(n, 50 - n), squeeze(text, n, 30 - n) - text);
+  printf("%d\n", meeting(2000000000, 2000000000));
 }

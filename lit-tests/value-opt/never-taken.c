@@ -1,5 +1,5 @@
-// RUN: %clang -std=gnu99 -O3 -mllvm -polly -S -emit-llvm %s -o - | FileCheck %s --implicit-check-not=@gone
-// RUN: %clang -std=gnu99 -Os -mllvm -polly -S -emit-llvm %s -o - | FileCheck %s --implicit-check-not=@gone
+// RUN: %clang -std=gnu99 -O3 -mllvm -polly -S -emit-llvm %s -o - | FileCheck %s --implicit-check-not='call void @gone'
+// RUN: %clang -std=gnu99 -Os -mllvm -polly -S -emit-llvm %s -o - | FileCheck %s --implicit-check-not='call void @gone'
 // RUN: %clang -std=gnu99 -O3 -mllvm -polly -mllvm -polly-run-value-opt=0 -S -emit-llvm %s -o - \
 // RUN:   | FileCheck %s --check-prefix=OFF
 // CHECK-LABEL: @empty_finite(

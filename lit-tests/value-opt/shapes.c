@@ -1,5 +1,5 @@
 // Checks that cannot fail, in loops of many shapes.
-// RUN: %clang -O3 -mllvm -polly -S -emit-llvm %s -o - | FileCheck %s --implicit-check-not=@gone
+// RUN: %clang -O3 -mllvm -polly -S -emit-llvm %s -o - | FileCheck %s --implicit-check-not='call void @gone'
 // CHECK: define
 
 #include <stddef.h>

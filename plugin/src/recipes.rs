@@ -22,7 +22,9 @@ pub fn register(builder: PassBuilder, options: &Options) {
     builder.add_pass(Position::Start, "polly-attach-recipes", |function, analyses, _| {
         recipes::attach(book, function, analyses, true)
     });
-    builder.add_pass(Position::OptimizerEarly, "polly-release-recipes", |function, analyses, _| recipes::release(function, analyses));
+    builder.add_pass(Position::OptimizerEarly, "polly-release-recipes", |function, analyses, _| {
+        recipes::release(function, analyses)
+    });
 }
 
 /// Does both at once for a pass named in `-passes=`. Returns whether the function changed.

@@ -8,13 +8,18 @@ use super::operation::{NoWrap, Operation};
 use super::{Queries, Sign, bits};
 use polly_llvm::{Block, Inst, Loop, Opcode, TypeKind, Value};
 use std::collections::HashMap;
+use std::rc::Rc;
 
 const TRIES: u64 = 48;
+/// For a loop around the block, and for one that must have ended before it.
 const MAX_ITERATIONS: u64 = 10;
+const MAX_TO_END: u64 = 16;
 
 /// The values at one made-up visit of a block.
 pub struct Sample<'a> {
     flow: &'a Flow,
+    /// The phis of other loops do not matter.
+    linked: Rc<Leaves>,
     /// The parameters and header phis so far.
     state: HashMap<Value, i128>,
     /// What has been computed from `state`. `None` is poison.
@@ -30,11 +35,18 @@ impl Queries {
         self.flow_for(values, at).into_iter().flat_map(move |flow| {
             let about: Leaves = values.iter().flat_map(|&value| flow.node(value).leaves.clone()).collect();
             let ((facts, linked), mut landmarks) = (flow.relevant(at, &about), Vec::new());
-            let values = values.to_vec();
+            let (values, linked) = (values.to_vec(), Rc::new(linked));
             (0..TRIES).filter_map(move |seed| {
                 let (state, computed) = Default::default();
-                let mut sample = Sample { flow, state, computed, landmarks: std::mem::take(&mut landmarks), seed };
-                let is_reached = facts.iter().all(|&fact| sample.pass(fact, &linked) == Some(true))
+                let mut sample = Sample {
+                    flow,
+                    linked: Rc::clone(&linked),
+                    state,
+                    computed,
+                    landmarks: std::mem::take(&mut landmarks),
+                    seed,
+                };
+                let is_reached = facts.iter().all(|&fact| sample.pass(fact) == Some(true))
                     && values.iter().all(|&value| sample.get(value).is_some());
                 landmarks.clone_from(&sample.landmarks);
                 is_reached.then_some(sample)
@@ -72,11 +84,14 @@ impl Sample<'_> {
         picked.clamp(low, high)
     }
 
-    fn pass(&mut self, fact: Fact, linked: &Leaves) -> Option<bool> {
+    fn pass(&mut self, fact: Fact) -> Option<bool> {
         match fact {
             Fact::Assumed(call) => Some(self.get(call.operand(0))? != 0),
             Fact::Reaches(block) => self.walk(block).map(|from| from.is_some()),
-            Fact::Iterates(header) => self.iterate(self.flow.headed_by(header)?, linked).map(|()| true),
+            Fact::Iterates(header) => {
+                let count = self.random(MAX_ITERATIONS);
+                self.iterate(self.flow.headed_by(header)?, count).map(|_| true)
+            }
         }
     }
 
@@ -91,14 +106,14 @@ impl Sample<'_> {
         Some(case.map_or(targets[0], |(_, target)| target))
     }
 
-    /// The block from which control gets to `block`, if it does. A loop on the way is taken to lead there.
-    fn walk(&mut self, block: Block) -> Option<Option<Block>> {
+    /// The edge by which control gets to `block`, if it does, or into a loop that is taken to lead there.
+    fn walk(&mut self, block: Block) -> Option<Option<(Block, Block)>> {
         let (way, mut at) = (self.flow.way(block), self.flow.anchor(block)?);
         let (way, anchor) = (way.as_ref().as_ref()?, at);
         loop {
             let next = self.next_block(at)?;
             if next == block || (next != anchor && way.contains(&next) && self.flow.headed_by(next).is_some()) {
-                return Some(Some(at));
+                return Some(Some((at, next)));
             }
             if next == anchor || !way.contains(&next) {
                 return Some(None);
@@ -107,27 +122,27 @@ impl Sample<'_> {
         }
     }
 
-    /// Enters a loop and goes round a few times.
-    fn iterate(&mut self, of: Loop, linked: &Leaves) -> Option<()> {
-        let phis: Vec<Inst> = of.header().phis().into_iter().filter(|phi| linked.contains(&phi.value())).collect();
+    /// Enters a loop and goes round at most `count` times. Returns whether it ended before that.
+    fn iterate(&mut self, of: Loop, count: u64) -> Option<bool> {
+        let phis: Vec<Inst> = of.header().phis().into_iter().filter(|phi| self.linked.contains(&phi.value())).collect();
         let latch = *of.latches().first()?;
         let bounds = self.flow.bounding_facts(of, latch);
         let mut from = *self.flow.entries(of.header()).first()?;
-        for remaining in (0..=self.random(MAX_ITERATIONS)).rev() {
+        for remaining in (0..=count).rev() {
             let arriving = phis.iter().map(|&phi| Some((phi.value(), self.operand_from(phi, from)?)));
             let arriving: Vec<_> = arriving.collect::<Option<_>>()?;
             self.state.retain(|&value, _| !is_defined_in(value, of));
             self.state.extend(arriving);
             self.computed.clear();
             let repeats = remaining > 0
-                && bounds.iter().all(|&bound| self.pass(bound, linked) == Some(true))
+                && bounds.iter().all(|&bound| self.pass(bound) == Some(true))
                 && self.next_block(latch) == Some(of.header());
             if !repeats {
-                break;
+                return Some(remaining > 0);
             }
             from = latch;
         }
-        Some(())
+        None
     }
 
     fn operand_from(&mut self, phi: Inst, from: Block) -> Option<i128> {
@@ -205,21 +220,19 @@ impl Sample<'_> {
             Logic(Opcode::And, a, b) => self.get(a)? & self.get(b)?,
             Logic(Opcode::Or, a, b) => self.get(a)? | self.get(b)?,
             Logic(_, a, b) => self.get(a)? ^ self.get(b)?,
-            Join(phi) => match self.walk(phi.block())?.filter(|from| from.successors().contains(&phi.block())) {
-                Some(from) => self.operand_from(phi, from)?,
-                None => self.after_loop(phi)?,
-            },
+            Join(phi) => {
+                let (from, to) = self.walk(phi.block())??;
+                let is_taken =
+                    |block| if to == phi.block() { block == from } else { self.flow.dominators.dominates(to, block) };
+                self.get(self.flow.incoming(phi).into_iter().find(|&(_, block)| is_taken(block))?.0)?
+            }
             Unknown | Counter { .. } => {
+                if let Some((_, ended)) = self.flow.carried_by(value).filter(|_| self.linked.contains(&value)) {
+                    return self.iterate(ended, MAX_TO_END)?.then(|| self.state.get(&value).copied())?;
+                }
                 let invented = self.invent(value);
                 *self.state.entry(value).or_insert(invented)
             }
         })
-    }
-
-    /// A phi that a loop leads to, for which any of its operands will do.
-    fn after_loop(&mut self, phi: Inst) -> Option<i128> {
-        let incoming = self.flow.incoming(phi);
-        let (value, _) = incoming[self.random(incoming.len() as u64) as usize];
-        self.get(value)
     }
 }

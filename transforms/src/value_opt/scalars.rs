@@ -71,7 +71,8 @@ impl<'a> Planner<'a> {
     pub fn outcome(&mut self, test: Inst, at: Block, wanted: Option<bool>) -> Option<bool> {
         let value = test.value();
         (!self.queries.is_parameter(value) && self.is_worth_asking(value, true)).then_some(())?;
-        let seen = self.queries.samples(&[value], at).filter_map(|mut sample| Some(sample.get(value)? != 0));
+        let about = [value];
+        let seen = self.queries.samples(&about, at).filter_map(|mut sample| Some(sample.get(value)? != 0));
         let expected = match wanted.into_iter().chain(seen).all_equal_value() {
             Ok(outcome) => Some(outcome),
             Err(None) => None,
@@ -102,7 +103,7 @@ impl<'a> Planner<'a> {
     fn replacement(&mut self, inst: Inst) -> Option<Edit> {
         use Opcode::*;
         let (value, at) = (inst.value(), inst.block());
-        let is_costly =  matches!(inst.opcode(), SDiv | UDiv | SRem | URem | Select | Call);
+        let is_costly = matches!(inst.opcode(), SDiv | UDiv | SRem | URem | Select | Call);
         if is_truth(inst) {
             let truth = self.outcome(inst, at, None)?;
             return Some(Edit::Replace { by: inst.ty().const_int(truth.into()), loosened: Vec::new() });

@@ -76,7 +76,12 @@ impl PassBuilder {
     }
 
     /// Runs a pass in the default pipelines, except at -O0.
-    pub fn add_pass(self, at: Position, name: &'static str, body: impl Fn(Function, Analyses, Level) -> bool + 'static) {
+    pub fn add_pass(
+        self,
+        at: Position,
+        name: &'static str,
+        body: impl Fn(Function, Analyses, Level) -> bool + 'static,
+    ) {
         unsafe { ffi::prs_add_pass(self, at, raw_pass(name, body)) }
     }
 }
