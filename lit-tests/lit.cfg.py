@@ -34,6 +34,7 @@ commands = {
     "%plain_clangxx": ["clang++-22"],
     "%plain_clang": ["clang-22"],
     "%plain_flang": ["flang-22"],
+    "%llvm_cxxflags": subprocess.check_output(["llvm-config-22", "--cxxflags"], text=True).split(),
     "%plugin": [str(plugin)],
     "%same_output": [sys.executable, str(tests / "same_output.py"), f"--plugin={plugin}"],
     "%loop_outline": [sys.executable, str(tests.parent / "fuzz/chains/outline.py")],

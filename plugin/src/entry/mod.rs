@@ -1,5 +1,7 @@
 //! What the dynamic loader and LLVM call.
 
+mod value_queries;
+
 use std::ffi::CStr;
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 

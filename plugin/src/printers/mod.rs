@@ -1,5 +1,9 @@
 //! The `print<polly-...>` passes. Each shows a cached analysis of the function in canonical form.
 
+mod values;
+
+pub use values::values;
+
 use polly_analysis::detect::Candidate;
 use polly_analysis::registered::{self, Dependences, Detection, Programs, Scops};
 use polly_llvm::{Analyses, Function, Scratch, print_to_stdout};
@@ -65,8 +69,4 @@ pub fn programs(function: Function, analyses: Analyses, _: &Options) -> String {
         let verdict = if *gains { "" } else { "  no gain expected: the loops stay as they are\n" };
         format!("{verdict}{}", optimized.program.display(&optimized.scop))
     })
-}
-
-pub fn values(_: Function, _: Analyses, _: &Options) -> bool {
-    false
 }
