@@ -1,5 +1,5 @@
 // RUN: %same_output %s -O3 -std=gnu99 -Rpass=polly-value-opt 2>&1 | FileCheck %s --check-prefix=REMARK
-// RUN: %clang -O3 -std=gnu99 -mllvm -polly -S -emit-llvm %s -o - | FileCheck %s
+// RUN: %clang -O3 -std=gnu99 -gline-tables-only -mllvm -polly -S -emit-llvm %s -o - | FileCheck %s
 
 #include <stdio.h>
 #define KERNEL __attribute__((noinline))
