@@ -156,7 +156,7 @@ impl Translator {
         };
         let (start, current) = (self.reading(start, header, sign)?.function, self.param(phi.value(), depth).function);
         let known = self.context_of(&[phi.value()], header)?;
-        let mut sides = vec![start.le_set(&current), current.le_set(&start)];
+        let mut sides = [start.le_set(&current), current.le_set(&start)];
         let mut reached = start.eq_set(&current);
         for (next, latch) in again {
             let inner = self.depth(latch);
