@@ -87,11 +87,12 @@ impl Translator {
         Ok(set)
     }
 
-    fn pending<T>(&mut self, header: Block, work: impl FnOnce(&mut Self) -> T) -> T {
+    /// A loop for which `work` fails stays pending, and so is not tried again.
+    fn pending<T>(&mut self, header: Block, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.pending.insert(header);
-        let result = work(self);
-        self.pending.remove(&header);
-        result
+        let result = work(self)?;
+        self.pending.shift_remove(&header);
+        Ok(result)
     }
 
     /// The iterations in which control may get to `latch` and go round again.
@@ -106,17 +107,24 @@ impl Translator {
         let entered = self.context(&self.flow.leaves(Fact::Iterates(header)), header)?;
         let mut repeats = Set::empty(depth);
         for latch in own.latches() {
-            let again = self.repeats(own, latch)?.resized(depth).intersect(&entered);
-            repeats = repeats.union(&self.forgetting(&again, |param| is_defined_in(param, own))?);
+            let again = self.repeats(own, latch)?.resized(depth);
+            let is_steady = |name: &String| !self.param_named(name).is_some_and(|param| is_defined_in(param, own));
+            repeats = repeats.union(&match again.param_names()?.iter().all(is_steady) {
+                true => again,
+                false => self.forgetting(&again, |param| is_defined_in(param, own))?,
+            });
         }
         let last = entered.subtract(&repeats.coalesce()).coalesce();
-        self.endless.insert(header, entered.resized(depth - 1).subtract(&last.resized(depth - 1)));
-        narrowed(entered, &later_iterations(&last, depth).complement())
+        let later = later_iterations(&last, depth).gist(&entered);
+        self.ends.insert(header, (entered.clone(), last));
+        narrowed(entered, &later.complement())
     }
 
     pub fn may_be_infinite(&mut self, header: Block) -> Result<bool> {
         self.fact(Fact::Iterates(header))?;
-        self.endless.get(&header).map_or(Ok(true), |endless| self.is_possible(endless))
+        let Some((entered, last)) = self.ends.get(&header) else { return Ok(true) };
+        let outer = self.depth(header) - 1;
+        self.is_possible(&entered.resized(outer).subtract(&last.resized(outer)))
     }
 
     /// The iterations in which a loop may be left.

@@ -114,17 +114,17 @@ impl Queries {
         question: impl FnOnce(&mut Translator) -> Result<Option<T>>,
     ) -> Option<T> {
         let flow = self.flow_for(values, at)?;
-        // Taken out, so that a question which fails or panics leaves nothing half done.
+        // Taken out, so that a question which panics leaves nothing half done.
         let known = self.translators.borrow_mut().remove(&scope);
         let mut translator = known.unwrap_or_else(|| Translator::new(Rc::clone(flow), scope));
+        let too_hard = translator.pending.len();
         let answer = with_budget(self.budget, || question(&mut translator));
-        match &answer {
-            Ok(_) => drop(self.translators.borrow_mut().insert(scope, translator)),
-            Err(error) => {
-                log::debug!("{}: a question was left open: {error}", self.function.name());
-                self.exhausted.set(self.exhausted.get() + 1);
-            }
+        if let Err(error) = &answer {
+            log::debug!("{}: a question was left open: {error}", self.function.name());
+            self.exhausted.set(self.exhausted.get() + 1);
+            translator = translator.after_failure(scope, too_hard);
         }
+        self.translators.borrow_mut().insert(scope, translator);
         answer.ok()?
     }
 

@@ -4,11 +4,11 @@ use super::conditions::Outcomes;
 use super::flow::{Fact, Flow, is_defined_in};
 use super::numbers::Number;
 use super::{Scope, Sign, bits};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use polly_isl::{PwAff, Result, Set};
 use polly_llvm::{Block, Loop, TypeKind, Value};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 /// Sets and functions with more pieces than this are replaced by something simpler and less precise.
@@ -24,18 +24,26 @@ pub(super) struct Translator {
     pub numbers: HashMap<(Value, usize), Number>,
     pub conditions: HashMap<Value, Outcomes>,
     pub facts: HashMap<Fact, Set>,
-    /// By header: the iterations of the loops around a loop in which it may never end.
-    pub endless: HashMap<Block, Set>,
+    /// By header: the iterations that a loop would have if it never ended, and those that cannot be repeated.
+    pub ends: HashMap<Block, (Set, Set)>,
     pub phi_bounds: HashMap<Value, Set>,
-    /// The headers of the loops whose iterations or phis are being worked out.
-    pub pending: HashSet<Block>,
+    /// The headers of the loops whose iterations or phis are being worked out, or have proved too hard.
+    pub pending: IndexSet<Block>,
 }
 
 impl Translator {
     pub fn new(flow: Rc<Flow>, scope: Scope) -> Translator {
         let scope = if let Scope::Loop(header) = scope { flow.loops.loop_of(header) } else { None };
-        let (params, numbers, conditions, facts, endless, phi_bounds, pending) = Default::default();
-        Translator { flow, scope, params, numbers, conditions, facts, endless, phi_bounds, pending }
+        let (params, numbers, conditions, facts, ends, phi_bounds, pending) = Default::default();
+        Translator { flow, scope, params, numbers, conditions, facts, ends, phi_bounds, pending }
+    }
+
+    /// Drops all that may have been spoilt by a failure, and gives up on the loop that it happened in.
+    pub fn after_failure(self, scope: Scope, too_hard: usize) -> Translator {
+        let mut pending = self.pending;
+        let culprit = pending.drain(too_hard..).next_back();
+        pending.extend(culprit);
+        Translator { pending, ..Translator::new(self.flow, scope) }
     }
 
     pub fn is_in_scope(&self, block: Block) -> bool {
