@@ -26,7 +26,7 @@ fn options() -> &'static Options {
 pub struct ValueAnalysis;
 
 impl FunctionAnalysis for ValueAnalysis {
-    const NAME: &'static str = "PollyValues";
+    const NAME: &'static str = "polly-rs:values";
     type Output = Queries;
 
     fn run(function: Function, analyses: Analyses) -> Queries {

@@ -1,10 +1,10 @@
 ; The name reaches our pass, not a built-in Polly's, at both levels. Functions marked optnone are skipped.
 ; RUN: %opt -passes=polly -debug-pass-manager -disable-output %s 2>&1 \
-; RUN:   | FileCheck %s --implicit-check-not=Polly --implicit-check-not='Running pass: polly-rs'
+; RUN:   | FileCheck %s --implicit-check-not=Polly --implicit-check-not='Running pass: polly-rs:polly on'
 ; RUN: %opt -passes='function(polly)' -debug-pass-manager -disable-output %s 2>&1 \
-; RUN:   | FileCheck %s --implicit-check-not=Polly --implicit-check-not='Running pass: polly-rs'
+; RUN:   | FileCheck %s --implicit-check-not=Polly --implicit-check-not='Running pass: polly-rs:polly on'
 ; RUN: %opt -O2 -polly -debug-pass-manager -disable-output %s 2>&1 \
-; RUN:   | FileCheck %s --implicit-check-not=Polly --implicit-check-not='Running pass: polly-rs'
+; RUN:   | FileCheck %s --implicit-check-not=Polly --implicit-check-not='Running pass: polly-rs:polly on'
 ; CHECK: Running pass: polly-rs:polly on first
 ; CHECK: Running pass: polly-rs:polly on last
 

@@ -14,10 +14,10 @@
 ; BUDGET: may depend on the write to a{{$}}
 
 ; RUN: %opt -load-pass-plugin=%t.so -passes='loop-report,loop-report,invalidate<all>,loop-report' -debug-pass-manager \
-; RUN:   -disable-output %s 2>&1 >/dev/null | FileCheck %s --check-prefix=CACHE --implicit-check-not='analysis: PollyValues on shift'
-; CACHE: Running analysis: PollyValues on shift
-; CACHE: Invalidating analysis: PollyValues on shift
-; CACHE: Running analysis: PollyValues on shift
+; RUN:   -disable-output %s 2>&1 >/dev/null | FileCheck %s --check-prefix=CACHE --implicit-check-not='analysis: polly-rs:values on shift'
+; CACHE: Running analysis: polly-rs:values on shift
+; CACHE: Invalidating analysis: polly-rs:values on shift
+; CACHE: Running analysis: polly-rs:values on shift
 
 ; CHECK-LABEL: shift: loop loop is finite
 ; CHECK-NEXT: trip count %n, at most 2147483647
