@@ -9,6 +9,9 @@ pub struct Options {
     pub process_unprofitable: bool,
     /// The path of a file of transformation recipes.
     pub recipes: Option<String>,
+    pub jscop: Jscop,
+    /// Describe each modelled nest in a remark, for `polly-rs report`.
+    pub report: bool,
     /// Compute a new iteration order.
     pub reschedule: bool,
     /// Tile for the caches.
@@ -66,6 +69,17 @@ pub enum Fusion {
     Max,
     /// Keep together only what dependences and scalars tie.
     Min,
+}
+
+/// The exchange of models and schedules as JSCoP files.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Jscop {
+    pub export: bool,
+    pub import: bool,
+    /// For both; empty for the working directory.
+    pub folder: String,
+    /// A further suffix of the files' names.
+    pub postfix: String,
 }
 
 /// Which loops run on threads, and how.
@@ -141,6 +155,8 @@ impl Default for Options {
             enabled: false,
             process_unprofitable: false,
             recipes: None,
+            jscop: Jscop::default(),
+            report: false,
             reschedule: true,
             tiling: true,
             tile_sizes: Vec::new(),

@@ -3,6 +3,8 @@
 //! All work happens on a scratch copy, which replaces the function only if some nest was improved and the result
 //! passes LLVM's verifier. Whatever else happens, the function stays exactly as it was, and a remark says why.
 
+mod remarks;
+
 use crate::{addresses, canonical, codegen};
 use itertools::Itertools;
 use polly_analysis::detect::{Candidate, Search, has_candidates};
@@ -10,8 +12,9 @@ use polly_analysis::graph::reachable;
 use polly_analysis::model::Model;
 use polly_analysis::rejection::{Reason, Rejection};
 use polly_analysis::target;
-use polly_llvm::{Analyses, Block, Function, Location, Remark, RemarkKind, Scratch};
+use polly_llvm::{Analyses, Block, Function, Location, Scratch};
 use polly_polyhedral::{Error, Optimized, Options, Steps};
+use remarks::Remarks;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// After this many regions of one function have run out of budget, its other nests are left alone.
@@ -71,50 +74,6 @@ pub(crate) fn plan(
     })
 }
 
-struct Remarks {
-    pass: &'static str,
-    keep_going: bool,
-    list: Vec<Remark>,
-}
-
-impl Remarks {
-    fn add(&mut self, kind: RemarkKind, name: &'static str, location: Option<Location>, message: String) {
-        let is_same = |known: &Remark| {
-            (known.location.map(Location::line), &known.message) == (location.map(Location::line), &message)
-        };
-        // Unswitching leaves several copies of one source loop.
-        if !self.list.iter().any(is_same) {
-            self.list.push(Remark { kind, pass: self.pass, name, location, message });
-        }
-    }
-
-    fn rejected(&mut self, nest: Option<Location>, rejections: &[Rejection]) {
-        for Rejection { reason, location } in rejections.iter().take(if self.keep_going { usize::MAX } else { 1 }) {
-            let elsewhere = nest.filter(|nest| location.is_some_and(|at| at.line() != nest.line()));
-            let which = elsewhere.map(|nest| format!(" at line {}", nest.line())).unwrap_or_default();
-            self.add(
-                RemarkKind::Missed,
-                reason.name(),
-                location.or(nest),
-                format!("loop nest{which} not optimized: {reason}"),
-            );
-        }
-    }
-
-    fn optimized(&mut self, nest: Option<Location>, optimized: &Optimized) {
-        let changes = if optimized.changes.is_empty() {
-            "regenerated in the same order".into()
-        } else {
-            optimized.changes.join("; ")
-        };
-        self.add(RemarkKind::Passed, "Optimized", nest, format!("optimized loop nest: {changes}"));
-        let tests = optimized.program.guard_summary().into_iter().join(", ");
-        if !tests.is_empty() {
-            self.add(RemarkKind::Analysis, "Guard", nest, format!("the original loops run unless {tests}"));
-        }
-    }
-}
-
 /// Returns whether the function changed.
 pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal, may_be_raw: bool) -> bool {
     let every_loop = options.process_unprofitable
@@ -124,7 +83,7 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
     if !has_candidates(function, analyses, every_loop) {
         return false;
     }
-    let mut remarks = Remarks { pass: goal.pass(), keep_going: options.keep_going, list: Vec::new() };
+    let mut remarks = Remarks::new(goal.pass(), options);
     let outcome = catching(|| {
         let declined = |why: &str| vec![Error::Declined(why.into()).into()];
         target::unsupported(function).map_or(Ok(()), |why| Err(declined(why)))?;
@@ -144,20 +103,10 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
         Ok(true)
     });
     if let Err(rejections) = &outcome {
-        remarks.list.retain(|remark| remark.kind == RemarkKind::Missed);
+        remarks.withdraw_successes();
         remarks.rejected(function.location(), rejections);
     }
-    // Beside an optimized nest, unswitching may have left a copy of it for empty inner loops.
-    let improved = remarks
-        .list
-        .iter()
-        .filter(|remark| remark.kind == RemarkKind::Passed)
-        .map(|remark| remark.location)
-        .collect_vec();
-    let is_noise = |remark: &&Remark| {
-        remark.name == "Unprofitable" && remark.location.is_some() && improved.contains(&remark.location)
-    };
-    remarks.list.iter().filter(|remark| !is_noise(remark)).for_each(|remark| function.emit(remark));
+    remarks.emit(function);
     outcome == Ok(true)
 }
 
