@@ -36,6 +36,8 @@ commands = {
     "%plain_flang": ["flang-22"],
     "%llvm_cxxflags": subprocess.check_output(["llvm-config-22", "--cxxflags"], text=True).split(),
     "%plugin": [str(plugin)],
+    "%polly_rs": [str(plugin.with_name("polly-rs"))],
+    "%root": [str(tests.parent)],
     "%same_output": [sys.executable, str(tests / "same_output.py"), f"--plugin={plugin}"],
     "%loop_outline": [sys.executable, str(tests.parent / "fuzz/chains/outline.py")],
     "%fuzz": ["env", f"PYTHONPATH={tests.parent}", sys.executable, "-m", "fuzz", f"--plugin={plugin}"],
