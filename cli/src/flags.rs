@@ -1,0 +1,70 @@
+//! `polly-rs flags`: the flags for a compile or link command.
+
+use std::path::{self, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+
+use crate::plugin;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The plugin [default: $POLLY_RS_PLUGIN, or the one installed with this command]
+    #[arg(long, value_name = "FILE")]
+    plugin: Option<PathBuf>,
+    /// Run loops on threads; the link needs the flags of --link --parallel
+    #[arg(long)]
+    parallel: bool,
+    /// The number of threads [default: as the OpenMP runtime chooses]
+    #[arg(long, value_name = "N", requires = "parallel", value_parser = clap::value_parser!(u16).range(1..))]
+    threads: Option<u16>,
+    /// Apply the recipes in this file
+    #[arg(long, value_name = "FILE")]
+    recipes: Option<PathBuf>,
+    /// Print the flags for the link instead
+    #[arg(long)]
+    link: bool,
+    /// With --link: load the plugin into lld, for a build with -flto
+    #[arg(long, requires = "link")]
+    lto: bool,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let flags = if args.link { link_flags(&args)? } else { compile_flags(&args)? };
+    // A shell splits and globs the result of $(...) but does not unquote it, so no quoting would help.
+    if let Some(flag) = flags.iter().find(|flag| flag.contains(|c: char| c.is_whitespace() || "*?[".contains(c))) {
+        bail!("a shell would split or expand '{flag}'; use a symbolic link with a plainer path");
+    }
+    println!("{}", flags.join(" "));
+    Ok(())
+}
+
+fn compile_flags(args: &Args) -> Result<Vec<String>> {
+    let mut options = Vec::new();
+    if args.parallel {
+        options.push("-polly-parallel".to_owned());
+    }
+    options.extend(args.threads.map(|count| format!("-polly-num-threads={count}")));
+    if let Some(recipes) = &args.recipes {
+        ensure!(recipes.is_file(), "--recipes names {}, which is not a file", recipes.display());
+        options.push(format!("-polly-recipes={}", path::absolute(recipes)?.display()));
+    }
+    let mut flags = plugin::compiler_flags(&plugin::locate(args.plugin.as_deref())?);
+    flags.extend(options.into_iter().flat_map(|option| ["-mllvm".to_owned(), option]));
+    Ok(flags)
+}
+
+fn link_flags(args: &Args) -> Result<Vec<String>> {
+    let mut flags = Vec::new();
+    if args.lto {
+        let plugin = plugin::locate(args.plugin.as_deref())?.display().to_string();
+        ensure!(
+            !plugin.contains(','),
+            "-Wl would split '{plugin}' at its comma; use a symbolic link with a plainer path"
+        );
+        flags.extend(["-fuse-ld=lld".to_owned(), format!("-Wl,--load-pass-plugin={plugin}")]);
+    }
+    if args.parallel {
+        flags.push("-lgomp".to_owned());
+    }
+    Ok(flags)
+}
