@@ -75,6 +75,7 @@ pub fn register(builder: PassBuilder, options: Options) {
         builder.add_pass(Position::EarlySimplification, EARLY.0, guarded(EARLY, Rc::clone(&options)));
     }
     if options.enabled {
+        builder.add_pass(Position::AtLink, MAIN.0, guarded(MAIN, Rc::clone(&options)));
         builder.add_pass(Position::OptimizerEarly, MAIN.0, guarded(MAIN, options));
     }
 }

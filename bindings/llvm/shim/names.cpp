@@ -2,6 +2,7 @@
 #include "shim.h"
 
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 
 #include <cstdlib>
@@ -21,6 +22,17 @@ bool prs_demangled_name(Function *F, Sink Out) {
   Out.text(Name);
   std::free(Name);
   return true;
+}
+
+/// The texts of the function's `annotate` attributes, each ended by a zero byte.
+void prs_annotations(Function *F, Sink Out) {
+  if (!F->getParent()->getNamedGlobal("llvm.global.annotations"))
+    return;
+  for (User *U : F->users())
+    if (auto *Entry = dyn_cast<ConstantStruct>(U); Entry && Entry->getNumOperands() > 1 && Entry->getOperand(0) == F)
+      if (auto *Text = dyn_cast<GlobalVariable>(Entry->getOperand(1)); Text && Text->getSection() == "llvm.metadata")
+        if (auto *Bytes = Text->hasInitializer() ? dyn_cast<ConstantDataArray>(Text->getInitializer()) : nullptr)
+          Out.text(Bytes->getRawDataValues());
 }
 
 bool prs_is_fortran(Function *F) {

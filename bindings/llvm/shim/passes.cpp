@@ -14,7 +14,7 @@ using FAM = FunctionAnalysisManager;
 enum class Level : uint32_t { Explicit, O1, O2, O3, Os, Oz };
 
 /// Mirrors `Position` in src/host/passes.rs.
-enum class Position : uint32_t { Start, EarlySimplification, OptimizerEarly };
+enum class Position : uint32_t { Start, EarlySimplification, OptimizerEarly, BeforeLink, AtLink };
 
 /// Mirrors `RawPass` in src/ffi.rs. What it points to lives forever.
 struct RawPass {
@@ -83,12 +83,12 @@ template <typename Pass, typename Manager> void append(Manager &To, RawPass Raw,
 }
 
 /// Appends nothing at -O0.
-void appendAt(ModulePassManager &To, RawPass Raw, OptimizationLevel Given) {
+template <typename Pass, typename Manager> void appendAt(Manager &To, RawPass Raw, OptimizationLevel Given) {
   using O = OptimizationLevel;
   for (auto [Theirs, Ours] : {std::pair(O::O1, Level::O1), {O::O2, Level::O2}, {O::O3, Level::O3},
                               {O::Os, Level::Os}, {O::Oz, Level::Oz}})
     if (Given == Theirs)
-      append<OnModule>(To, Raw, Ours);
+      append<Pass>(To, Raw, Ours);
 }
 
 template <typename Pass, typename Manager> void parseAs(PassBuilder &PB, RawPass Raw) {
@@ -158,12 +158,28 @@ void prs_register_pass(PassBuilder *PB, RawPass Raw) {
 }
 
 void prs_add_pass(PassBuilder *PB, Position At, RawPass Raw) {
-  auto Add = [Raw](ModulePassManager &To, OptimizationLevel Given, auto...) { appendAt(To, Raw, Given); };
+  auto Add = [Raw](ModulePassManager &To, OptimizationLevel Given, auto...) { appendAt<OnModule>(To, Raw, Given); };
+  using Phase = ThinOrFullLTOPhase;
+  auto AddIn = [&](SmallVector<Phase> Wanted) {
+    PB->registerOptimizerEarlyEPCallback([=](ModulePassManager &To, OptimizationLevel Given, Phase Now) {
+      if (is_contained(Wanted, Now))
+        Add(To, Given);
+    });
+  };
   switch (At) {
   case Position::Start: return PB->registerPipelineStartEPCallback(Add);
   case Position::EarlySimplification: return PB->registerPipelineEarlySimplificationEPCallback(Add);
-  case Position::OptimizerEarly: return PB->registerOptimizerEarlyEPCallback(Add);
+  case Position::OptimizerEarly: return AddIn({Phase::None, Phase::ThinLTOPreLink, Phase::FullLTOPreLink});
+  case Position::BeforeLink: return AddIn({Phase::ThinLTOPreLink, Phase::FullLTOPreLink});
+  case Position::AtLink: AddIn({Phase::ThinLTOPostLink});
   }
+  // Between its inliner and its vectorizer, full LTO has only an extension point that every pipeline has.
+  auto IsFullLTO = std::make_shared<bool>(false);
+  PB->registerFullLinkTimeOptimizationEarlyEPCallback([=](ModulePassManager &, OptimizationLevel) { *IsFullLTO = true; });
+  PB->registerVectorizerStartEPCallback([=](FunctionPassManager &To, OptimizationLevel Given) {
+    if (std::exchange(*IsFullLTO, false))
+      appendAt<OnFunction>(To, Raw, Given);
+  });
 }
 
 // A builder of our own cannot dangle. Passes learn of the target from the host's analysis manager.

@@ -53,6 +53,11 @@ impl Function {
         ffi::optional_text(|out| unsafe { ffi::prs_demangled_name(self, out) })
     }
 
+    /// Whether the source gives it `__attribute__((annotate(text)))`.
+    pub fn has_annotation(self, text: &str) -> bool {
+        ffi::text(|out| unsafe { ffi::prs_annotations(self, out) }).split('\0').any(|each| each == text)
+    }
+
     /// Whether flang made the module.
     pub fn is_fortran(self) -> bool {
         unsafe { ffi::prs_is_fortran(self) }

@@ -51,7 +51,7 @@ fn take_over_options() -> Result<(), String> {
     for option in options::TABLE {
         // SAFETY: the table records the types that LLVM 22's Polly gives its options.
         if let Some(value) = unsafe { evict_option(option.name, option.host) } {
-            option.apply(&mut chosen(), &value).map_err(|message| option.blame(&message))?;
+            option.adopt(&mut chosen(), &value, std::env::args_os())?;
         }
         register_option(option.name, option.value_name(), option.summary().leak(), |value| {
             option.apply(&mut chosen(), value)

@@ -4,6 +4,8 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+use std::ffi::OsString;
+
 use polly_llvm::HostStorage;
 use polly_polyhedral::Options;
 
@@ -68,6 +70,39 @@ impl Spec {
         stored.ok_or_else(|| format!("invalid value '{}', expected {}", value.escape_debug(), self.expected()))
     }
 
+    /// Takes over what the host's option of this name was given. If its `value` could not be read, the host's
+    /// `arguments` are searched.
+    pub fn adopt(
+        &self,
+        options: &mut Options,
+        value: &str,
+        arguments: impl Iterator<Item = OsString>,
+    ) -> Result<(), String> {
+        if self.host != HostStorage::Unread {
+            return self.apply(options, value).map_err(|message| self.blame(&message));
+        }
+        let arguments = arguments.map(|argument| argument.to_string_lossy().into_owned()).collect::<Vec<_>>();
+        let mut words = option_words(arguments.iter().map(String::as_str));
+        while let Some(word) = words.next() {
+            if bare_name(word) == self.name {
+                self.apply_word(options, word, &mut words)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Applies `-name=value`, or `-name` with the next word.
+    fn apply_word<'a>(
+        &self,
+        options: &mut Options,
+        word: &'a str,
+        rest: &mut impl Iterator<Item = &'a str>,
+    ) -> Result<(), String> {
+        let value = word.split_once('=').map(|(_, value)| value);
+        let value = value.or_else(|| if matches!(self.kind, Kind::Switch(_)) { None } else { rest.next() });
+        self.apply(options, value.unwrap_or_default()).map_err(|message| self.blame(&message))
+    }
+
     /// Puts the option's name before an error, in the words that LLVM's parser uses.
     pub fn blame(&self, message: &str) -> String {
         format!("for the --{} option: {message}", self.name)
@@ -108,16 +143,26 @@ impl Spec {
     }
 }
 
-/// Applies options written as on a command line. `-mllvm` is skipped, so that compiler flags can be pasted.
+/// Without what compilers and linkers put before an option for LLVM, so that their flags can be pasted.
+fn option_words<'a>(words: impl Iterator<Item = &'a str>) -> impl Iterator<Item = &'a str> {
+    let prefixes = ["-mllvm=", "--mllvm=", "-plugin-opt=", "--plugin-opt="];
+    let bare = move |word: &'a str| prefixes.iter().find_map(|prefix| word.strip_prefix(prefix)).unwrap_or(word);
+    words.filter(|word| !matches!(*word, "-mllvm" | "--mllvm")).map(bare)
+}
+
+fn bare_name(word: &str) -> &str {
+    let name = word.split_once('=').map_or(word, |(name, _)| name);
+    name.strip_prefix("--").or(name.strip_prefix('-')).unwrap_or(name)
+}
+
+/// Applies options written as on a command line.
 pub fn apply_words(options: &mut Options, text: &str) -> Result<(), String> {
-    let mut words = text.split_whitespace().filter(|&word| word != "-mllvm");
+    let mut words = option_words(text.split_whitespace());
     while let Some(word) = words.next() {
-        let (name, value) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
-        let bare = name.strip_prefix("--").or(name.strip_prefix('-')).unwrap_or(name);
+        let name = bare_name(word);
         let option =
-            TABLE.iter().find(|option| option.name == bare).ok_or_else(|| format!("unknown option '{name}'"))?;
-        let value = value.or_else(|| if matches!(option.kind, Kind::Switch(_)) { None } else { words.next() });
-        option.apply(options, value.unwrap_or_default()).map_err(|message| option.blame(&message))?;
+            TABLE.iter().find(|option| option.name == name).ok_or_else(|| format!("unknown option '-{name}'"))?;
+        option.apply_word(options, word, &mut words)?;
     }
     Ok(())
 }

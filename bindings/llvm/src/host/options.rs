@@ -18,8 +18,8 @@ pub enum HostStorage {
     IntList,
 }
 
-/// Frees a name by unregistering the host's option, and resets that option. Returns the value that it had been
-/// given, if any, as comma-separated integers.
+/// Frees a name by unregistering the host's option, and resets that option. If it had been given, returns its
+/// value as comma-separated integers, which is empty for [`HostStorage::Unread`].
 ///
 /// # Safety
 /// `storage` must describe the host's option of this name, if there is one.
@@ -29,7 +29,7 @@ pub unsafe fn evict_option(name: &str, storage: HostStorage) -> Option<String> {
         |_, value| values.push((value as isize).to_string()),
         |out| unsafe { ffi::prs_evict_option(name.into(), storage, out) },
     );
-    (given && storage != HostStorage::Unread).then(|| values.join(","))
+    given.then(|| values.join(","))
 }
 
 /// Adds an option under a free name. Without a `value_name` it is a switch, whose handler may get an empty value.

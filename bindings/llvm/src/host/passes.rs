@@ -34,8 +34,12 @@ pub enum Position {
     Start,
     /// Once variables are in registers, and before inlining and the loop passes.
     EarlySimplification,
-    /// After those, and before the vectorizer.
+    /// After those, and before the vectorizer, except in a linker.
     OptimizerEarly,
+    /// The same, only when compiling for link-time optimization.
+    BeforeLink,
+    /// In a linker, after inlining across modules and before the vectorizer.
+    AtLink,
 }
 
 /// What `llvmGetPassPluginInfo` returns.
