@@ -6,6 +6,7 @@ pub mod cost;
 pub mod dataflow;
 pub mod dependences;
 mod error;
+pub mod jscop;
 mod local_arrays;
 pub mod model;
 mod optimize;

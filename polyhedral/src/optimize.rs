@@ -41,6 +41,7 @@ impl Steps {
 pub struct Optimized {
     /// The model that `program` refers to.
     pub scop: Scop,
+    pub tree: Tree,
     pub program: Program,
     /// What was done, in a user's words.
     pub changes: Vec<String>,
@@ -175,7 +176,7 @@ fn attempt(source: &Scop, options: &Options, target: Target, steps: Steps) -> Re
     let program =
         phase("code generation", budget, || Plan { scop, tree, storage: &storage, size_test, target }.lower())?;
     let changes = summary::changes(scop, tree, &program, removed_dead_code);
-    Ok(Optimized { scop: after.scop, program, changes, removed_dead_code })
+    Ok(Optimized { scop: after.scop, tree: after.tree, program, changes, removed_dead_code })
 }
 
 /// The program for a schedule that someone else has chosen, whatever it costs.
@@ -187,7 +188,7 @@ pub fn realize(scop: Scop, tree: Tree, options: &Options, target: Target) -> Res
     let storage = &phase("the legality check", budget, || checked_storage(&scop, tree))?;
     let program =
         phase("code generation", budget, || Plan { scop: &scop, tree, storage, size_test: None, target }.lower())?;
-    Ok(Optimized { scop, program, changes: Vec::new(), removed_dead_code: false })
+    Ok(Optimized { scop, tree: tree.clone(), program, changes: Vec::new(), removed_dead_code: false })
 }
 
 /// For steps that the region can do without.

@@ -61,6 +61,10 @@ methods! { Aff:
     pub coefficient_val = isl_aff_get_coefficient_val(keep, keep dim: Dim, keep position: usize) -> Val;
     pub involves_dims = isl_aff_involves_dims(keep, keep dim: Dim, keep first: usize, keep count: usize) -> Result<bool>;
     pub dim = isl_aff_dim(keep, keep dim: Dim) -> Result<usize>;
+    /// What the integer division at `position` rounds down: a function with fractions.
+    pub division = isl_aff_get_div(keep, keep position: usize) -> Aff;
+    pub denominator_val = isl_aff_get_denominator_val(keep) -> Val;
+    pub scale_val = isl_aff_scale_val(take, take factor: &Val) -> Aff;
     set_constant = isl_aff_set_constant_val(take, take value: &Val) -> Aff;
     set_coefficient = isl_aff_set_coefficient_val(take, keep dim: Dim, keep position: usize, take value: &Val) -> Aff;
 }

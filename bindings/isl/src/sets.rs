@@ -38,6 +38,10 @@ impl Space {
     pub(crate) fn of_set(dims: usize) -> Space {
         call!(isl_space_set_alloc(keep Ctx: Ctx, keep 0: usize, keep dims: usize) -> Space)
     }
+
+    fn of_params(names: &[String]) -> Space {
+        names.iter().fold(Set::any_params().space(), |space, name| space.add_param(&Id::new(name)))
+    }
 }
 
 impl Id {
@@ -50,6 +54,7 @@ impl Id {
 
 methods! { Id: pub(crate) name = isl_id_get_name(keep) -> Result<Borrowed>; }
 methods! { Space: universe = isl_set_universe(take) -> Set; empty = isl_set_empty(take) -> Set; }
+methods! { Space: add_param = isl_space_add_param_id(take, take id: &Id) -> Space; }
 methods! { BasicMap: to_map = isl_map_from_basic_map(take) -> Map; }
 methods! { BasicSetList: at = isl_basic_set_list_get_at(keep, keep index: usize) -> BasicSet; }
 methods! { BasicSet: pub to_set = isl_set_from_basic_set(take) -> Set; }
@@ -113,6 +118,7 @@ methods! { Set:
     pub involves_dims = isl_set_involves_dims(keep, keep dim: Dim, keep first: usize, keep count: usize) -> Result<bool>;
     pub dim = isl_set_dim(keep, keep dim: Dim) -> Result<usize>;
     pub piece_count = isl_set_n_basic_set(keep) -> Result<usize>;
+    align_params = isl_set_align_params(take, take model: &Space) -> Set;
     space = isl_set_get_space(keep) -> Space;
     piece_list = isl_set_get_basic_set_list(keep) -> BasicSetList;
     dim_name = isl_set_get_dim_name(keep, keep dim: Dim, keep position: usize) -> Result<Borrowed>;
@@ -185,6 +191,18 @@ impl Set {
         self.set_tuple_id(&Id::new(name))
     }
 
+    /// Calls each parameter what `rename` makes of its name. The new names must differ.
+    pub fn rename_params(&self, rename: impl Fn(&str) -> String) -> Result<Set> {
+        let names = self.param_names()?.into_iter().enumerate();
+        Ok(names.fold(self.clone(), |set, (at, name)| set.set_dim_id(Dim::Param, at, &Id::new(&rename(&name)))))
+    }
+
+    /// The same set with `names` as its first parameters.
+    #[must_use]
+    pub fn with_params(&self, names: &[String]) -> Set {
+        self.align_params(&Space::of_params(names))
+    }
+
     #[must_use]
     pub fn with_dim_name(&self, position: usize, name: &str) -> Set {
         self.set_dim_id(Dim::Out, position, &Id::new(name))
@@ -221,6 +239,10 @@ methods! { Map:
     pub plain_is_equal = isl_map_plain_is_equal(keep, keep other: &Map) -> Result<bool>;
     pub dim = isl_map_dim(keep, keep dim: Dim) -> Result<usize>;
     pub piece_count = isl_map_n_basic_map(keep) -> Result<usize>;
+    align_params = isl_map_align_params(take, take model: &Space) -> Map;
+    set_dim_id = isl_map_set_dim_id(take, keep dim: Dim, keep position: usize, take id: &Id) -> Map;
+    tuple_name = isl_map_get_tuple_name(keep, keep dim: Dim) -> Result<Borrowed>;
+    has_tuple_name = isl_map_has_tuple_name(keep, keep dim: Dim) -> Result<bool>;
     wrap = isl_map_wrap(take) -> Set;
     hull = isl_map_affine_hull(take) -> BasicMap;
     to_functions = isl_pw_multi_aff_from_map(take) -> PwMultiAff;
@@ -246,6 +268,23 @@ impl Map {
     pub fn pairs(&self) -> Set {
         let wrapped = &self.wrap();
         call!(isl_set_flatten(take wrapped: &Set) -> Set)
+    }
+
+    /// See [`Set::rename_params`].
+    pub fn rename_params(&self, rename: impl Fn(&str) -> String) -> Result<Map> {
+        let names = self.domain().param_names()?.into_iter().enumerate();
+        Ok(names.fold(self.clone(), |map, (at, name)| map.set_dim_id(Dim::Param, at, &Id::new(&rename(&name)))))
+    }
+
+    /// The same relation with `names` as its first parameters.
+    #[must_use]
+    pub fn with_params(&self, names: &[String]) -> Map {
+        self.align_params(&Space::of_params(names))
+    }
+
+    /// The name of the tuple on one side.
+    pub fn name(&self, dim: Dim) -> Result<Option<String>> {
+        self.has_tuple_name(dim)?.then(|| Ok(self.tuple_name(dim)?.0)).transpose()
     }
 
     #[must_use]

@@ -3,6 +3,7 @@
 //! All work happens on a scratch copy, which replaces the function only if some nest was improved and the result
 //! passes LLVM's verifier. Whatever else happens, the function stays exactly as it was, and a remark says why.
 
+mod jscop;
 mod remarks;
 
 use crate::{addresses, canonical, codegen};
@@ -76,7 +77,9 @@ pub(crate) fn plan(
 
 /// Returns whether the function changed.
 pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal, may_be_raw: bool) -> bool {
+    let mut exchange = jscop::Exchange::new(function, options, goal);
     let every_loop = options.process_unprofitable
+        || exchange.has_files()
         || options.threading.is_wanted()
         || options.fusion().is_some()
         || goal != Goal::Optimize;
@@ -90,7 +93,7 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
         let scratch =
             Scratch::new(function, analyses).ok_or_else(|| declined("the function takes the address of a label"))?;
         canonical::prepare(scratch.function(), analyses, may_be_raw);
-        let generated = optimize_all(&scratch, analyses, options, goal, every_loop, &mut remarks);
+        let generated = optimize_all(&scratch, analyses, options, every_loop, &mut remarks, &mut exchange);
         if generated.is_empty() {
             return Ok(false);
         }
@@ -130,10 +133,11 @@ fn optimize_all(
     scratch: &Scratch,
     analyses: Analyses,
     options: &Options,
-    goal: Goal,
     every_loop: bool,
     remarks: &mut Remarks,
+    exchange: &mut jscop::Exchange,
 ) -> Vec<codegen::Generated> {
+    exchange.name_blocks(scratch.function(), analyses);
     let mut search = Search::new(scratch.function(), analyses, options, every_loop);
     let (mut generated, mut over_budget) = (Vec::new(), 0);
     while let Some(candidate) = search.next_candidate() {
@@ -142,7 +146,8 @@ fn optimize_all(
             remarks.rejected(candidate.location, &[Error::OverBudget("this function").into()]);
             continue;
         }
-        match plan(&search, &candidate, analyses, options, goal) {
+        match exchange.plan(&search, &candidate, analyses) {
+            Ok(_) if exchange.only_exports() => {}
             Ok((model, optimized)) => {
                 let setting = codegen::Setting { options, name: &scratch.original().name(), labels: &[] };
                 generated.push(codegen::generate(&model, &optimized, analyses, setting));
@@ -166,6 +171,7 @@ fn optimize_all(
             }
         }
     }
+    exchange.report_unused_files();
     generated
 }
 
