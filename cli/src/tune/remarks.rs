@@ -1,0 +1,126 @@
+//! Reads the plugin's diagnostics in the output of a build.
+
+use std::path::{Component, Path, PathBuf};
+
+use itertools::Itertools;
+
+use super::recipe::HEADER;
+
+/// A nest that recipes can reach.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Nest {
+    /// As a recipe writes it.
+    pub name: String,
+    /// `file:line`, as diagnostics write it.
+    pub place: String,
+    pub depth: usize,
+}
+
+struct Diagnostic {
+    place: String,
+    message: String,
+    /// Such as `-Rpass=polly`.
+    flag: String,
+}
+
+impl Diagnostic {
+    /// From `file:line:column: severity: message [flag]`.
+    fn parse(line: &str) -> Option<Diagnostic> {
+        let (text, flag) = line.trim().strip_suffix(']')?.rsplit_once(" [")?;
+        let (location, message) = ["remark: ", "warning: "].iter().find_map(|severity| text.split_once(severity))?;
+        let place = location.trim_end_matches([':', ' ']).rsplit_once(':').map_or("", |(place, _column)| place);
+        let is_ours = flag.contains("=polly") || flag.starts_with("-Wpass-failed");
+        is_ours.then(|| Diagnostic { place: place.into(), message: message.into(), flag: flag.into() })
+    }
+
+    fn is_refusal(&self) -> bool {
+        self.flag.starts_with("-Wpass-failed")
+    }
+}
+
+/// What the plugin said during one build.
+pub struct Remarks(Vec<Diagnostic>);
+
+/// A depth that no nest has. The plugin answers a recipe that names it with the loops that the nest does have.
+const NO_SUCH_LOOP: u32 = 99;
+
+/// A file of recipes that changes nothing, but has each nest report its depth.
+pub fn probe(names: &[String]) -> String {
+    names.iter().fold(HEADER.to_owned(), |text, name| format!("{text}{name}: interchange(1,{NO_SUCH_LOOP})\n"))
+}
+
+impl Remarks {
+    pub fn parse(log: &str) -> Remarks {
+        Remarks(log.lines().filter_map(Diagnostic::parse).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The nests that fit the model, whether or not `-polly` saw a gain. Sorted, as parallel builds print in any order.
+    pub fn modelled_nests(&self, folder: &Path) -> Vec<String> {
+        let fits = |each: &&Diagnostic| each.flag == "-Rpass=polly" || each.message.contains("expected to be faster");
+        self.0.iter().filter(fits).filter_map(|each| name_of(&each.place, folder)).sorted().dedup().collect()
+    }
+
+    /// The answer to [`probe`] for one nest. The error is the plugin's reason, if it gave one.
+    pub fn probed(&self, name: &str) -> Result<Nest, Option<String>> {
+        let subject = format!("recipe '{name}' ");
+        let answers = self.0.iter().filter(|each| each.message.starts_with(&subject)).collect_vec();
+        let nests = answers.iter().filter_map(|each| {
+            let (_, loops) = each.message.split_once(&format!("'{NO_SUCH_LOOP}', only "))?;
+            let depth = loops.split([' ', ',', ';']).filter_map(|word| word.parse().ok()).max()?;
+            Some(Nest { name: name.to_owned(), place: each.place.clone(), depth })
+        });
+        nests.min_by_key(|nest| nest.depth).ok_or_else(|| answers.first().map(|each| each.message.clone()))
+    }
+
+    /// A request that failed here, other than those that fail without any recipe.
+    pub fn new_refusal(&self, baseline: &Remarks) -> Option<&str> {
+        let is_old =
+            |new: &Diagnostic| baseline.0.iter().any(|old| old.place == new.place && old.message == new.message);
+        self.0.iter().find(|each| each.is_refusal() && !is_old(each)).map(|each| each.message.as_str())
+    }
+
+    pub fn has_transformed(&self, nest: &Nest) -> bool {
+        self.0.iter().any(|each| each.flag == "-Rpass=polly-loop-transform" && each.place == nest.place)
+    }
+}
+
+/// Recipes match the end of a path, so this keeps the end that a recipe can spell and that holds in another checkout.
+fn name_of(place: &str, folder: &Path) -> Option<String> {
+    let (file, line) = place.rsplit_once(':')?;
+    let path = Path::new(file);
+    let is_plain =
+        |part: &Component| matches!(part, Component::Normal(name) if !name.to_string_lossy().contains(['#', ':']));
+    let parts = path.strip_prefix(folder).unwrap_or(path).components().rev().take_while(is_plain).collect_vec();
+    let end: PathBuf = parts.iter().rev().collect();
+    (!parts.is_empty() && line.parse::<u32>().ok()? > 0).then(|| format!("{}:{line}", end.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nests_come_from_the_plugins_remarks_alone() {
+        let remarks = Remarks::parse(
+            "/top/src/b.c:7:3: remark: optimized loop nest: tiled [-Rpass=polly]\n\
+             ../a.c:2:3: remark: loop nest not optimized: no other order is expected to be faster [-Rpass-missed=polly]\n\
+             /top/src/b.c:7:3: remark: optimized loop nest: tiled [-Rpass=polly]\n\
+             a.c:9:3: remark: loop nest not optimized: it calls `g` [-Rpass-missed=polly]\n\
+             a.c:20:3: remark: vectorized loop [-Rpass=loop-vectorize]\n\
+             remark: optimized loop nest: tiled [-Rpass=polly]\n",
+        );
+        assert_eq!(remarks.modelled_nests(Path::new("/top")), ["a.c:2", "src/b.c:7"]);
+    }
+
+    #[test]
+    fn a_refusal_counts_only_if_the_baseline_lacks_it() {
+        let old = "a.c:2:3: warning: loop not vectorized [-Wpass-failed=transform-warning]\n";
+        let new = format!("{old}a.c:5:3: warning: loop not tiled [-Wpass-failed=polly-loop-transform]\n");
+        assert_eq!(Remarks::parse(old).new_refusal(&Remarks::parse(old)), None);
+        assert_eq!(Remarks::parse(&new).new_refusal(&Remarks::parse(old)), Some("loop not tiled"));
+    }
+}
