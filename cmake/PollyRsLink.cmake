@@ -39,8 +39,12 @@ function(_polly_rs_add_link_time_pass target language plugin llvm options)
   target_link_options(${target} PRIVATE "SHELL:-Xlinker ${flag}")
 
   # lld parses -mllvm before it loads plugins, so the options go through the environment.
+  # A script carries them, because CMake does not escape a launcher and options may hold patterns.
   list(JOIN options " " options)
-  _polly_rs_quote(launcher "${CMAKE_COMMAND}" -E env "POLLY_RS_OPTIONS=${options}")
+  string(REPLACE "'" "'\\''" options "${options}")
+  set(script "${CMAKE_BINARY_DIR}/CMakeFiles/PollyRs/link-${target}.sh")
+  file(WRITE "${script}" "export POLLY_RS_OPTIONS='${options}'\nexec \"$@\"\n")
+  _polly_rs_quote(launcher /bin/sh "${script}")
   get_property(previous TARGET ${target} PROPERTY RULE_LAUNCH_LINK)
   if(NOT previous)
     get_property(previous DIRECTORY PROPERTY RULE_LAUNCH_LINK)
