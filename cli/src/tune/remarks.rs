@@ -16,6 +16,8 @@ pub struct Nest {
     pub depth: usize,
 }
 
+const FLANG_WARNING: &str = "-Wbackend-plugin";
+
 struct Diagnostic {
     place: String,
     message: String,
@@ -24,18 +26,30 @@ struct Diagnostic {
 }
 
 impl Diagnostic {
-    /// From `file:line:column: severity: message [flag]`.
+    /// From `file:line:column: severity: message [flag]`. flang puts the severity first in its warnings.
     fn parse(line: &str) -> Option<Diagnostic> {
         let (text, flag) = line.trim().strip_suffix(']')?.rsplit_once(" [")?;
         let (location, message) = ["remark: ", "warning: "].iter().find_map(|severity| text.split_once(severity))?;
+        let (location, message) =
+            if flag == FLANG_WARNING && location.is_empty() { split_location(message) } else { (location, message) };
         let place = location.trim_end_matches([':', ' ']).rsplit_once(':').map_or("", |(place, _column)| place);
-        let is_ours = flag.contains("=polly") || flag.starts_with("-Wpass-failed");
-        is_ours.then(|| Diagnostic { place: place.into(), message: message.into(), flag: flag.into() })
+        let diagnostic = Diagnostic { place: place.into(), message: message.into(), flag: flag.into() };
+        (flag.contains("=polly") || diagnostic.is_refusal()).then_some(diagnostic)
     }
 
     fn is_refusal(&self) -> bool {
-        self.flag.starts_with("-Wpass-failed")
+        self.flag.starts_with("-Wpass-failed") || self.flag == FLANG_WARNING
     }
+
+    /// flang spells one file's path in more than one way.
+    fn is_at(&self, place: &str) -> bool {
+        let (ours, theirs) = (Path::new(&self.place), Path::new(place));
+        !self.place.is_empty() && (ours.ends_with(theirs) || theirs.ends_with(ours))
+    }
+}
+
+fn split_location(text: &str) -> (&str, &str) {
+    text.split_once(": ").filter(|(location, _)| location.ends_with(|c: char| c.is_ascii_digit())).unwrap_or(("", text))
 }
 
 /// What the plugin said during one build.
@@ -84,7 +98,7 @@ impl Remarks {
     }
 
     pub fn has_transformed(&self, nest: &Nest) -> bool {
-        self.0.iter().any(|each| each.flag == "-Rpass=polly-loop-transform" && each.place == nest.place)
+        self.0.iter().any(|each| each.flag == "-Rpass=polly-loop-transform" && each.is_at(&nest.place))
     }
 }
 
@@ -94,7 +108,9 @@ fn name_of(place: &str, folder: &Path) -> Option<String> {
     let path = Path::new(file);
     let is_plain =
         |part: &Component| matches!(part, Component::Normal(name) if !name.to_string_lossy().contains(['#', ':']));
-    let parts = path.strip_prefix(folder).unwrap_or(path).components().rev().take_while(is_plain).collect_vec();
+    // flang drops the first slash of an absolute path.
+    let absolute = Path::new("/").join(path);
+    let parts = absolute.strip_prefix(folder).unwrap_or(path).components().rev().take_while(is_plain).collect_vec();
     let end: PathBuf = parts.iter().rev().collect();
     (!parts.is_empty() && line.parse::<u32>().ok()? > 0).then(|| format!("{}:{line}", end.display()))
 }
