@@ -5,6 +5,7 @@ pub mod contraction;
 pub mod cost;
 pub mod dataflow;
 pub mod dependences;
+pub mod description;
 mod error;
 pub mod jscop;
 mod local_arrays;

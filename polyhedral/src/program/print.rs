@@ -1,8 +1,37 @@
-//! The final program as C-like text, for `print<polly-ast>`.
+//! The final program as C-like text, for `print<polly-ast>` and for reports.
 
-use super::{Ast, Buffer, Expr, Program, Purpose, Step};
-use crate::model::Scop;
+use super::expr::Translator;
+use super::{Ast, Buffer, Expr, Plan, Program, Purpose, Step, loops};
+use crate::model::{Scop, Statement};
+use crate::schedule::Tree;
+use crate::{Result, Target};
+use indexmap::IndexMap;
 use itertools::Itertools;
+use polly_isl::PwAff;
+
+/// Writes the instance of a statement that has these counters.
+pub(crate) type InstanceText<'a> = &'a dyn Fn(&Statement, &[Expr]) -> String;
+
+impl Ast {
+    /// The loops of a schedule without kernels. They are only to be shown: they have no guard and no storage.
+    pub(crate) fn for_display(scop: &Scop, tree: &Tree) -> Result<Ast> {
+        let plan = Plan { scop, tree, storage: &IndexMap::new(), size_test: None, target: Target::default() };
+        Ok(loops::generate(&plan)?.0)
+    }
+
+    pub(crate) fn listing(&self, scop: &Scop, instance: InstanceText) -> Vec<String> {
+        let mut lines = Vec::new();
+        ast_lines(self, scop, instance, 0, &mut lines);
+        lines
+    }
+}
+
+impl Expr {
+    /// A function of a statement's counters, with any value where it is undefined.
+    pub(crate) fn for_display(scop: &Scop, function: &PwAff) -> Result<Expr> {
+        Translator { scop }.function(function)
+    }
+}
 
 impl Program {
     /// What the guard makes sure of, in a user's words.
@@ -34,7 +63,10 @@ impl Program {
             };
             lines.push(format!("  {} {place}", scop.array(*array).name));
         }
-        ast_lines(&self.ast, scop, 1, &mut lines);
+        let call = |statement: &Statement, counters: &[Expr]| {
+            format!("{}({});", statement.name(), counters.iter().map(|value| value.display(scop)).join(", "))
+        };
+        ast_lines(&self.ast, scop, &call, 1, &mut lines);
         lines.into_iter().map(|line| line + "\n").collect()
     }
 }
@@ -72,10 +104,10 @@ fn step_text(step: &Step, scop: &Scop) -> Option<String> {
     })
 }
 
-fn ast_lines(ast: &Ast, scop: &Scop, level: usize, lines: &mut Vec<String>) {
+fn ast_lines(ast: &Ast, scop: &Scop, instance: InstanceText, level: usize, lines: &mut Vec<String>) {
     let indent = "  ".repeat(level);
     match ast {
-        Ast::Block(parts) => parts.iter().for_each(|part| ast_lines(part, scop, level, lines)),
+        Ast::Block(parts) => parts.iter().for_each(|part| ast_lines(part, scop, instance, level, lines)),
         Ast::For(inner) => {
             let (counter, first, last) = (inner.depth, inner.first.display(scop), inner.last.display(scop));
             let kind = match (inner.is_threaded, inner.is_parallel) {
@@ -89,21 +121,21 @@ fn ast_lines(ast: &Ast, scop: &Scop, level: usize, lines: &mut Vec<String>) {
             lines.push(format!(
                 "{indent}for (c{counter} = {first}; c{counter} <= {last}; c{counter} += {step})  // {kind}, {tiles}{source}"
             ));
-            ast_lines(&inner.body, scop, level + 1, lines);
+            ast_lines(&inner.body, scop, instance, level + 1, lines);
         }
         Ast::If { condition, then, otherwise } => {
             lines.push(format!("{indent}if ({})", condition.display(scop)));
-            ast_lines(then, scop, level + 1, lines);
+            ast_lines(then, scop, instance, level + 1, lines);
             if !matches!(&**otherwise, Ast::Block(parts) if parts.is_empty()) {
                 lines.push(format!("{indent}else"));
-                ast_lines(otherwise, scop, level + 1, lines);
+                ast_lines(otherwise, scop, instance, level + 1, lines);
             }
         }
         Ast::IfAlways { then, otherwise, .. } => {
             lines.push(format!("{indent}if (the statement's condition holds throughout)"));
-            ast_lines(then, scop, level + 1, lines);
+            ast_lines(then, scop, instance, level + 1, lines);
             lines.push(format!("{indent}else"));
-            ast_lines(otherwise, scop, level + 1, lines);
+            ast_lines(otherwise, scop, instance, level + 1, lines);
         }
         Ast::Move(step) => {
             let line = format!("{indent}pack(S{});", step.statement.0);
@@ -114,8 +146,8 @@ fn ast_lines(ast: &Ast, scop: &Scop, level: usize, lines: &mut Vec<String>) {
             lines.push(format!("{indent}kernel(S{}, {rows} x {columns} cells, {steps} deep);", block.statement.0));
         }
         Ast::Instance { statement, coordinates } => {
-            let counters = coordinates.iter().take(scop.statement(*statement).depth());
-            lines.push(format!("{indent}S{}({});", statement.0, counters.map(|value| value.display(scop)).join(", ")));
+            let statement = scop.statement(*statement);
+            lines.push(indent + &instance(statement, &coordinates[..statement.depth()]));
         }
     }
 }

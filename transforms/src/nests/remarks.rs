@@ -3,17 +3,24 @@
 use itertools::Itertools;
 use polly_analysis::rejection::Rejection;
 use polly_llvm::{Function, Location, Remark, RemarkKind};
-use polly_polyhedral::{Optimized, Options};
+use polly_polyhedral::model::Scop;
+use polly_polyhedral::program::Program;
+use polly_polyhedral::{Optimized, Options, description};
+
+/// The pass name of descriptions that are meant for a record alone, which `-Rpass-analysis=polly` must not match.
+const RECORDED: &str = "nest-description";
 
 pub(super) struct Remarks {
     pass: &'static str,
-    keep_going: bool,
+    options: Options,
     list: Vec<Remark>,
+    /// The optimized nests, to be described if anyone listens.
+    nests: Vec<(Option<Location>, Scop, Program)>,
 }
 
 impl Remarks {
     pub fn new(pass: &'static str, options: &Options) -> Remarks {
-        Remarks { pass, keep_going: options.keep_going, list: Vec::new() }
+        Remarks { pass, options: options.clone(), list: Vec::new(), nests: Vec::new() }
     }
 
     fn add(&mut self, kind: RemarkKind, name: &'static str, location: Option<Location>, message: String) {
@@ -27,7 +34,9 @@ impl Remarks {
     }
 
     pub fn rejected(&mut self, nest: Option<Location>, rejections: &[Rejection]) {
-        for Rejection { reason, location } in rejections.iter().take(if self.keep_going { usize::MAX } else { 1 }) {
+        for Rejection { reason, location } in
+            rejections.iter().take(if self.options.keep_going { usize::MAX } else { 1 })
+        {
             let elsewhere = nest.filter(|nest| location.is_some_and(|at| at.line() != nest.line()));
             let which = elsewhere.map(|nest| format!(" at line {}", nest.line())).unwrap_or_default();
             self.add(
@@ -45,7 +54,11 @@ impl Remarks {
         } else {
             optimized.changes.join("; ")
         };
+        let known = self.list.len();
         self.add(RemarkKind::Passed, "Optimized", nest, format!("optimized loop nest: {changes}"));
+        if self.list.len() > known {
+            self.nests.push((nest, optimized.scop.clone(), optimized.program.clone()));
+        }
         let tests = optimized.program.guard_summary().into_iter().join(", ");
         if !tests.is_empty() {
             self.add(RemarkKind::Analysis, "Guard", nest, format!("the original loops run unless {tests}"));
@@ -54,6 +67,7 @@ impl Remarks {
 
     pub fn withdraw_successes(&mut self) {
         self.list.retain(|remark| remark.kind == RemarkKind::Missed);
+        self.nests.clear();
     }
 
     pub fn emit(&self, function: Function) {
@@ -68,5 +82,25 @@ impl Remarks {
             remark.name == "Unprofitable" && remark.location.is_some() && improved.contains(&remark.location)
         };
         self.list.iter().filter(|remark| !is_noise(remark)).for_each(|remark| function.emit(remark));
+        self.describe(function);
+    }
+
+    /// Emits what `polly-rs report` draws. The code is final by now, so this cannot change it.
+    fn describe(&self, function: Function) {
+        let (kind, pass) = (RemarkKind::Analysis, if self.options.report { "polly-report" } else { RECORDED });
+        // A record takes every kind of remark, and a `-Rpass` switch only one.
+        let is_recorded =
+            || [RemarkKind::Passed, RemarkKind::Missed].iter().all(|&k| function.remarks_enabled(k, pass));
+        if self.nests.is_empty() || !function.remarks_enabled(kind, pass) || !(self.options.report || is_recorded()) {
+            return;
+        }
+        for &(location, ref scop, ref program) in &self.nests {
+            let described = || description::describe(scop, program, &self.options).map_err(|error| vec![error.into()]);
+            let (name, message) = match super::catching(described) {
+                Ok(json) => ("Description", json),
+                Err(why) => ("NoDescription", format!("the nest cannot be shown: {}", why[0].reason)),
+            };
+            function.emit(&Remark { kind, pass, name, location, message });
+        }
     }
 }
