@@ -105,6 +105,7 @@ fn is_wanted(kind: &str, pass: &str) -> bool {
 fn parse(name: &str, bytes: &[u8]) -> Result<Vec<Remark>> {
     ensure!(!bytes.starts_with(b"RMRK"), "{name} is a bitstream record; compile with -fsave-optimization-record=yaml");
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let cut_short = |start| anyhow!("{name}:{start}: this remark is cut short; compile again to get a whole record");
     let mut remarks = Vec::new();
     let mut open: Option<(usize, &str, Vec<&str>)> = None;

@@ -8,7 +8,6 @@ import re
 import shutil
 import subprocess
 from pathlib import Path
-from typing import Any
 
 FLAGS = [
     "--headless",
@@ -24,7 +23,7 @@ FLAGS = [
 PRELUDE = "const all = selector => [...document.querySelectorAll(selector)];"
 
 
-def call(port: int, method: str, path: str, body: object = None) -> Any:
+def call(port: int, method: str, path: str, body: object = None) -> object:
     connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
     connection.request(method, path, None if body is None else json.dumps(body))
     response = connection.getresponse()
@@ -36,7 +35,9 @@ def call(port: int, method: str, path: str, body: object = None) -> Any:
 
 def browse(port: int, page: Path, expressions: list[str]) -> None:
     options = {"goog:chromeOptions": {"binary": shutil.which("chromium"), "args": FLAGS}}
-    session = "/session/" + call(port, "POST", "/session", {"capabilities": {"alwaysMatch": options}})["sessionId"]
+    started = call(port, "POST", "/session", {"capabilities": {"alwaysMatch": options}})
+    assert isinstance(started, dict)
+    session = f"/session/{started['sessionId']}"
     try:
         call(port, "POST", f"{session}/url", {"url": page.resolve().as_uri()})
         for expression in expressions:
