@@ -66,18 +66,26 @@ fn is_spoken_for(of: Loop) -> bool {
         || around.any(|outer| Attributes::of(outer).next_request().is_some())
 }
 
-fn is_promising(of: Loop) -> bool {
+fn why_spoken_for(of: Loop) -> Reason {
+    match Attributes::of(of) {
+        attributes if attributes.is_done() => Reason::Done,
+        attributes if attributes.has("isvectorized") => Reason::Vectorized,
+        _ => Reason::Requested,
+    }
+}
+
+fn is_promising(of: Loop, options: &Options) -> bool {
     let is_block_copy = |inst: Inst| inst.intrinsic_name().is_some_and(|name| name.starts_with("llvm.mem"));
-    depth(of) > 1 || reloads(of) || has_blocking_check(of) || instructions(of).any(is_block_copy)
+    depth(of) > 1 || reloads(of) || has_blocking_check(of) || instructions(of).any(is_block_copy) || instructions(of).count() as u64 >= options.lone_loop_size
 }
 
 /// Whether the function has anything that [`Search`] could take up, once its loops are in canonical form.
-pub fn has_candidates(function: Function, analyses: Analyses, every_loop: bool) -> bool {
+pub fn has_candidates(function: Function, analyses: Analyses, options: &Options, every_loop: bool) -> bool {
     let nests =
         analyses.loops(function).top_level().into_iter().filter(|&nest| !loop_metadata::is_done(nest)).collect_vec();
     let share_data = |(a, b): (&Loop, &Loop)| passes_data(*a, *b) || passes_data(*b, *a);
     (every_loop && !nests.is_empty())
-        || nests.iter().any(|&nest| is_promising(nest))
+        || nests.iter().any(|&nest| is_promising(nest, options))
         || nests.iter().tuple_windows().any(share_data)
 }
 
@@ -128,7 +136,7 @@ impl<'a> Search<'a> {
     }
 
     fn queue(&mut self, runs: Vec<Vec<Loop>>) {
-        let worthwhile = runs.into_iter().rev().filter(|run| self.every_loop || run.len() > 1 || is_promising(run[0]));
+        let worthwhile = runs.into_iter().rev().filter(|run| self.every_loop || run.len() > 1 || is_promising(run[0], self.options));
         let candidate = |run: Vec<Loop>| Candidate {
             headers: run.iter().map(|each| each.header()).collect(),
             location: run[0].location(),
@@ -174,7 +182,7 @@ impl<'a> Search<'a> {
     fn obstacles(&self, nest: Loop) -> Vec<Rejection> {
         let requested = nest.nest().into_iter().filter(|&each| !self.follows_requests && is_spoken_for(each));
         let mut found =
-            requested.map(|each| Rejection { reason: Reason::Requested, location: each.location() }).collect_vec();
+            requested.map(|each| Rejection { reason: why_spoken_for(each), location: each.location() }).collect_vec();
         let (blocks, mut stores) = (region::working_blocks(nest), 0);
         for inst in blocks.iter().flat_map(|block| block.instructions()) {
             match role(inst, self.analyses) {

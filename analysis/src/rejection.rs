@@ -40,6 +40,10 @@ pub enum Reason {
     FlatWalk,
     #[error("a loop has a pragma or `llvm.loop` request, and is left in its order")]
     Requested,
+    #[error("a loop in it has been optimized already, or comes from a function that opts out")]
+    Done,
+    #[error("LLVM has vectorized a loop in it already; run polly before the vectorizer")]
+    Vectorized,
     #[error("its loops run only under different conditions")]
     Unrelated,
     #[error("its conditions on the sizes can never hold, or are too tangled to test")]
@@ -101,6 +105,7 @@ impl Reason {
             Reason::OverlappingMove | Reason::IndirectRead(_) => "Alias",
             Reason::UnsafePreload(_) => "UnsafePreload",
             Reason::Requested => "Requested",
+Reason::Done | Reason::Vectorized => "Done",
             Reason::Assumptions => "Assumptions",
             Reason::Limit { .. } => "Limit",
             Reason::Stopped(polly_polyhedral::Error::Declined(_) | polly_polyhedral::Error::NoKernel) => "Declined",

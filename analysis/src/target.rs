@@ -1,9 +1,25 @@
 //! What the machine and the function allow.
 
 use polly_llvm::{Analyses, Function};
-use polly_polyhedral::Target;
+use polly_polyhedral::{Options, Target};
 
-pub fn target(function: Function, analyses: Analyses) -> Target {
+pub fn target(function: Function, analyses: Analyses, options: &Options) -> Target {
+    let (found, given) = (as_llvm_sees_it(function, analyses), options.machine);
+    let or = |given: u64, least: u64, found: i64| if given == 0 { found } else { given.clamp(least, 1 << 32) as i64 };
+    // Code that must not use vector registers has none of any width.
+    let vector = |found| if found == 0 { 0 } else { or((given.vector_bits / 8).min(256), 8, found) };
+    let power_of_two = |bytes: i64| bytes.checked_ilog2().map_or(0, |log| 1 << log);
+    Target {
+        l1_bytes: or(given.l1_bytes, 1024, found.l1_bytes),
+        l2_bytes: or(given.l2_bytes, 1024, found.l2_bytes),
+        line_bytes: or(given.line_bytes, 8, found.line_bytes),
+        vector_bytes: power_of_two(vector(found.vector_bytes)),
+        widest_vector_bytes: power_of_two(vector(found.widest_vector_bytes)),
+        ..found
+    }
+}
+
+fn as_llvm_sees_it(function: Function, analyses: Analyses) -> Target {
     let (facts, usual) = (analyses.target(function), Target::default());
     let or = |known: Option<u32>, usual: i64| known.map_or(usual, i64::from);
     let is_kernel_code = function.has_attribute("noimplicitfloat") || function.has_attribute("noredzone");

@@ -2,8 +2,10 @@
 
 #[allow(unsafe_code)]
 mod entry;
+mod link_time;
 mod options;
 mod panics;
 mod passes;
 mod printers;
 mod recipes;
+mod selection;

@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use polly_llvm::{Analyses, Function, Level, PassBuilder, Position, Remark, RemarkKind};
 use polly_polyhedral::Options;
+use polly_polyhedral::options::Prints;
 use polly_transforms::nests::{self, Goal};
 use polly_transforms::value_opt::{self, Effort};
 use polly_transforms::{addresses, inline, requests};
 
-use crate::{panics, printers, recipes};
+use crate::{link_time, panics, printers, recipes, selection};
 
 /// A name for `-passes=`, and a body that returns whether it changed the function.
 type Pass = (&'static str, fn(Function, Analyses, &Options, Level) -> bool);
@@ -16,14 +17,19 @@ type Pass = (&'static str, fn(Function, Analyses, &Options, Level) -> bool);
 /// The pass that `-polly` adds to the default pipelines.
 const MAIN: Pass = ("polly", optimize);
 
-const EARLY: Pass = ("polly-mark-dead-calls", |function, analyses, options, _| {
+const MARK_DEAD_CALLS: Pass = ("polly-mark-dead-calls", |function, analyses, options, _| {
     value_opt::mark_dead_calls(function, analyses, options);
     false
 });
 
+const RECORD_OPTIONS: Pass = ("polly-record-options", |function, _, options, _| {
+    link_time::record(function, options);
+    true
+});
+
 const PASSES: &[Pass] = &[
     MAIN,
-    EARLY,
+    MARK_DEAD_CALLS,
     ("polly-loop-transform", requests::run),
     ("polly-inline", |function, analyses, options, _| inline::run(function, analyses, options)),
     ("polly-dce", |function, analyses, options, _| nests::run(function, analyses, options, Goal::RemoveDeadCode, true)),
@@ -49,40 +55,75 @@ const PASSES: &[Pass] = &[
     }),
 ];
 
+/// A second copy of a nest is more code, which these levels ask not to have.
+fn wants_small_code(function: Function, level: Level) -> bool {
+    matches!(level, Level::O1 | Level::Os | Level::Oz) || ["optsize", "minsize"].iter().any(|name| function.has_attribute(name))
+}
+
 fn optimize(function: Function, analyses: Analyses, options: &Options, level: Level) -> bool {
-    // A second copy of a nest is more code, which these levels ask not to have.
-    let wants_small_code = matches!(level, Level::O1 | Level::Os | Level::Oz)
-        || function.has_attribute("optsize")
-        || function.has_attribute("minsize");
-    let effort = if wants_small_code { Effort::Shrinking } else { Effort::Frugal };
-    let simplified =
-        options.optimize_values && value_opt::run(function, analyses, options, effort, !level.in_default_pipeline());
-    if wants_small_code {
-        return requests::run(function, analyses, options, level) || simplified;
-    }
-    let inlined = options.inline && inline::run(function, analyses, options);
-    let automatic = || nests::run(function, analyses, options, Goal::Optimize, !level.in_default_pipeline());
-    requests::run_after(automatic, function, analyses, options, level) || inlined || simplified
+    let (is_small, may_be_raw) = (wants_small_code(function, level), !level.in_default_pipeline());
+    let effort = if is_small { Effort::Shrinking } else { Effort::Frugal };
+    let simplified = options.optimize_values && value_opt::run(function, analyses, options, effort, may_be_raw);
+    let inlined = options.inline && !is_small && inline::run(function, analyses, options);
+    let automatic = || !is_small && nests::run(function, analyses, options, Goal::Optimize, may_be_raw);
+    let changed = match options.follows_requests {
+        true => requests::run_after(automatic, function, analyses, options, level),
+        false => automatic(),
+    };
+    changed || inlined || simplified
+}
+
+/// What this leaves gets another try, and its remarks, at the usual place.
+fn optimize_early(function: Function, analyses: Analyses, options: &Options, level: Level) -> bool {
+    !wants_small_code(function, level) && nests::run(function, analyses, options, Goal::OptimizeEarly, true)
+}
+
+fn optimize_at_link(function: Function, analyses: Analyses, options: &Options, level: Level) -> bool {
+    let options = link_time::options(function, options).filter(|options| selection::is_selected(function, options));
+    options.is_some_and(|options| optimize(function, analyses, &options, level))
 }
 
 pub fn register(builder: PassBuilder, options: Options) {
     recipes::register(builder, &options);
-    let options = Rc::new(options);
+    let options = Rc::new(options.settled());
+    let add = |at, pass: Pass, options: &Rc<Options>| builder.add_pass(at, pass.0, guarded(pass, Rc::clone(options)));
     for &pass in PASSES {
         builder.register_pass(pass.0, guarded(pass, Rc::clone(&options)));
     }
-    if options.enabled && options.optimize_values {
-        builder.add_pass(Position::EarlySimplification, EARLY.0, guarded(EARLY, Rc::clone(&options)));
+    add(Position::AtLink, (MAIN.0, optimize_at_link), &options);
+    if !options.enabled {
+        if options.jscop.export {
+            let looking_only = Options { generates_code: false, ..Options::clone(&options) };
+            add(Position::OptimizerEarly, MAIN, &Rc::new(looking_only.settled()));
+        }
+        return;
     }
-    if options.enabled {
-        builder.add_pass(Position::AtLink, MAIN.0, guarded(MAIN, Rc::clone(&options)));
-        builder.add_pass(Position::OptimizerEarly, MAIN.0, guarded(MAIN, options));
-    }
+    let shared = Rc::clone(&options);
+    builder.add_pass(Position::Start, "polly-mark-opted-out", move |function, analyses, _| {
+        selection::mark_opted_out(function, analyses, &shared);
+        false
+    });
+    let Prints { detect, scops, dependences, ast } = options.prints;
+    let printer = |name: &str| *PASSES.iter().find(|pass| pass.0 == format!("print<polly-{name}>")).expect("it is listed");
+    let pipeline = [
+        (options.runs_early, Position::Start, ("polly-early", optimize_early as _)),
+        (options.optimize_values, Position::EarlySimplification, MARK_DEAD_CALLS),
+        (detect, Position::OptimizerEarly, printer("detect")),
+        (scops, Position::OptimizerEarly, printer("scops")),
+        (dependences, Position::OptimizerEarly, printer("dependences")),
+        (ast, Position::OptimizerEarly, printer("ast")),
+        (true, Position::OptimizerEarly, MAIN),
+        (true, Position::BeforeLink, RECORD_OPTIONS),
+    ];
+    pipeline.into_iter().filter(|step| step.0).for_each(|(_, at, pass)| add(at, pass, &options));
 }
 
-/// The last line of defence, for panics outside the work on any one region.
+/// Skips the functions that are not selected, and is the last line of defence for panics outside the work on any one region.
 fn guarded((name, body): Pass, options: Rc<Options>) -> impl Fn(Function, Analyses, Level) -> bool {
     move |function, analyses, level| {
+        if !selection::is_selected(function, &options) {
+            return false;
+        }
         let run =
             || recipes::before(name, function, analyses, &options, level) | body(function, analyses, &options, level);
         panics::catch(run).unwrap_or_else(|message| {

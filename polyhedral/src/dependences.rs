@@ -4,6 +4,7 @@
 //! and they are far cheaper to compute.
 
 use crate::Result;
+use crate::dataflow::{Producer, origins};
 use crate::model::{ArrayId, Scop, Slot, Statement, StmtId, Touch};
 use itertools::Itertools;
 use polly_isl::{Dim, Map};
@@ -100,4 +101,22 @@ impl Dependence {
             relation.named(Dim::In, &source).named(Dim::Out, &sink)
         )
     }
+}
+
+/// `dependences` without the pairs in which a read follows a write whose value it never sees. The rest imply these.
+pub fn to_last_writers(scop: &Scop, dependences: Vec<Dependence>) -> Result<Vec<Dependence>> {
+    let mut kept = Vec::new();
+    for mut dependence in dependences {
+        let reader = scop.statement(dependence.sink.0);
+        let reads = reader.touches(scop, |array| array == dependence.array);
+        let is_certain = scop.users(dependence.array).all(|user| user.body.condition.is_none());
+        let read = reads.iter().find(|read| read.slot == dependence.sink.1);
+        if let Some(read) = read.filter(|_| dependence.kind == Kind::Flow && is_certain) {
+            let writer = Producer::Write(dependence.source.0, dependence.source.1);
+            let Some((_, sees)) = origins(scop, reader, read)?.into_iter().find(|(each, _)| *each == writer) else { continue };
+            dependence.relation = dependence.relation.intersect(&sees.reverse());
+        }
+        kept.push(dependence);
+    }
+    Ok(kept)
 }

@@ -67,6 +67,9 @@ impl Candidate {
 }
 
 pub fn optimize(source: &Scop, options: &Options, target: Target, steps: Steps) -> Result<Optimized> {
+    if !options.tests_overlap && !source.overlaps.is_empty() {
+        return Err(Error::Declined("its arrays may overlap, and -polly-use-runtime-alias-checks is off".into()));
+    }
     match attempt(source, options, target, steps) {
         Err(Error::NoKernel) => attempt(source, &Options { matrix_kernels: false, ..options.clone() }, target, steps),
         other => other,
@@ -155,7 +158,7 @@ fn attempt(source: &Scop, options: &Options, target: Target, steps: Steps) -> Re
     }
     if steps.reschedule && options.register_tiling {
         let jammed = phase("unroll-and-jam", budget, || {
-            schedule::jam(&after.scop, after.tree.clone(), &dependences, &after.cost).map(Some)
+            schedule::jam(&after.scop, after.tree.clone(), &dependences, &after.cost, options.jam_factor).map(Some)
         });
         after.tree = unless_over_budget(jammed)?.unwrap_or(after.tree);
     }

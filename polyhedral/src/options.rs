@@ -1,10 +1,33 @@
 //! The user's choices, as one immutable value that every stage borrows.
 
+use serde::{Deserialize, Serialize};
+
 /// Everything that a user can set. The plugin's option table fills it in.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Options {
     /// Run in the default pipelines.
     pub enabled: bool,
+    /// Also before LLVM's inliner.
+    pub runs_early: bool,
+    /// Regular expressions. If there are any, one must be found in a function's name.
+    pub only_functions: Vec<String>,
+    pub ignored_functions: Vec<String>,
+    pub prints: Prints,
+    /// Without this, nests only get remarks.
+    pub generates_code: bool,
+    /// Carry out what loop metadata requests.
+    pub follows_requests: bool,
+    /// The guard may test for overlap.
+    pub tests_overlap: bool,
+    /// A single loop with this many instructions is always a candidate.
+    pub lone_loop_size: u64,
+    /// Value-based dependences.
+    pub last_writers_only: bool,
+    pub machine: Machine,
+    /// These two overrule the switches of the steps that they stand for: see [`Options::settled`].
+    pub has_scheduler: bool,
+    pub post_optimizations: bool,
     /// Transform whatever is legal, and leave the size test out of the guard.
     pub process_unprofitable: bool,
     /// The path of a file of transformation recipes.
@@ -20,6 +43,11 @@ pub struct Options {
     pub tile_sizes: Vec<u32>,
     /// The size for the positions that `tile_sizes` leaves out.
     pub default_tile_size: Option<u32>,
+    pub inner_tiling: InnerTiling,
+    /// In place of the computed one.
+    pub jam_factor: Option<u32>,
+    /// What LLVM's vectorizer is told for parallel loops.
+    pub vector_width: Option<u32>,
     /// Fuse or distribute loops whatever the cost.
     pub fusion_strategy: Option<Fusion>,
     /// The same as [`Fusion::Max`], and it wins over `fusion_strategy`.
@@ -57,13 +85,27 @@ pub struct Options {
 }
 
 impl Options {
+    /// With the switches that stand for several others applied, whatever the order in which they were given.
+    #[must_use]
+    pub fn settled(self) -> Options {
+        Options {
+            reschedule: self.reschedule && self.has_scheduler,
+            tiling: self.tiling && self.post_optimizations,
+            register_tiling: self.register_tiling && self.post_optimizations,
+            optimize_values: self.optimize_values && self.generates_code,
+            inline: self.inline && self.generates_code,
+            follows_requests: self.follows_requests && self.generates_code,
+            ..self
+        }
+    }
+
     /// `None` leaves fusion to the cost model.
     pub fn fusion(&self) -> Option<Fusion> {
         if self.greedy_fusion { Some(Fusion::Max) } else { self.fusion_strategy }
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Fusion {
     /// Join neighbouring loops wherever that is legal.
     Max,
@@ -71,8 +113,41 @@ pub enum Fusion {
     Min,
 }
 
+/// The printers to run in the default pipelines.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Prints {
+    pub detect: bool,
+    pub scops: bool,
+    pub dependences: bool,
+    pub ast: bool,
+}
+
+/// What the user knows better than LLVM. Zero asks LLVM.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Machine {
+    pub l1_bytes: u64,
+    pub l2_bytes: u64,
+    pub line_bytes: u64,
+    pub vector_bits: u64,
+}
+
+/// Tiles within tiles.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct InnerTiling {
+    pub is_on: bool,
+    /// By position in a band.
+    pub sizes: Vec<u32>,
+    pub default_size: u32,
+}
+
+impl InnerTiling {
+    pub fn size(&self, position: usize) -> Option<i64> {
+        self.is_on.then(|| self.sizes.get(position).copied().unwrap_or(self.default_size).into())
+    }
+}
+
 /// The exchange of models and schedules as JSCoP files.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Jscop {
     pub export: bool,
     pub import: bool,
@@ -83,7 +158,7 @@ pub struct Jscop {
 }
 
 /// Which loops run on threads, and how.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Threading {
     /// Look for loops to run on threads, besides those that the source asks for.
     pub is_automatic: bool,
@@ -104,7 +179,7 @@ impl Threading {
 }
 
 /// The OpenMP runtime's interface.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Backend {
     #[default]
     Gnu,
@@ -112,7 +187,7 @@ pub enum Backend {
 }
 
 /// OpenMP's ways of dividing iterations among threads.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Scheduling {
     Static,
     Dynamic,
@@ -123,7 +198,7 @@ pub enum Scheduling {
 }
 
 /// Who makes the vector code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Vectorizer {
     /// Our own kernels where they apply, and LLVM elsewhere.
     Best,
@@ -135,7 +210,7 @@ pub enum Vectorizer {
 
 impl Options {
     pub fn has_tile_sizes(&self) -> bool {
-        !self.tile_sizes.is_empty() || self.default_tile_size.is_some()
+        !self.tile_sizes.is_empty() || self.default_tile_size.is_some() || self.inner_tiling.is_on
     }
 
     /// The user's size for the loop at `position` in a band.
@@ -153,6 +228,18 @@ impl Default for Options {
     fn default() -> Self {
         Options {
             enabled: false,
+            runs_early: false,
+            only_functions: Vec::new(),
+            ignored_functions: Vec::new(),
+            prints: Prints::default(),
+            generates_code: true,
+            follows_requests: true,
+            tests_overlap: true,
+            lone_loop_size: 100_000_000,
+            last_writers_only: false,
+            machine: Machine::default(),
+            has_scheduler: true,
+            post_optimizations: true,
             process_unprofitable: false,
             recipes: None,
             jscop: Jscop::default(),
@@ -161,6 +248,9 @@ impl Default for Options {
             tiling: true,
             tile_sizes: Vec::new(),
             default_tile_size: None,
+            inner_tiling: InnerTiling { is_on: false, sizes: Vec::new(), default_size: 16 },
+            jam_factor: None,
+            vector_width: None,
             fusion_strategy: None,
             greedy_fusion: false,
             matrix_kernels: true,

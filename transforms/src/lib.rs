@@ -5,7 +5,7 @@ mod arithmetic;
 pub mod canonical;
 mod codegen;
 pub mod inline;
-mod loop_ids;
+pub mod loop_ids;
 pub mod nests;
 pub mod recipes;
 pub mod requests;

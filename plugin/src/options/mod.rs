@@ -1,5 +1,6 @@
 //! Parsing options, driven by one table.
 
+mod isl;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -26,6 +27,11 @@ pub enum Kind {
     Size(Option<fn(&mut Options, u32)>),
     Sizes(Option<fn(&mut Options, Vec<u32>)>),
     Path(fn(&mut Options, String)),
+    /// Comma-separated words, which add to those of earlier uses. The setter's error says what it expected.
+    Words(fn(&mut Options, &str) -> Result<(), String>),
+    /// These two have no effect.
+    Integer,
+    Text,
     /// One of some words. The setter gets the word.
     Choice(&'static [&'static str], Option<fn(&mut Options, &'static str)>),
 }
@@ -59,7 +65,11 @@ fn store<T>(options: &mut Options, setter: Option<fn(&mut Options, T)>, value: O
 impl Spec {
     /// Validates a value and stores it over any earlier one. The error names the value and what was expected.
     pub fn apply(&self, options: &mut Options, value: &str) -> Result<(), String> {
+        let invalid = |expected: String| format!("invalid value '{}', expected {expected}", value.escape_debug());
         let stored = match self.kind {
+            Kind::Words(add) => return value.split(',').try_for_each(|word| add(options, word)).map_err(invalid),
+            Kind::Integer => value.parse::<i64>().ok().map(drop),
+            Kind::Text => Some(()),
             Kind::Switch(set) => store(options, set, switch(value)),
             Kind::Count(set) => store(options, set, value.parse().ok()),
             Kind::Size(set) => store(options, set, size(value)),
@@ -67,7 +77,7 @@ impl Spec {
             Kind::Path(set) => store(options, Some(set), (!value.is_empty()).then(|| value.to_owned())),
             Kind::Choice(words, set) => store(options, set, words.iter().copied().find(|&word| word == value)),
         };
-        stored.ok_or_else(|| format!("invalid value '{}', expected {}", value.escape_debug(), self.expected()))
+        stored.ok_or_else(|| invalid(self.expected()))
     }
 
     /// Takes over what the host's option of this name was given. If its `value` could not be read, the host's
@@ -114,6 +124,8 @@ impl Spec {
             Kind::Count(_) => "an integer from 0".to_owned(),
             Kind::Size(_) => format!("an integer from 1 to {MAX_SIZE}"),
             Kind::Sizes(_) => format!("comma-separated integers from 1 to {MAX_SIZE}"),
+            Kind::Integer => "an integer".to_owned(),
+            Kind::Words(_) | Kind::Text => "text".to_owned(),
             Kind::Path(_) => "the name of a file".to_owned(),
             Kind::Choice(words, _) => format!("one of {}", words.join(", ")),
         }
@@ -123,7 +135,9 @@ impl Spec {
     pub fn value_name(&self) -> &'static str {
         match self.kind {
             Kind::Switch(_) => "",
-            Kind::Count(_) | Kind::Size(_) => "n",
+            Kind::Count(_) | Kind::Size(_) | Kind::Integer => "n",
+ Kind::Words(_) => "text,...",
+ Kind::Text => "text",
             Kind::Sizes(_) => "n,...",
             Kind::Path(_) => "file",
             Kind::Choice(..) => "word",
@@ -132,7 +146,7 @@ impl Spec {
 
     fn has_effect(&self) -> bool {
         use Kind::*;
-        !matches!(self.kind, Switch(None) | Count(None) | Size(None) | Sizes(None) | Choice(_, None))
+        !matches!(self.kind, Switch(None) | Count(None) | Size(None) | Sizes(None) | Choice(_, None) | Integer | Text)
     }
 
     /// The line in `--help`.

@@ -28,7 +28,7 @@ fn the_last_value_wins() {
 
 #[test]
 fn options_without_effect_are_still_validated() {
-    assert_eq!(parse("-polly-position=early -polly-report"), Ok(Options::default()));
+    assert_eq!(parse("-polly-enable-mse -polly-opt-max-coefficient=-1"), Ok(Options::default()));
     assert_eq!(
         parse("-polly-vectorizer=yes").unwrap_err(),
         "for the --polly-vectorizer option: invalid value 'yes', expected one of none, stripmine, polly"
@@ -39,6 +39,9 @@ fn options_without_effect_are_still_validated() {
 fn bad_values_are_refused() {
     for text in [
         "-polly=maybe",
+"-polly-only-func=(",
+"-polly-isl-arg=--schedule-nonsense",
+"-polly-optree-max-ops=many",
         "-polly-tile-sizes=",
         "-polly-tile-sizes=8,,8",
         "-polly-tile-sizes=8,0",
@@ -50,6 +53,15 @@ fn bad_values_are_refused() {
         assert!(parse(text).unwrap_err().contains("invalid value"), "{text}");
     }
     assert_eq!(parse("-polly-nonsense=1").unwrap_err(), "unknown option '-polly-nonsense'");
+}
+
+#[test]
+fn an_option_that_the_host_has_parsed_is_found_in_its_arguments() {
+    let option = TABLE.iter().find(|option| option.name == "polly-ignore-func").unwrap();
+    let arguments = "ld.lld -mllvm -polly-ignore-func=a,b a.o --plugin-opt=-polly-ignore-func=c -polly-ignore-func d";
+    let mut options = Options::default();
+    option.adopt(&mut options, "", arguments.split(' ').map(Into::into)).unwrap();
+    assert_eq!(options.ignored_functions, ["a", "b", "c", "d"]);
 }
 
 #[test]
@@ -83,9 +95,11 @@ fn reference() -> String {
     for option in TABLE.iter().filter(|option| option.has_effect()) {
         text += &format!("| {} | {} | {} |\n", usage(option), default_of(option), option.help);
     }
-    text += "\n## Accepted without effect\n\n| Option | Meaning in C++ Polly |\n|---|---|\n";
-    for option in TABLE.iter().filter(|option| !option.has_effect()) {
-        text += &format!("| {} | {} |\n", usage(option), option.help);
+    text += "\n## Accepted without effect\n\n| Why | Options |\n|---|---|\n";
+    let idle: Vec<&Spec> = TABLE.iter().filter(|option| !option.has_effect()).collect();
+    for group in idle.chunk_by(|a, b| a.help == b.help) {
+        let names: Vec<String> = group.iter().map(|option| usage(option)).collect();
+        text += &format!("| {} | {} |\n", group[0].help, names.join(", "));
     }
     text
 }

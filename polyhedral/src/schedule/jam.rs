@@ -29,6 +29,8 @@ const MAX_DEPTH: usize = 4;
 pub(super) struct Jammer<'a> {
     pub scop: &'a Scop,
     pub cost: &'a CostModel,
+    /// The only one to try.
+    pub factor: Option<u32>,
 }
 
 impl Loop {
@@ -98,7 +100,8 @@ impl Jammer<'_> {
         let (size, before) = (nodes.count(), self.cost.cycles_inside(outer, &found.clone().into()));
         let is_skewed = body.loops().iter().any(|inner| inner.rows.values().any(|row| row.counters().count() > 1));
         let mut best = (before / if is_skewed { LEAST_SKEWED_GAIN } else { LEAST_GAIN }, None);
-        for factor in [2, 4, 8].into_iter().filter(|&factor| factor as usize * size <= MAX_NODES) {
+        let factors = self.factor.map_or(vec![2, 4, 8], |only| vec![only.into()]);
+        for factor in factors.into_iter().filter(|&factor| factor > 1 && factor as usize * size <= MAX_NODES) {
             let copies = Loop { style: Style::Unrolled, ..found.clone() };
             let tree = match &best.1 {
                 // What the loops carry does not depend on the factor.

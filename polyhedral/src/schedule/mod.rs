@@ -33,8 +33,8 @@ pub fn annotate(tree: Tree, dependences: &[Dependence]) -> Result<Tree> {
 }
 
 /// `tree` with loops unrolled and jammed where that pays.
-pub fn jam(scop: &Scop, tree: Tree, dependences: &[Dependence], cost: &CostModel) -> Result<Tree> {
-    jam::Jammer { scop, cost }.run(tree, &Edges::new(dependences), &[])
+pub fn jam(scop: &Scop, tree: Tree, dependences: &[Dependence], cost: &CostModel, factor: Option<u32>) -> Result<Tree> {
+    jam::Jammer { scop, cost, factor }.run(tree, &Edges::new(dependences), &[])
 }
 
 /// The cheapest schedule found, which may be no better than the source's.

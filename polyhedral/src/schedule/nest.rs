@@ -230,10 +230,18 @@ impl Scheduler<'_> {
             let bounded = is_tied(&counter).then(|| wish.bounded_tile(counter, is_tied));
             if let Some(size) = wish.tiles[counter].or(bounded) {
                 inner = inner.inside(&rows, size)?;
-                loops.push((rows, size));
+                loops.push((counter, rows, size));
+            }
+        }
+        let positions = loops.iter().map(|(counter, ..)| *counter).sorted().collect_vec();
+        for (counter, rows, outer) in loops.clone() {
+            let size = positions.iter().position(|&each| each == counter).and_then(|at| self.options.inner_tiling.size(at));
+            if let Some(size) = size.filter(|size| (2..outer).contains(size)) {
+                inner = inner.inside(&rows, size)?;
+                loops.push((counter, rows, size));
             }
         }
         let body = self.distribute(group, &inner)?;
-        Ok(Some(loops.into_iter().rev().fold(body, |body, (rows, size)| body.inside(rows, size))))
+        Ok(Some(loops.into_iter().rev().fold(body, |body, (_, rows, size)| body.inside(rows, size))))
     }
 }

@@ -1,6 +1,6 @@
 //! Tells the rest of LLVM what we have proved, and carries the source's loop metadata over.
 
-use super::Emitter;
+use super::{Emitter, Setting};
 use crate::loop_ids::set_attributes;
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -18,13 +18,14 @@ pub(super) struct Annotations {
     /// By source loop: where it starts, and its attributes.
     loops: Vec<(Option<Location>, Attributes)>,
     labels: Vec<Attributes>,
+    vector_width: Option<u32>,
     /// The group of the accesses in the current loop, if that is parallel.
     pub access_group: Option<Metadata>,
 }
 
 impl Annotations {
     /// Also marks the source's loops as done.
-    pub fn new(model: &Model, scop: &Scop, analyses: Analyses, labels: &[Attributes]) -> Annotations {
+    pub fn new(model: &Model, scop: &Scop, analyses: Analyses, setting: Setting) -> Annotations {
         let function = model.region.preheader.function();
         let context = function.context();
         let domain = context.alias_domain("polly");
@@ -46,7 +47,8 @@ impl Annotations {
             context,
             scopes: arrays.map(scope).collect(),
             loops: model.loops.iter().map(describe).collect(),
-            labels: labels.to_vec(),
+            labels: setting.labels.to_vec(),
+vector_width: setting.options.vector_width,
             access_group: None,
         }
     }
@@ -82,7 +84,11 @@ impl Annotations {
                 inner.is_parallel || inner.source == Some(*hinted) || hints.mode(Vectorize) == Mode::Suppressed;
             attributes = attributes.with(if may_move { hints } else { hints.without(Vectorize) }.hints());
         }
-        attributes.with(own).to_id(self.context)
+        // A parallel loop has no sum that a width would let LLVM reorder.
+        let is_open = inner.is_parallel && !innermost_of.is_empty() && attributes.mode(Vectorize) == Mode::Unspecified;
+        let width = self.vector_width.filter(|_| is_open).map(|width| self.context.int(32).const_int(width.into()).into());
+        let width = width.map(|width| attribute(self.context, "vectorize.width", &[width]));
+        attributes.with(own).with(width).to_id(self.context)
     }
 
     /// For a loop that LLVM should neither unroll nor vectorize.

@@ -64,7 +64,7 @@ pub(crate) fn plan(
             Goal::HoistLoads => Steps::NONE,
             Goal::RemoveDeadCode => Steps { remove_dead_code: true, ..Steps::NONE },
         };
-        let target = target::target(model.region.preheader.function(), analyses);
+        let target = target::target(model.region.preheader.function(), analyses, options);
         let optimized =
             polly_polyhedral::optimize(&model.scop, options, target, steps).map_err(|error| vec![error.into()])?;
         log::debug!("program:\n{}{}", optimized.scop, optimized.program.display(&optimized.scop));
@@ -83,7 +83,7 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
         || options.threading.is_wanted()
         || options.fusion().is_some()
         || goal != Goal::Optimize;
-    if !has_candidates(function, analyses, every_loop) {
+    if !has_candidates(function, analyses, options, every_loop) {
         return false;
     }
     let mut remarks = Remarks::new(goal.pass(), options);

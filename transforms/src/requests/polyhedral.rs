@@ -173,7 +173,7 @@ pub(super) fn carry_out(
     labels.resize(scop.loops.len(), Attributes::default());
     locations.resize(scop.loops.len(), None);
 
-    let target = target::target(function, analyses);
+    let target = target::target(function, analyses, options);
     let (mut directed, mut outcomes) = (Directed::new(scop), Vec::new());
     // The first loop goes first even if nothing is left of it, so that it gets its answer.
     while let Some((label, (transformation, step))) = outcomes

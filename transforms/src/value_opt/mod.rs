@@ -41,9 +41,10 @@ fn remark(kind: RemarkKind, name: &'static str, location: Option<Location>, mess
     Remark { kind, pass: "polly-value-opt", name, location, message: message.into() }
 }
 
-/// Whether the user wants the shape of this loop left alone.
+/// Whether the user wants the shape of this loop left alone, or its time has passed.
 fn is_protected(of: Loop) -> bool {
-    Attributes::of(of).flag("disable_nonforced") == Some(true)
+    let attributes = Attributes::of(of);
+    attributes.flag("disable_nonforced") == Some(true) || attributes.is_done()
 }
 
 /// Returns whether the function changed.
