@@ -76,7 +76,11 @@ fn why_spoken_for(of: Loop) -> Reason {
 
 fn is_promising(of: Loop, options: &Options) -> bool {
     let is_block_copy = |inst: Inst| inst.intrinsic_name().is_some_and(|name| name.starts_with("llvm.mem"));
-    depth(of) > 1 || reloads(of) || has_blocking_check(of) || instructions(of).any(is_block_copy) || instructions(of).count() as u64 >= options.lone_loop_size
+    depth(of) > 1
+        || reloads(of)
+        || has_blocking_check(of)
+        || instructions(of).any(is_block_copy)
+        || instructions(of).count() as u64 >= options.lone_loop_size
 }
 
 /// Whether the function has anything that [`Search`] could take up, once its loops are in canonical form.
@@ -136,7 +140,8 @@ impl<'a> Search<'a> {
     }
 
     fn queue(&mut self, runs: Vec<Vec<Loop>>) {
-        let worthwhile = runs.into_iter().rev().filter(|run| self.every_loop || run.len() > 1 || is_promising(run[0], self.options));
+        let worthwhile =
+            runs.into_iter().rev().filter(|run| self.every_loop || run.len() > 1 || is_promising(run[0], self.options));
         let candidate = |run: Vec<Loop>| Candidate {
             headers: run.iter().map(|each| each.header()).collect(),
             location: run[0].location(),

@@ -91,8 +91,9 @@ impl FunctionAnalysis for Dependences {
     fn run(function: Function, analyses: Analyses) -> Self::Output {
         let compute = |scop: Scop| {
             let found = phase("dependence analysis", options().dependence_budget, || {
-let all = dependences::compute(&scop)?;
-if options().last_writers_only { dependences::to_last_writers(&scop, all) } else { Ok(all) } })?;
+                let all = dependences::compute(&scop)?;
+                if options().last_writers_only { dependences::to_last_writers(&scop, all) } else { Ok(all) }
+            })?;
             Ok((scop, found))
         };
         analyses
@@ -112,7 +113,8 @@ impl FunctionAnalysis for Programs {
 
     fn run(function: Function, analyses: Analyses) -> Self::Output {
         for_each_model(function, analyses, |scop| {
-            let optimize = |steps| polly_polyhedral::optimize(scop, options(), target(function, analyses, options()), steps);
+            let optimize =
+                |steps| polly_polyhedral::optimize(scop, options(), target(function, analyses, options()), steps);
             match optimize(Steps::all(options())) {
                 Err(polly_polyhedral::Error::Unprofitable) => Ok((optimize(Steps::NONE)?, false)),
                 other => Ok((other?, true)),

@@ -105,7 +105,7 @@ impl Reason {
             Reason::OverlappingMove | Reason::IndirectRead(_) => "Alias",
             Reason::UnsafePreload(_) => "UnsafePreload",
             Reason::Requested => "Requested",
-Reason::Done | Reason::Vectorized => "Done",
+            Reason::Done | Reason::Vectorized => "Done",
             Reason::Assumptions => "Assumptions",
             Reason::Limit { .. } => "Limit",
             Reason::Stopped(polly_polyhedral::Error::Declined(_) | polly_polyhedral::Error::NoKernel) => "Declined",

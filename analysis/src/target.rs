@@ -19,10 +19,16 @@ pub fn target(function: Function, analyses: Analyses, options: &Options) -> Targ
     }
 }
 
+/// Whether the function is built as an operating system's are.
+pub fn is_kernel_code(function: Function) -> bool {
+    let features = || function.string_attribute("target-features").unwrap_or_default();
+    ["noimplicitfloat", "noredzone"].iter().any(|name| function.has_attribute(name))
+        || features().split(',').any(|feature| matches!(feature, "-fp-armv8" | "-sse2"))
+}
+
 fn as_llvm_sees_it(function: Function, analyses: Analyses) -> Target {
     let (facts, usual) = (analyses.target(function), Target::default());
     let or = |known: Option<u32>, usual: i64| known.map_or(usual, i64::from);
-    let is_kernel_code = function.has_attribute("noimplicitfloat") || function.has_attribute("noredzone");
     let has_heap = ["malloc", "free"].iter().all(|name| analyses.has_library_function(function, name))
         && errno_accessor(function).is_some();
     let vector_bytes = if function.has_attribute("noimplicitfloat") { 0 } else { i64::from(facts.vector_bits / 8) };
@@ -39,7 +45,7 @@ fn as_llvm_sees_it(function: Function, analyses: Analyses) -> Target {
         line_bytes: or(facts.cache_line, usual.line_bytes),
         l1_bytes: or(facts.l1_bytes, usual.l1_bytes),
         l2_bytes: or(facts.l2_bytes, usual.l2_bytes),
-        is_hosted: has_heap && !is_kernel_code,
+        is_hosted: has_heap && !is_kernel_code(function),
     }
 }
 

@@ -57,7 +57,8 @@ const PASSES: &[Pass] = &[
 
 /// A second copy of a nest is more code, which these levels ask not to have.
 fn wants_small_code(function: Function, level: Level) -> bool {
-    matches!(level, Level::O1 | Level::Os | Level::Oz) || ["optsize", "minsize"].iter().any(|name| function.has_attribute(name))
+    matches!(level, Level::O1 | Level::Os | Level::Oz)
+        || ["optsize", "minsize"].iter().any(|name| function.has_attribute(name))
 }
 
 fn optimize(function: Function, analyses: Analyses, options: &Options, level: Level) -> bool {
@@ -104,7 +105,8 @@ pub fn register(builder: PassBuilder, options: Options) {
         false
     });
     let Prints { detect, scops, dependences, ast } = options.prints;
-    let printer = |name: &str| *PASSES.iter().find(|pass| pass.0 == format!("print<polly-{name}>")).expect("it is listed");
+    let printer =
+        |name: &str| *PASSES.iter().find(|pass| pass.0 == format!("print<polly-{name}>")).expect("it is listed");
     let pipeline = [
         (options.runs_early, Position::Start, ("polly-early", optimize_early as _)),
         (options.optimize_values, Position::EarlySimplification, MARK_DEAD_CALLS),

@@ -16,7 +16,9 @@ pub fn pattern(text: &str) -> Result<Regex, String> {
 }
 
 fn matches(patterns: &[String], function: Function) -> bool {
-    let is_found = |pattern: Regex| function.demangled_name().into_iter().chain([function.name()]).any(|name| pattern.is_match(&name));
+    let is_found = |pattern: Regex| {
+        function.demangled_name().into_iter().chain([function.name()]).any(|name| pattern.is_match(&name))
+    };
     patterns.iter().filter_map(|text| pattern(text).ok()).any(is_found)
 }
 

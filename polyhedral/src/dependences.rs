@@ -113,7 +113,9 @@ pub fn to_last_writers(scop: &Scop, dependences: Vec<Dependence>) -> Result<Vec<
         let read = reads.iter().find(|read| read.slot == dependence.sink.1);
         if let Some(read) = read.filter(|_| dependence.kind == Kind::Flow && is_certain) {
             let writer = Producer::Write(dependence.source.0, dependence.source.1);
-            let Some((_, sees)) = origins(scop, reader, read)?.into_iter().find(|(each, _)| *each == writer) else { continue };
+            let Some((_, sees)) = origins(scop, reader, read)?.into_iter().find(|(each, _)| *each == writer) else {
+                continue;
+            };
             dependence.relation = dependence.relation.intersect(&sees.reverse());
         }
         kept.push(dependence);

@@ -124,7 +124,9 @@ fn attempt(source: &Scop, options: &Options, target: Target, steps: Steps) -> Re
     if steps.reschedule {
         let proposal =
             phase("scheduling", budget, || schedule::propose(&after.scop, &dependences, &after.cost, options))?;
-        steps.ignore_cost |= schedule::obeys_fusion_option(&after.scop, &proposal, options.fusion());
+        // Kernels are built with this option throughout, and cannot afford a second copy of loops that gain nothing.
+        steps.ignore_cost |=
+            target.is_hosted && schedule::obeys_fusion_option(&after.scop, &proposal, options.fusion());
         // In the source's order the pieces share one loop, which is then not known to be parallel.
         if steps.ignore_cost || is_peeled || after.cost.cycles(&proposal) < 0.98 * after.cost.cycles(&after.tree) {
             after.tree = proposal;

@@ -136,8 +136,8 @@ impl Spec {
         match self.kind {
             Kind::Switch(_) => "",
             Kind::Count(_) | Kind::Size(_) | Kind::Integer => "n",
- Kind::Words(_) => "text,...",
- Kind::Text => "text",
+            Kind::Words(_) => "text,...",
+            Kind::Text => "text",
             Kind::Sizes(_) => "n,...",
             Kind::Path(_) => "file",
             Kind::Choice(..) => "word",

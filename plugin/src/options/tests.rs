@@ -39,9 +39,9 @@ fn options_without_effect_are_still_validated() {
 fn bad_values_are_refused() {
     for text in [
         "-polly=maybe",
-"-polly-only-func=(",
-"-polly-isl-arg=--schedule-nonsense",
-"-polly-optree-max-ops=many",
+        "-polly-only-func=(",
+        "-polly-isl-arg=--schedule-nonsense",
+        "-polly-optree-max-ops=many",
         "-polly-tile-sizes=",
         "-polly-tile-sizes=8,,8",
         "-polly-tile-sizes=8,0",

@@ -235,7 +235,8 @@ impl Scheduler<'_> {
         }
         let positions = loops.iter().map(|(counter, ..)| *counter).sorted().collect_vec();
         for (counter, rows, outer) in loops.clone() {
-            let size = positions.iter().position(|&each| each == counter).and_then(|at| self.options.inner_tiling.size(at));
+            let size =
+                positions.iter().position(|&each| each == counter).and_then(|at| self.options.inner_tiling.size(at));
             if let Some(size) = size.filter(|size| (2..outer).contains(size)) {
                 inner = inner.inside(&rows, size)?;
                 loops.push((counter, rows, size));

@@ -48,7 +48,7 @@ impl Annotations {
             scopes: arrays.map(scope).collect(),
             loops: model.loops.iter().map(describe).collect(),
             labels: setting.labels.to_vec(),
-vector_width: setting.options.vector_width,
+            vector_width: setting.options.vector_width,
             access_group: None,
         }
     }
@@ -86,7 +86,8 @@ vector_width: setting.options.vector_width,
         }
         // A parallel loop has no sum that a width would let LLVM reorder.
         let is_open = inner.is_parallel && !innermost_of.is_empty() && attributes.mode(Vectorize) == Mode::Unspecified;
-        let width = self.vector_width.filter(|_| is_open).map(|width| self.context.int(32).const_int(width.into()).into());
+        let width =
+            self.vector_width.filter(|_| is_open).map(|width| self.context.int(32).const_int(width.into()).into());
         let width = width.map(|width| attribute(self.context, "vectorize.width", &[width]));
         attributes.with(own).with(width).to_id(self.context)
     }

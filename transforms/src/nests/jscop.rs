@@ -56,10 +56,6 @@ impl<'a> Exchange<'a> {
         self.has_files
     }
 
-    pub fn only_exports(&self) -> bool {
-        self.exports() && !self.options.enabled
-    }
-
     fn exports(&self) -> bool {
         self.options.jscop.export && self.goal == Goal::Optimize
     }
@@ -104,7 +100,7 @@ impl<'a> Exchange<'a> {
     fn export(&self, model: &Model, optimized: Option<&Optimized>, at: &Candidate, analyses: Analyses) -> Planned<()> {
         let source = self.source(model, at);
         let path = self.folder().join(format!("{}___{}.jscop", self.function.name(), source.name));
-        let target = target::target(model.region.preheader.function(), analyses);
+        let target = target::target(model.region.preheader.function(), analyses, self.options);
         let text = Nest::new(&model.scop, source, self.options).and_then(|nest| nest.export(optimized, target));
         fs::write(&path, text.map_err(|error| vec![error.into()])?)
             .map_err(|why| declined(format!("cannot write {}: {why}", path.display())))
@@ -121,7 +117,7 @@ impl<'a> Exchange<'a> {
             return Err(declined("several JSCoP files describe it".into()));
         }
         let (path, schedule) = found.pop().ok_or_else(|| declined("no JSCoP file describes it".into()))?;
-        let target = target::target(model.region.preheader.function(), analyses);
+        let target = target::target(model.region.preheader.function(), analyses, self.options);
         match schedule.and_then(|tree| Ok(nest.realize(tree, target)?)) {
             Ok(mut optimized) => {
                 optimized.changes.insert(0, format!("imported {}", path.display()));

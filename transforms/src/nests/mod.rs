@@ -24,6 +24,8 @@ const MAX_OVER_BUDGET: usize = 3;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Goal {
     Optimize,
+    /// The same, in silence about the nests that stay, as these get a second try.
+    OptimizeEarly,
     /// These two keep the source's order, and change a nest whenever there is something to do.
     HoistLoads,
     RemoveDeadCode,
@@ -32,7 +34,7 @@ pub enum Goal {
 impl Goal {
     fn pass(self) -> &'static str {
         match self {
-            Goal::Optimize => "polly",
+            Goal::Optimize | Goal::OptimizeEarly => "polly",
             Goal::HoistLoads => "polly-invariant-load-hoisting",
             Goal::RemoveDeadCode => "polly-dce",
         }
@@ -59,7 +61,7 @@ pub(crate) fn plan(
         let model = search.model(candidate)?;
         log::trace!("model:\n{}", model.scop);
         let steps = match goal {
-            Goal::Optimize => Steps::all(options),
+            Goal::Optimize | Goal::OptimizeEarly => Steps::all(options),
             Goal::HoistLoads if model.scop.preloads.is_empty() => return Err(vec![Error::Unprofitable.into()]),
             Goal::HoistLoads => Steps::NONE,
             Goal::RemoveDeadCode => Steps { remove_dead_code: true, ..Steps::NONE },
@@ -81,8 +83,8 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
     let every_loop = options.process_unprofitable
         || exchange.has_files()
         || options.threading.is_wanted()
-        || options.fusion().is_some()
-        || goal != Goal::Optimize;
+        || (options.fusion().is_some() && !target::is_kernel_code(function))
+        || matches!(goal, Goal::HoistLoads | Goal::RemoveDeadCode);
     if !has_candidates(function, analyses, options, every_loop) {
         return false;
     }
@@ -108,6 +110,9 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
     if let Err(rejections) = &outcome {
         remarks.withdraw_successes();
         remarks.rejected(function.location(), rejections);
+    }
+    if goal == Goal::OptimizeEarly {
+        remarks.withdraw_failures();
     }
     remarks.emit(function);
     outcome == Ok(true)
@@ -147,7 +152,9 @@ fn optimize_all(
             continue;
         }
         match exchange.plan(&search, &candidate, analyses) {
-            Ok(_) if exchange.only_exports() => {}
+            Ok(_) if !options.generates_code => {
+                remarks.rejected(candidate.location, &[Error::Declined("code generation is off".into()).into()]);
+            }
             Ok((model, optimized)) => {
                 let setting = codegen::Setting { options, name: &scratch.original().name(), labels: &[] };
                 generated.push(codegen::generate(&model, &optimized, analyses, setting));

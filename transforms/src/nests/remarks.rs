@@ -70,6 +70,10 @@ impl Remarks {
         self.nests.clear();
     }
 
+    pub fn withdraw_failures(&mut self) {
+        self.list.retain(|remark| remark.kind != RemarkKind::Missed);
+    }
+
     pub fn emit(&self, function: Function) {
         // Beside an optimized nest, unswitching may have left a copy of it for empty inner loops.
         let improved = self
