@@ -10,7 +10,7 @@
 //! So `32*floor(j/32)` is a tile loop too, and `j mod 32` inside it is a loop over `j`.
 
 use super::Refusal;
-use super::linear::{Floor, Linear, Params};
+use super::linear::{Floor, Linear, Params, is_small};
 use super::matching::Schedule;
 use super::view::{StatementView, View};
 use crate::model::StmtId;
@@ -72,12 +72,13 @@ impl Level {
         (self.row.counters().next().is_none() && self.shape == Shape::plain()).then_some(self.row.constant)
     }
 
-    /// How far the quotient in `floor` is ahead of this loop's iteration, if that is a constant.
-    fn lead_of(&self, floor: &Floor) -> Option<i64> {
+    /// How far the quotient in `floor` is ahead of this loop's iteration, if that is a linear function.
+    fn lead_of(&self, floor: &Floor) -> Option<Row> {
         let difference = floor.numerator.row.plus(&self.row, -1);
         let is_alike = floor.divisor == self.shape.tile && floor.numerator.params == self.shape.params_in_tile;
-        (is_alike && difference.counters().next().is_none() && difference.constant % floor.divisor == 0)
-            .then_some(difference.constant / floor.divisor)
+        let exact = |value: &i64| (is_alike && value % floor.divisor == 0).then_some(value / floor.divisor);
+let coefficients = difference.coefficients.iter().map(exact).collect::<Option<_>>()?;
+Some(Row { coefficients, constant: exact(&difference.constant)? })
     }
 
     /// `None` if the function is not of that form.
@@ -92,7 +93,7 @@ impl Level {
             };
             match fixed(floor.clone()).or_else(|| fixed(floor.mirrored())) {
                 Some((dim, factor, lead)) => {
-                    row.constant += factor * lead;
+                    row = row.plus(&lead, factor);
                     *shape.outer_tiles.entry(dim).or_default() += factor;
                 }
                 None => new.push(floor),
@@ -101,7 +102,7 @@ impl Level {
         Ok(match &new[..] {
             [] => Some(Level { row, shape }),
             // isl moves whole multiples of the divisor out of a division.
-            [Floor { factor, numerator, divisor }] if row.coefficients.iter().all(|each| each % factor == 0) => {
+            [Floor { factor, numerator, divisor }] if is_small(&row) && row.coefficients.iter().all(|each| each % factor == 0) => {
                 let coefficients = row.coefficients.iter().map(|each| each / factor).collect();
                 let whole = Row { coefficients, constant: row.constant.div_euclid(*factor) };
                 let (remainder, params_in_tile) = (row.constant.rem_euclid(*factor), numerator.params.clone());
@@ -109,7 +110,8 @@ impl Level {
                 Some(Level { row: numerator.row.plus(&whole, *divisor), shape })
             }
             _ => None,
-        })
+        }
+        .filter(|level| is_small(&level.row)))
     }
 }
 
@@ -154,7 +156,7 @@ fn leaf<'a>(Schedule { name, map }: &'a Schedule, statement: &StatementView, vie
             Err(polly_isl::Error::TooLarge) => return Err(unsupported("has a fraction or too large a number")),
             other => other?,
         };
-        levels.push(level.ok_or_else(|| unsupported(&format!("is neither affine nor a tile in dimension {dim}")))?);
+        levels.push(level.ok_or_else(|| unsupported(&format!("is not a small affine function or tile in dimension {dim}")))?);
     }
     Ok(Leaf { id: statement.id, name, levels })
 }

@@ -5,8 +5,9 @@ use itertools::Itertools;
 use polly_isl::{Aff, Dim, Error, Result, Val};
 use std::collections::BTreeMap;
 
-/// Products of a few numbers of this size fit in 64 bits.
+/// Sums of products of such numbers fit in 64 bits.
 const MAX_NUMBER: i64 = 1 << 20;
+const MAX_CONSTANT: i64 = 1 << 32;
 
 /// The factors of the parameters, by name. None is 0.
 pub(super) type Params = BTreeMap<String, i64>;
@@ -26,7 +27,15 @@ pub(super) struct Floor {
 }
 
 fn small(value: &Val) -> Result<i64> {
-    Some(value.to_i64()?).filter(|value| (-MAX_NUMBER..=MAX_NUMBER).contains(value)).ok_or(Error::TooLarge)
+    within(value, MAX_NUMBER)
+}
+
+fn within(value: &Val, limit: i64) -> Result<i64> {
+    Some(value.to_i64()?).filter(|value| (-limit..=limit).contains(value)).ok_or(Error::TooLarge)
+}
+
+pub(super) fn is_small(row: &Row) -> bool {
+    row.coefficients.iter().all(|number| number.abs() <= MAX_NUMBER) && row.constant.abs() <= MAX_CONSTANT
 }
 
 impl Linear {
@@ -36,7 +45,7 @@ impl Linear {
         let (coefficients, params): (Vec<i64>, Vec<i64>) = (factors(Dim::In)?, factors(Dim::Param)?);
         let names = function.to_pw_aff().domain().param_names()?;
         Ok(Linear {
-            row: Row { coefficients, constant: small(&function.constant_val())? },
+            row: Row { coefficients, constant: within(&function.constant_val(), MAX_CONSTANT)? },
             params: names.into_iter().zip(params).filter(|&(_, factor)| factor != 0).collect(),
         })
     }

@@ -75,9 +75,9 @@ pub struct Nest<'a> {
 }
 
 impl<'a> Nest<'a> {
-    pub fn new(scop: &Scop, source: Source, options: &'a Options) -> Result<Self> {
-        let scop = phase("simplification", options.schedule_budget, || simplify::simplify(scop, options))?;
-        let view = phase("JSCoP", options.schedule_budget, || View::new(&scop, &source))?;
+    pub fn new(original: &Scop, source: Source, options: &'a Options) -> Result<Self> {
+        let scop = phase("simplification", options.schedule_budget, || simplify::simplify(original, options))?;
+        let view = phase("JSCoP", options.schedule_budget, || View::new(&scop, original, &source))?;
         Ok(Nest { scop, view, source, options })
     }
 
@@ -86,8 +86,8 @@ impl<'a> Nest<'a> {
         self.step(|| file::write(&self.view, &self.source, flat::flatten(tree, &self.view)?))
     }
 
-    /// The text of a file that imports again. It has the schedule of `optimized` if that fits the whole statements,
-    /// else the best plain schedule for them, else the source's order.
+    /// The text of a file that imports again. It has the schedule of `optimized` if that is one of plain loops
+    /// over the whole statements, else the best such schedule, else the source's order.
     pub fn export(&self, optimized: Option<&Optimized>, target: Target) -> Result<String> {
         let importable = |tree: &Tree| {
             let text = self.write(tree).ok()?;
@@ -100,7 +100,7 @@ impl<'a> Nest<'a> {
         let shape = |statement: &Statement| (statement.id, statement.loops.clone());
         let text = optimized.and_then(|optimized| {
             let fits = optimized.scop.statements.iter().map(shape).eq(self.scop.statements.iter().map(shape));
-            let own = if fits { importable(&optimized.tree) } else { None };
+            let own = if fits && !optimized.tree.has_kernel() { importable(&optimized.tree) } else { None };
             own.or_else(|| importable(&self.options.reschedule.then(plain)?.ok()?))
         });
         text.map_or_else(|| self.write(&Tree::source(&self.scop)), Ok)

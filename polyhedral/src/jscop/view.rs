@@ -20,7 +20,7 @@ pub(super) struct View {
 
 pub(super) struct ArrayView {
     pub element: String,
-    /// 0 for a scalar.
+    /// 0 for a scalar, and for an array that is no longer used.
     pub dims: usize,
 }
 
@@ -40,24 +40,23 @@ pub(super) struct AccessView {
 }
 
 impl View {
-    pub fn new(scop: &Scop, source: &Source) -> Result<View> {
-        let mut arrays: IndexMap<ArrayId, ArrayView> = IndexMap::new();
+    /// `scop` is `original` simplified. The scalars that are gone from it still count, as they do in C++ Polly.
+    pub fn new(scop: &Scop, original: &Scop, source: &Source) -> Result<View> {
+        let all = original.statements.iter().flat_map(|each| in_order(each, original, source));
+        let unused = || ArrayView { element: String::new(), dims: 0 };
+        let mut arrays: IndexMap<ArrayId, ArrayView> = all.map(|(_, access)| (access.array, unused())).collect();
         let mut statements = Vec::new();
         for statement in &scop.statements {
             let iterations = iterations(scop, statement, source)?;
-            let position = |access: &Access| access.origin.and_then(|origin| source.positions.get(origin.index()));
-            let is_write = |slot: &Slot| matches!(slot, Slot::Write(_));
+            
             let mut accesses = Vec::new();
-            for (slot, access) in
-                statement.accesses().sorted_by_key(|(slot, access)| (is_write(slot), position(access)))
-            {
+            for (is_write, access) in in_order(statement, original, source) {
                 let layout = scop.array(access.array).layout();
                 let subscripts = layout.map_or(Vec::new(), |layout| folded(layout, access, statement.depth()));
                 let element = source.types.get(access.element.id.index()).cloned().unwrap_or_default();
-                let entry = arrays.entry(access.array);
+                let (array, _) = arrays.insert_full(access.array, ArrayView { element, dims: subscripts.len() });
                 let relation = Map::from_functions(statement.depth(), &subscripts).apply_domain(&iterations);
-                accesses.push(AccessView { is_write: is_write(&slot), array: entry.index(), relation });
-                entry.or_insert(ArrayView { element, dims: subscripts.len() });
+                accesses.push(AccessView { is_write, array, relation });
             }
             let domain = statement.domain.apply(&iterations);
             statements.push(StatementView { id: statement.id, depth: statement.depth(), iterations, domain, accesses });
@@ -83,18 +82,29 @@ impl View {
     }
 }
 
-/// Those of the bounds from the outside in, then the others.
+/// Each access with whether it writes: first the reads that stand for a scalar, then the loads, then the writes.
+fn in_order<'a>(statement: &'a Statement, original: &Scop, source: &Source) -> Vec<(bool, &'a Access)> {
+    let was_read = |array| original.users(array).any(|old| old.id == statement.id && old.reads().any(|(_, read)| read.array == array));
+    let position = |access: &Access| {
+        access.origin.filter(|_| was_read(access.array)).and_then(|origin| source.positions.get(origin.index()))
+    };
+    let accesses = statement.accesses().map(|(slot, access)| (matches!(slot, Slot::Write(_)), access));
+    accesses.sorted_by_key(|&(is_write, access)| (is_write, position(access).filter(|_| !is_write))).collect()
+}
+
+/// Those of the starts and bounds from the outside in, then the others.
 fn used_params(statements: &[StatementView]) -> Result<IndexSet<String>> {
     let mut names = IndexSet::new();
     for statement in statements {
         for depth in 1..=statement.depth {
+            let outer = statement.iterations.project_out(Dim::Out, depth, statement.depth - depth);
+            names.extend(outer.pairs().used_params()?);
             names.extend(statement.domain.resized(depth).gist_params(&statement.domain.params()).used_params()?);
         }
     }
     for statement in statements {
         names.extend(statement.domain.used_params()?);
-        for map in statement.accesses.iter().map(|access| &access.relation).chain([&statement.iterations]) {
-            names.extend(map.pairs().used_params()?);
+        for access in &statement.accesses { names.extend(access.relation.pairs().used_params()?);
         }
     }
     Ok(names)
@@ -130,15 +140,15 @@ fn iterations(scop: &Scop, statement: &Statement, source: &Source) -> Result<Map
     Ok(Map::from_functions(dims, &functions))
 }
 
-/// The least counter of a loop's instances, if that is an affine function of the outer counters. Otherwise 0.
+/// The variable start of a loop, as far as its instances show it. Otherwise 0.
 fn lower_bound(scop: &Scop, id: LoopId, depth: usize) -> Result<PwAff> {
     let inside = scop.statements.iter().filter(|statement| statement.loops.get(depth) == Some(&id));
     let counters = inside.fold(Set::empty(depth + 1), |all, each| all.union(&each.domain.resized(depth + 1)));
     let from_outer =
         (0..depth).fold(Set::universe(depth).times(&counters), |map, at| map.equate(Dim::In, at, Dim::Out, at));
     let least = from_outer.project_out(Dim::Out, 0, depth).coalesce().lexmin().functions()?.remove(0);
-    Ok(match &least.coalesce().pieces()?[..] {
-        [(_, only)] if only.dim(Dim::Div)? == 0 => only.to_pw_aff(),
-        _ => PwAff::constant(depth, 0),
-    })
+    // A constant piece comes from an inner loop that is empty at first.
+    let pieces = least.coalesce().pieces()?.into_iter().filter(|(_, piece)| piece.dim(Dim::Div) == Ok(0));
+    let variable = pieces.map(|(_, piece)| piece.to_pw_aff()).filter(|piece| piece.is_cst() == Ok(false));
+    Ok(variable.exactly_one().unwrap_or_else(|_| PwAff::constant(depth, 0)))
 }

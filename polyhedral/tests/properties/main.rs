@@ -1,5 +1,6 @@
 //! Property tests. The seed is fixed, so every run tries the same cases; `PROPTEST_RNG_SEED` picks others.
 
+mod jscop;
 mod nests;
 mod polynomials;
 mod ranges;
