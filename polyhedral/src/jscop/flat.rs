@@ -77,8 +77,8 @@ impl Level {
         let difference = floor.numerator.row.plus(&self.row, -1);
         let is_alike = floor.divisor == self.shape.tile && floor.numerator.params == self.shape.params_in_tile;
         let exact = |value: &i64| (is_alike && value % floor.divisor == 0).then_some(value / floor.divisor);
-let coefficients = difference.coefficients.iter().map(exact).collect::<Option<_>>()?;
-Some(Row { coefficients, constant: exact(&difference.constant)? })
+        let coefficients = difference.coefficients.iter().map(exact).collect::<Option<_>>()?;
+        Some(Row { coefficients, constant: exact(&difference.constant)? })
     }
 
     /// `None` if the function is not of that form.
@@ -102,7 +102,9 @@ Some(Row { coefficients, constant: exact(&difference.constant)? })
         Ok(match &new[..] {
             [] => Some(Level { row, shape }),
             // isl moves whole multiples of the divisor out of a division.
-            [Floor { factor, numerator, divisor }] if is_small(&row) && row.coefficients.iter().all(|each| each % factor == 0) => {
+            [Floor { factor, numerator, divisor }]
+                if is_small(&row) && row.coefficients.iter().all(|each| each % factor == 0) =>
+            {
                 let coefficients = row.coefficients.iter().map(|each| each / factor).collect();
                 let whole = Row { coefficients, constant: row.constant.div_euclid(*factor) };
                 let (remainder, params_in_tile) = (row.constant.rem_euclid(*factor), numerator.params.clone());
@@ -156,7 +158,9 @@ fn leaf<'a>(Schedule { name, map }: &'a Schedule, statement: &StatementView, vie
             Err(polly_isl::Error::TooLarge) => return Err(unsupported("has a fraction or too large a number")),
             other => other?,
         };
-        levels.push(level.ok_or_else(|| unsupported(&format!("is not a small affine function or tile in dimension {dim}")))?);
+        levels.push(
+            level.ok_or_else(|| unsupported(&format!("is not a small affine function or tile in dimension {dim}")))?,
+        );
     }
     Ok(Leaf { id: statement.id, name, levels })
 }

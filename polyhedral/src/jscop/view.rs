@@ -48,7 +48,7 @@ impl View {
         let mut statements = Vec::new();
         for statement in &scop.statements {
             let iterations = iterations(scop, statement, source)?;
-            
+
             let mut accesses = Vec::new();
             for (is_write, access) in in_order(statement, original, source) {
                 let layout = scop.array(access.array).layout();
@@ -84,7 +84,9 @@ impl View {
 
 /// Each access with whether it writes: first the reads that stand for a scalar, then the loads, then the writes.
 fn in_order<'a>(statement: &'a Statement, original: &Scop, source: &Source) -> Vec<(bool, &'a Access)> {
-    let was_read = |array| original.users(array).any(|old| old.id == statement.id && old.reads().any(|(_, read)| read.array == array));
+    let was_read = |array| {
+        original.users(array).any(|old| old.id == statement.id && old.reads().any(|(_, read)| read.array == array))
+    };
     let position = |access: &Access| {
         access.origin.filter(|_| was_read(access.array)).and_then(|origin| source.positions.get(origin.index()))
     };
@@ -104,7 +106,8 @@ fn used_params(statements: &[StatementView]) -> Result<IndexSet<String>> {
     }
     for statement in statements {
         names.extend(statement.domain.used_params()?);
-        for access in &statement.accesses { names.extend(access.relation.pairs().used_params()?);
+        for access in &statement.accesses {
+            names.extend(access.relation.pairs().used_params()?);
         }
     }
     Ok(names)

@@ -15,8 +15,31 @@ const SIZE: i64 = 5;
 
 /// Each stands in for a character, or for a dimension of a schedule.
 const SCRAPS: &[&str] = &[
-    "", "0", "1", "-", "[", "]", "}", "\"", ",", ";", " : ", "i0", "-i0", "i1", "i0 + i1", "2i1, i0", "p_0 - i0", "q",
-    "floor(i0/2), i0", "floor(i1/3), i1 mod 3", "min(i0, 2)", "i0/2", "99999999999999999999", "\\u0000", "é",
+    "",
+    "0",
+    "1",
+    "-",
+    "[",
+    "]",
+    "}",
+    "\"",
+    ",",
+    ";",
+    " : ",
+    "i0",
+    "-i0",
+    "i1",
+    "i0 + i1",
+    "2i1, i0",
+    "p_0 - i0",
+    "q",
+    "floor(i0/2), i0",
+    "floor(i1/3), i1 mod 3",
+    "min(i0, 2)",
+    "i0/2",
+    "99999999999999999999",
+    "\\u0000",
+    "é",
 ];
 
 fn mutated(text: &str, at: Index, scrap: &str, is_in_schedule: bool) -> String {
