@@ -1,10 +1,13 @@
 //! Finds LLVM and compiles the C++ shim.
 
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, exit};
 use std::{env, fs};
 
-const PREFIX_VARIABLE: &str = "LLVM_SYS_221_PREFIX";
+const MAJOR: u32 = if cfg!(feature = "llvm-19") { 19 } else { 22 };
+const SHIM: &str = "polly_llvm_shim";
 
 fn fail(message: &str) -> ! {
     eprintln!("error: {message}");
@@ -17,27 +20,55 @@ fn query(config: &Path, flag: &str) -> Option<String> {
 }
 
 fn find_llvm_config() -> PathBuf {
-    let candidates = match env::var_os(PREFIX_VARIABLE) {
+    let variable = format!("LLVM_SYS_{MAJOR}1_PREFIX");
+    println!("cargo:rerun-if-env-changed={variable}");
+    let candidates = match env::var_os(&variable) {
         Some(prefix) => vec![Path::new(&prefix).join("bin/llvm-config")],
-        None => vec!["llvm-config-22".into(), "llvm-config".into()],
+        None => vec![format!("llvm-config-{MAJOR}").into(), "llvm-config".into()],
     };
-    let is_22 = |config: &PathBuf| query(config, "--version").is_some_and(|version| version.starts_with("22."));
-    candidates.into_iter().find(is_22).unwrap_or_else(|| {
+    let fits =
+        |config: &PathBuf| query(config, "--version").is_some_and(|version| version.starts_with(&format!("{MAJOR}.")));
+    candidates.into_iter().find(fits).unwrap_or_else(|| {
         fail(&format!(
-            "LLVM 22 not found: install the Debian package llvm-22-dev, which has llvm-config-22, \
-             or set {PREFIX_VARIABLE} to the directory that holds bin/llvm-config"
+            "LLVM {MAJOR} not found: install the Debian package llvm-{MAJOR}-dev, which has llvm-config-{MAJOR}, \
+             or set {variable} to the directory that holds bin/llvm-config"
         ))
     })
 }
 
+/// Makes the shim's references to LLVM weak, and lists them for src/host/version.rs. With strong ones, the dynamic
+/// loader would refuse the plugin in another version of LLVM before the plugin could say what is wrong.
+fn weaken_imports(tools: &Path) {
+    let run = |name: &str, arguments: &[&OsStr]| {
+        let tool = tools.join(name);
+        match Command::new(&tool).args(arguments).output() {
+            Ok(output) if output.status.success() => String::from_utf8_lossy(&output.stdout).into_owned(),
+            Ok(output) => fail(&format!("{} failed: {}", tool.display(), String::from_utf8_lossy(&output.stderr))),
+            Err(error) => fail(&format!("{}: {error}; install the Debian package llvm-{MAJOR}", tool.display())),
+        }
+    };
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    let (archive, list) = (out.join(format!("lib{SHIM}.a")), out.join("imports.txt"));
+    let symbols = |kind: &str| -> BTreeSet<String> {
+        let text = run("llvm-nm", &["--just-symbol-name".as_ref(), kind.as_ref(), archive.as_ref()]);
+        text.lines().filter(|name| name.contains("4llvm")).map(|name| format!("{name}\n")).collect()
+    };
+    let imports: String = symbols("--undefined-only").difference(&symbols("--defined-only")).cloned().collect();
+    fs::write(&list, imports).expect("OUT_DIR is writable");
+    run("llvm-objcopy", &["--weaken-symbols".as_ref(), list.as_ref(), archive.as_ref()]);
+}
+
 fn main() {
     println!("cargo:rerun-if-changed=shim");
-    println!("cargo:rerun-if-env-changed={PREFIX_VARIABLE}");
+    if cfg!(feature = "llvm-19") == cfg!(feature = "llvm-22") {
+        fail("exactly one of the features llvm-19 and llvm-22 must be on; `scripts/build --llvm 19` builds for 19");
+    }
+    println!("cargo:rustc-env=POLLY_RS_LLVM_MAJOR={MAJOR}");
     let config = find_llvm_config();
     let ask = |flag| query(&config, flag).unwrap_or_else(|| fail(&format!("{} {flag} failed", config.display())));
     let headers = ask("--includedir");
-    if !Path::new(&headers).join("llvm/Plugins/PassPlugin.h").exists() {
-        fail(&format!("LLVM's headers are not in {headers}: install the Debian package llvm-22-dev"));
+    if !Path::new(&headers).join("llvm/Passes/PassBuilder.h").exists() {
+        fail(&format!("LLVM's headers are not in {headers}: install the Debian package llvm-{MAJOR}-dev"));
     }
 
     let mut build = cc::Build::new();
@@ -54,10 +85,11 @@ fn main() {
     let mut sources: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
     sources.retain(|path| path.extension().is_some_and(|extension| extension == "cpp"));
     sources.sort();
-    build.files(sources).compile("polly_llvm_shim");
+    build.files(sources).compile(SHIM);
+    weaken_imports(Path::new(&ask("--bindir")));
 
     if env::var_os("CARGO_FEATURE_TESTING").is_some() {
         println!("cargo:rustc-link-search=native={}", ask("--libdir"));
-        println!("cargo:rustc-link-lib=dylib=LLVM-22");
+        println!("cargo:rustc-link-lib=dylib=LLVM-{MAJOR}");
     }
 }

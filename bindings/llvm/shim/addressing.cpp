@@ -1,4 +1,6 @@
 // What the target says about addresses. src/addressing.rs declares these functions.
+#include "versions.h"
+
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -21,8 +23,7 @@ bool prs_is_legal_add_immediate(TargetTransformInfo *Target, int64_t Value) {
 }
 
 int64_t prs_multiply_size(TargetTransformInfo *Target, Type *Ty) {
-  InstructionCost Cost = Target->getArithmeticInstrCost(Instruction::Mul, Ty, TTI::TCK_CodeSize);
-  return Cost.isValid() ? Cost.getValue() : -1;
+  return portable::costOr(Target->getArithmeticInstrCost(Instruction::Mul, Ty, TTI::TCK_CodeSize), -1);
 }
 
 unsigned prs_scalar_registers(TargetTransformInfo *Target) {

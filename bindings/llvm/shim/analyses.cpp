@@ -1,5 +1,6 @@
 // LLVM's function analyses, and a pool of keys for analyses written in Rust.
 #include "shim.h"
+#include "versions.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/AssumptionCache.h"
@@ -164,8 +165,8 @@ void prs_target(FAM *AM, Function *F, RawTarget *Out) {
   Out->L1Bytes = Target.getCacheSize(TTI::CacheLevel::L1D).value_or(0);
   Out->L2Bytes = Target.getCacheSize(TTI::CacheLevel::L2D).value_or(0);
   Out->MaskedStore = Out->VectorBits >= 64 &&
-                     Target.isLegalMaskedStore(FixedVectorType::get(Float, Out->VectorBits / 32), Align(4), 0);
-  auto Number = [](InstructionCost Cost) { return Cost.isValid() ? Cost.getValue() : 0; };
+                     portable::hasMaskedStore(Target, FixedVectorType::get(Float, Out->VectorBits / 32), Align(4));
+  auto Number = [](InstructionCost Cost) { return portable::costOr(Cost, 0); };
   Type *Operands[] = {Double, Double, Double};
   Out->FusedCost = Number(Target.getIntrinsicInstrCost({Intrinsic::fma, Double, Operands}, TTI::TCK_RecipThroughput));
   Out->SeparateCost = Number(Target.getArithmeticInstrCost(Instruction::FMul, Double) +

@@ -1,5 +1,6 @@
 // Edits to whole functions and modules.
 #include "shim.h"
+#include "versions.h"
 
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/AsmParser/Parser.h"
@@ -208,7 +209,7 @@ void prs_repair_ssa(Instruction *Original, Value *Copy, BasicBlock *CopyBlock) {
     Updater.RewriteUse(*U);
 
   SmallVector<DbgVariableRecord *> Records;
-  findDbgUsers(Original, Records);
+  portable::findDebugRecords(Original, Records);
   for (DbgVariableRecord *R : Records) {
     BasicBlock *BB = R->getParent();
     if (BB == Home)
@@ -252,7 +253,7 @@ Function *prs_copy_function(Function *F, Sink Pairs) {
     Report(Old, New);
   }
   for (BasicBlock &BB : *F) {
-    BasicBlock *Block = CloneBasicBlock(&BB, Map, "", Copy, nullptr, /*MapAtoms=*/false);
+    BasicBlock *Block = portable::cloneBlock(&BB, Map, Copy);
     Report(BB, *Block);
     for (auto [Old, New] : zip(BB, *Block))
       Report(Old, New);

@@ -154,11 +154,15 @@ bool prs_vectorize_loop(FAM *AM, BasicBlock *Header, Sink Notes) {
   Pass.AC = &S.AC;
   Pass.ORE = &S.ORE;
   Pass.PSI = &Profile;
-  Pass.GetBFI = [&]() -> BlockFrequencyInfo & { return AM->getResult<BlockFrequencyAnalysis>(S.F); };
   Pass.TLI = &AM->getResult<TargetLibraryAnalysis>(S.F);
   Pass.DB = &AM->getResult<DemandedBitsAnalysis>(S.F);
   Pass.LAIs = &AM->getResult<LoopAccessAnalysis>(S.F);
+#if LLVM_VERSION_MAJOR >= 22
+  Pass.GetBFI = [&]() -> BlockFrequencyInfo & { return AM->getResult<BlockFrequencyAnalysis>(S.F); };
   Pass.AA = &AM->getResult<AAManager>(S.F);
+#else
+  Pass.BFI = Profile.hasProfileSummary() ? &AM->getResult<BlockFrequencyAnalysis>(S.F) : nullptr;
+#endif
   return Pass.processLoop(S.L);
 }
 

@@ -5,7 +5,13 @@
 #include "llvm/IR/LLVMRemarkStreamer.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
+#if LLVM_VERSION_MAJOR >= 22
 #include "llvm/Plugins/PassPlugin.h"
+#else
+#include "llvm/Passes/PassPlugin.h"
+// Instrumentation knows a function by this object's address, so we must use the host's and have no copy.
+extern template struct llvm::Any::TypeId<const llvm::Function *>;
+#endif
 
 using namespace llvm;
 using FAM = FunctionAnalysisManager;
@@ -46,7 +52,7 @@ struct OnFunction final : NamedPass<Function> {
 };
 
 /// Unlike LLVM's adaptor, this one does not visit the functions that the pass adds.
-struct OnModule final : NamedPass<Module> {
+struct OnModule : NamedPass<Module> {
   // Instrumentation looks through passes with this suffix.
   OnModule(RawPass Raw, Level At) : NamedPass(Raw, At, ":PassAdaptor") {}
   bool isRequired() const override { return true; }
@@ -90,6 +96,41 @@ template <typename Pass, typename Manager> void appendAt(Manager &To, RawPass Ra
     if (Given == Theirs)
       append<Pass>(To, Raw, Ours);
 }
+
+#if LLVM_VERSION_MAJOR >= 22
+
+void addBeforeVectorizer(PassBuilder &PB, Position At, RawPass Raw) {
+  using Phase = ThinOrFullLTOPhase;
+  PB.registerOptimizerEarlyEPCallback([=](ModulePassManager &To, OptimizationLevel Given, Phase Now) {
+    bool PreLink = Now == Phase::ThinLTOPreLink || Now == Phase::FullLTOPreLink;
+    if (At == Position::AtLink ? Now == Phase::ThinLTOPostLink
+                               : PreLink || (At == Position::OptimizerEarly && Now == Phase::None))
+      appendAt<OnModule>(To, Raw, Given);
+  });
+}
+
+#else
+
+/// Runs only on a module that clang has flagged for link-time optimization.
+struct OnLinkableModule final : OnModule {
+  using OnModule::OnModule;
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &MAM) override {
+    return M.getModuleFlag("EnableSplitLTOUnit") ? OnModule::run(M, MAM) : PreservedAnalyses::all();
+  }
+};
+
+// Callbacks are not told the phase, but only a linker's pipeline gets this far without having had a start.
+void addBeforeVectorizer(PassBuilder &PB, Position At, RawPass Raw) {
+  auto Started = std::make_shared<bool>(false);
+  PB.registerPipelineStartEPCallback([=](ModulePassManager &, OptimizationLevel) { *Started = true; });
+  PB.registerOptimizerEarlyEPCallback([=](ModulePassManager &To, OptimizationLevel Given) {
+    bool InLinker = !std::exchange(*Started, false);
+    if (InLinker == (At == Position::AtLink))
+      At == Position::BeforeLink ? appendAt<OnLinkableModule>(To, Raw, Given) : appendAt<OnModule>(To, Raw, Given);
+  });
+}
+
+#endif
 
 template <typename Pass, typename Manager> void parseAs(PassBuilder &PB, RawPass Raw) {
   PB.registerPipelineParsingCallback([Raw](StringRef Name, Manager &To, ArrayRef<PassBuilder::PipelineElement> Inner) {
@@ -159,21 +200,15 @@ void prs_register_pass(PassBuilder *PB, RawPass Raw) {
 
 void prs_add_pass(PassBuilder *PB, Position At, RawPass Raw) {
   auto Add = [Raw](ModulePassManager &To, OptimizationLevel Given, auto...) { appendAt<OnModule>(To, Raw, Given); };
-  using Phase = ThinOrFullLTOPhase;
-  auto AddIn = [&](SmallVector<Phase> Wanted) {
-    PB->registerOptimizerEarlyEPCallback([=](ModulePassManager &To, OptimizationLevel Given, Phase Now) {
-      if (is_contained(Wanted, Now))
-        Add(To, Given);
-    });
-  };
   switch (At) {
   case Position::Start: return PB->registerPipelineStartEPCallback(Add);
   case Position::EarlySimplification: return PB->registerPipelineEarlySimplificationEPCallback(Add);
-  case Position::OptimizerEarly: return AddIn({Phase::None, Phase::ThinLTOPreLink, Phase::FullLTOPreLink});
-  case Position::BeforeLink: return AddIn({Phase::ThinLTOPreLink, Phase::FullLTOPreLink});
-  case Position::AtLink: AddIn({Phase::ThinLTOPostLink});
+  case Position::OptimizerEarly:
+  case Position::BeforeLink: return addBeforeVectorizer(*PB, At, Raw);
+  case Position::AtLink: addBeforeVectorizer(*PB, At, Raw);
   }
   // Between its inliner and its vectorizer, full LTO has only an extension point that every pipeline has.
+  // In LLVM 19 it lacks that one too.
   auto IsFullLTO = std::make_shared<bool>(false);
   PB->registerFullLinkTimeOptimizationEarlyEPCallback([=](ModulePassManager &, OptimizationLevel) { *IsFullLTO = true; });
   PB->registerVectorizerStartEPCallback([=](FunctionPassManager &To, OptimizationLevel Given) {

@@ -1,5 +1,6 @@
 // Queries on values, instructions and metadata, and the builder's missing operations.
 #include "shim.h"
+#include "versions.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/ConstantRange.h"
@@ -41,7 +42,7 @@ void prs_debug_records(Value *V, bool Declares, Sink Out) {
   if (!isLocal(V))
     return;
   SmallVector<DbgVariableRecord *> Records;
-  findDbgUsers(V, Records);
+  portable::findDebugRecords(V, Records);
   for (DbgVariableRecord *R : Records) {
     bool IsValue = R->isDbgValue() || R->isDbgAssign();
     if (R->hasArgList())
@@ -63,7 +64,7 @@ bool prs_const_int(Value *V, Wide *Out) {
 }
 
 void prs_users(Value *V, Sink Out) {
-  if (V->hasUseList())
+  if (portable::hasUseList(V))
     for (User *U : V->users())
       if (isa<Instruction>(U))
         Out.item(U);
@@ -74,7 +75,7 @@ Value *prs_gep_parts(Value *V, Module *M, int64_t *Constant, Sink Terms) {
   if (!GEP || !GEP->getType()->isPointerTy())
     return nullptr;
   unsigned Bits = M->getDataLayout().getIndexTypeSizeInBits(GEP->getType());
-  SmallMapVector<Value *, APInt, 4> Scales;
+  portable::GepScales Scales;
   APInt Offset(Bits, 0);
   if (Bits > 8 * sizeof(size_t) || !GEP->collectOffset(M->getDataLayout(), Bits, Scales, Offset))
     return nullptr;
@@ -106,7 +107,7 @@ bool prs_inst_has(Instruction *I, Property P) {
   case Property::Exact: return isa<PossiblyExactOperator>(I) && I->isExact();
   case Property::Disjoint: return isa<PossiblyDisjointInst>(I) && cast<PossiblyDisjointInst>(I)->isDisjoint();
   case Property::NonNeg: return isa<PossiblyNonNegInst>(I) && I->hasNonNeg();
-  case Property::SameSign: return isa<ICmpInst>(I) && cast<ICmpInst>(I)->hasSameSign();
+  case Property::SameSign: return isa<ICmpInst>(I) && portable::hasSameSign(cast<ICmpInst>(I));
   case Property::Reassoc: return isa<FPMathOperator>(I) && I->hasAllowReassoc();
   case Property::Contract: return isa<FPMathOperator>(I) && I->hasAllowContract();
   case Property::Simple: return (isa<LoadInst>(I) || isa<StoreInst>(I)) && !I->isVolatile() && !I->isAtomic();
@@ -119,9 +120,7 @@ bool prs_inst_has(Instruction *I, Property P) {
   case Property::MayRead: return I->mayReadFromMemory();
   case Property::MayWrite: return I->mayWriteToMemory();
   case Property::SideEffects: return I->mayHaveSideEffects();
-  case Property::OnlyErrno:
-    return Call && !Call->doesNotAccessMemory() &&
-           Call->getMemoryEffects().getWithoutLoc(IRMemLocation::ErrnoMem).doesNotAccessMemory();
+  case Property::OnlyErrno: return Call && !Call->doesNotAccessMemory() && portable::touchesAtMostErrno(Call);
   case Property::Speculatable: return isSafeToSpeculativelyExecute(I);
   case Property::EHPad: return I->isEHPad();
   }
@@ -218,6 +217,11 @@ void prs_set_nsw(Value *Result) {
   if (auto *I = dyn_cast<BinaryOperator>(Result); I && isa<OverflowingBinaryOperator>(I))
     I->setHasNoSignedWrap();
 }
+
+// The C API has these too, but not in LLVM 14; src/host/version.rs tells why that matters.
+void prs_add_no_wrap(Instruction *I, bool Signed) { Signed ? I->setHasNoSignedWrap() : I->setHasNoUnsignedWrap(); }
+Type *prs_pointer_type(LLVMContext *C) { return PointerType::getUnqual(*C); }
+Type *prs_array_type(Type *Element, uint64_t Length) { return ArrayType::get(Element, Length); }
 
 Value *prs_build_clone(IRBuilder<> *B, Instruction *Original, Value **Operands, size_t Count) {
   Instruction *Copy = Original->clone();

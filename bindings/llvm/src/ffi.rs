@@ -233,6 +233,9 @@ unsafe extern "C" {
     pub fn prs_is_fortran(function: Function) -> bool;
     pub fn prs_function_location(function: Function) -> Ptr;
     pub fn prs_set_nsw(value: Value);
+    pub fn prs_add_no_wrap(inst: Inst, is_signed: bool);
+    pub fn prs_pointer_type(context: Context) -> Type;
+    pub fn prs_array_type(element: Type, length: u64) -> Type;
     pub fn prs_build_entry_alloca(builder: LLVMBuilderRef, ty: Type) -> Inst;
     pub fn prs_build_phi(builder: LLVMBuilderRef, ty: Type) -> Inst;
     pub fn prs_build_call(builder: LLVMBuilderRef, callee: Function, arguments: *const Value, count: usize) -> Inst;

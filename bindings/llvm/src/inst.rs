@@ -227,7 +227,7 @@ impl Inst {
     /// Sets `nsw` or `nuw` on an addition, subtraction, multiplication or left shift.
     pub fn add_no_wrap(self, is_signed: bool) {
         assert!(matches!(self.opcode(), Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::Shl), "{self} cannot wrap");
-        unsafe { if is_signed { LLVMSetNSW(self.0, 1) } else { LLVMSetNUW(self.0, 1) } }
+        unsafe { ffi::prs_add_no_wrap(self, is_signed) }
     }
 
     /// Drops what may only be true where the instruction stood, alias tags included.

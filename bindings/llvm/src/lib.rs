@@ -46,7 +46,7 @@ pub use builder::Builder;
 pub use cached::FunctionAnalysis;
 pub use function::Function;
 pub use host::{
-    HostStorage, Level, PassBuilder, PluginInfo, Position, evict_option, exit_with_error, print_to_errs,
+    HostStorage, Level, PassBuilder, PluginInfo, Position, check_host, evict_option, exit_with_error, print_to_errs,
     print_to_stdout, register_option,
 };
 pub use inkwell::values::InstructionOpcode as Opcode;

@@ -28,7 +28,7 @@ impl Context {
 
     /// The pointer type of address space 0.
     pub fn ptr(self) -> Type {
-        Type(unsafe { LLVMPointerTypeInContext(self.0, 0) })
+        unsafe { ffi::prs_pointer_type(self) }
     }
 
     pub fn void(self) -> Type {

@@ -65,7 +65,7 @@ impl Type {
     }
 
     pub fn array(self, length: u64) -> Type {
-        Type(unsafe { LLVMArrayType2(self.0, length) })
+        unsafe { ffi::prs_array_type(self, length) }
     }
 
     /// The type of functions that return `self`.

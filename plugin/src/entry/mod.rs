@@ -6,7 +6,7 @@ use std::ffi::CStr;
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use once_cell::sync::Lazy;
-use polly_llvm::{PassBuilder, PluginInfo, evict_option, exit_with_error, register_option};
+use polly_llvm::{PassBuilder, PluginInfo, check_host, evict_option, exit_with_error, register_option};
 use polly_polyhedral::Options;
 
 use crate::{options, panics, passes};
@@ -34,7 +34,7 @@ extern "C" fn initialize() {
         let settings = env_logger::Env::new().filter_or("POLLY_RS_LOG", "off");
         let _ = env_logger::Builder::from_env(settings).format_timestamp(None).try_init();
         panics::install_hook();
-        if let Err(message) = read_environment().and_then(|()| take_over_options()) {
+        if let Err(message) = check_host().and_then(|()| read_environment()).and_then(|()| take_over_options()) {
             exit_with_error(&format!("polly-rs: error: {message}"));
         }
     });
@@ -49,7 +49,7 @@ fn read_environment() -> Result<(), String> {
 /// Replaces the options of a built-in Polly by ours. With its switches reset and out of reach, it never runs.
 fn take_over_options() -> Result<(), String> {
     for option in options::TABLE {
-        // SAFETY: the table records the types that LLVM 22's Polly gives its options.
+        // SAFETY: the table records the types that Polly gives its options in LLVM 19 and 22.
         if let Some(value) = unsafe { evict_option(option.name, option.host) } {
             option.adopt(&mut chosen(), &value, std::env::args_os())?;
         }

@@ -2,9 +2,13 @@
 
 mod options;
 mod passes;
+mod version;
 
 pub use options::{HostStorage, evict_option, register_option};
 pub use passes::{Level, PassBuilder, PluginInfo, Position};
+pub use version::check_host;
+
+use std::io::{self, Write};
 
 use crate::ffi;
 
@@ -23,6 +27,7 @@ pub fn exit_with_error(line: &str) -> ! {
     unsafe extern "C" {
         safe fn _exit(status: std::ffi::c_int) -> !;
     }
-    print_to_errs(&format!("{line}\n"));
+    // Not through LLVM's stream, which a host of another version may lack.
+    let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
     _exit(1)
 }

@@ -1,8 +1,7 @@
 //! Adding passes to the host's pipelines.
 
 use std::collections::HashSet;
-use std::ffi::{CStr, c_char, c_void};
-use std::ptr;
+use std::ffi::{CStr, c_char};
 
 use crate::ffi::{self, Ptr, RawPass};
 use crate::{Analyses, Function};
@@ -49,7 +48,8 @@ pub struct PluginInfo {
     name: *const c_char,
     version: *const c_char,
     register: extern "C" fn(PassBuilder),
-    before_code_generation: *const c_void,
+    #[cfg(feature = "llvm-22")]
+    before_code_generation: *const std::ffi::c_void,
 }
 
 impl PluginInfo {
@@ -60,7 +60,8 @@ impl PluginInfo {
             name: name.as_ptr(),
             version: version.as_ptr(),
             register,
-            before_code_generation: ptr::null(),
+            #[cfg(feature = "llvm-22")]
+            before_code_generation: std::ptr::null(),
         }
     }
 }
