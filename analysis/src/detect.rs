@@ -7,6 +7,7 @@ use crate::loop_metadata::{self, Attributes};
 use crate::model::{self, MAX_STATEMENTS, Model, Role, has_blocking_check, role};
 use crate::region::{self, Region};
 use crate::rejection::{Reason, Rejection};
+use crate::target::is_kernel_code;
 use itertools::Itertools;
 use polly_llvm::{Analyses, Block, Function, Inst, Location, Loop, Opcode, TypeKind, Value};
 use polly_polyhedral::{Fusion, Options};
@@ -76,10 +77,12 @@ fn why_spoken_for(of: Loop) -> Reason {
 
 fn is_promising(of: Loop, options: &Options) -> bool {
     let is_block_copy = |inst: Inst| inst.intrinsic_name().is_some_and(|name| name.starts_with("llvm.mem"));
+    // A single loop gains only by becoming a vector loop.
+    let has_vectors = || !is_kernel_code(of.header().function());
     depth(of) > 1
-        || reloads(of)
+        || (has_vectors() && (reloads(of)
         || has_blocking_check(of)
-        || instructions(of).any(is_block_copy)
+        || instructions(of).any(is_block_copy)))
         || instructions(of).count() as u64 >= options.lone_loop_size
 }
 
@@ -90,7 +93,7 @@ pub fn has_candidates(function: Function, analyses: Analyses, options: &Options,
     let share_data = |(a, b): (&Loop, &Loop)| passes_data(*a, *b) || passes_data(*b, *a);
     (every_loop && !nests.is_empty())
         || nests.iter().any(|&nest| is_promising(nest, options))
-        || nests.iter().tuple_windows().any(share_data)
+        || (!is_kernel_code(function) && nests.iter().tuple_windows().any(share_data))
 }
 
 /// The objects that the loop accesses, or only those that it stores to.
@@ -158,6 +161,7 @@ impl<'a> Search<'a> {
             let follows = |run: &[Loop]| {
                 let last = run[run.len() - 1];
                 run.len() < MAX_RUN
+ && (self.every_loop || !is_kernel_code(self.function))
                     && self.between(last, next).is_some_and(|blocks| {
                         let mut between = blocks.into_iter().flat_map(Block::instructions);
                         between.all(|inst| role(inst, self.analyses).is_ok())

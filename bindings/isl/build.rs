@@ -28,8 +28,9 @@ fn main() {
     }
     println!("cargo::rustc-link-search=native={}", archive.parent().expect("a file has a folder").display());
     println!("cargo::rustc-link-lib=static=isl");
-    println!("cargo::rerun-if-changed=src/streams.c");
-    cc::Build::new().file("src/streams.c").compile("polly_isl_streams");
+    let glue = ["src/streams.c", "src/integers.c"];
+    glue.iter().for_each(|file| println!("cargo::rerun-if-changed={file}"));
+    cc::Build::new().files(glue).opt_level(2).compile("polly_isl_glue");
     // Debian's gmp archive is not position-independent.
     println!("cargo::rustc-link-lib=dylib=gmp");
 }

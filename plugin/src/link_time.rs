@@ -15,10 +15,10 @@ pub fn record(function: Function, options: &Options) {
     function.add_attribute(&format!("{ATTRIBUTE}={text}"));
 }
 
-/// The linker's own options win, if they switch us on.
+/// The linker's own options win, if they switch us on or off.
 pub fn options(function: Function, of_linker: &Options) -> Option<Options> {
-    if of_linker.enabled {
-        return Some(of_linker.clone());
+    if of_linker.is_switched {
+        return of_linker.enabled.then(|| of_linker.clone());
     }
     serde_json::from_str(&function.string_attribute(ATTRIBUTE)?).ok()
 }

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 pub struct Options {
     /// Run in the default pipelines.
     pub enabled: bool,
+    /// `enabled` was given, and is not just the default.
+    pub is_switched: bool,
     /// Also before LLVM's inliner.
     pub runs_early: bool,
     /// Regular expressions. If there are any, one must be found in a function's name.
@@ -228,6 +230,7 @@ impl Default for Options {
     fn default() -> Self {
         Options {
             enabled: false,
+            is_switched: false,
             runs_early: false,
             only_functions: Vec::new(),
             ignored_functions: Vec::new(),

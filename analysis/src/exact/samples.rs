@@ -11,6 +11,8 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 const TRIES: u64 = 48;
+/// Values computed for one sample, beyond which it is dropped.
+const MAX_STEPS: usize = 1000;
 /// For a loop around the block, and for one that must have ended before it.
 const MAX_ITERATIONS: u64 = 10;
 const MAX_TO_END: u64 = 16;
@@ -27,6 +29,7 @@ pub struct Sample<'a> {
     /// The constants that have been compared with, near which parameters are more likely to pass a test.
     landmarks: Vec<i128>,
     seed: u64,
+    steps: usize,
 }
 
 impl Queries {
@@ -44,8 +47,7 @@ impl Queries {
                     state,
                     computed,
                     landmarks: std::mem::take(&mut landmarks),
-                    seed,
-                };
+                    seed, steps: 0 };
                 let is_reached = facts.iter().all(|&fact| sample.pass(fact) == Some(true))
                     && values.iter().all(|&value| sample.get(value).is_some());
                 landmarks.clone_from(&sample.landmarks);
@@ -154,6 +156,8 @@ impl Sample<'_> {
         if let Some(&known) = self.computed.get(&value) {
             return known;
         }
+        self.steps += 1;
+        (self.steps <= MAX_STEPS).then_some(())?;
         let result = self.compute(value).map(|number| Sign::Signed.read(number, bits(value)));
         self.computed.insert(value, result);
         result

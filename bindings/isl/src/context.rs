@@ -17,6 +17,8 @@ pub enum Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 const ON_ERROR_CONTINUE: c_int = 1;
+/// The units of arithmetic that come with each operation of a budget: see integers.c.
+const WORK_PER_OPERATION: u64 = 40;
 const ERROR_NONE: c_int = 0;
 const ERROR_QUOTA: c_int = 6;
 
@@ -31,6 +33,8 @@ unsafe extern "C" {
     fn isl_ctx_last_error(ctx: *mut c_void) -> c_int;
     fn isl_ctx_last_error_msg(ctx: *mut c_void) -> *const c_char;
     fn isl_ctx_reset_error(ctx: *mut c_void);
+    fn polly_isl_limit_work(ctx: *mut c_void, work: i64);
+    fn polly_isl_work_left() -> i64;
     fn isl_version() -> *const c_char;
 }
 
@@ -59,6 +63,7 @@ impl Drop for Context {
 
 thread_local! {
     static CONTEXT: Context = Context::new();
+    static SPENT: Cell<u64> = const { Cell::new(0) };
     static IN_PHASE: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -90,13 +95,17 @@ pub(crate) fn last_error() -> Error {
 }
 
 /// Lifts the limit when a phase ends, by a panic too.
-struct Phase;
+struct Phase {
+ work: i64,
+}
 
 impl Drop for Phase {
     fn drop(&mut self) {
         IN_PHASE.set(false);
         // SAFETY: the context is live.
         unsafe {
+            SPENT.set(SPENT.get().saturating_add(self.work.abs_diff(polly_isl_work_left())));
+            polly_isl_limit_work(std::ptr::null_mut(), 0);
             isl_ctx_set_max_operations(raw(), 0);
             isl_ctx_reset_error(raw());
         }
@@ -107,16 +116,24 @@ impl Drop for Phase {
 /// failure replaces its result. A phase inside another one spends the outer budget.
 pub fn with_budget<T, E: From<Error>>(operations: u64, phase: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
     let _outermost = (!IN_PHASE.replace(true)).then(|| {
+        let work = i64::try_from(operations.saturating_mul(WORK_PER_OPERATION)).ok().filter(|&work| work > 0);
+        let work = work.unwrap_or(i64::MAX);
         // SAFETY: the context is live.
         unsafe {
+            polly_isl_limit_work(raw(), work);
             isl_ctx_reset_error(raw());
             isl_ctx_reset_operations(raw());
             isl_ctx_set_max_operations(raw(), operations as c_ulong);
         }
-        Phase
+        Phase { work }
     });
     let result = phase();
     pending_error().map_or(result, |error| Err(error.into()))
+}
+
+/// The arithmetic of this thread's finished phases, in operations of a budget.
+pub fn spent() -> u64 {
+    SPENT.get() / WORK_PER_OPERATION
 }
 
 /// The version of the isl that was linked.
@@ -141,6 +158,19 @@ mod tests {
         assert!(answers.iter().all(|answer| matches!(answer, Ok(true) | Err(Error::OverBudget))), "{answers:?}");
         assert_eq!(answers.first(), Some(&Err(Error::OverBudget)));
         assert_eq!(answers.last(), Some(&Ok(true)));
+    }
+
+    #[test]
+    fn arithmetic_is_right_on_both_sides_of_a_word() {
+        use crate::PwAff;
+        let edges = [0, 1, 6, 1 << 31, 3 << 40, (1 << 62) + 1, (1 << 63) - 1, 1 << 63, (1 << 63) + 2];
+        let numbers = || edges.into_iter().flat_map(|edge: i128| [edge, -edge]);
+        let value = |function: PwAff| function.max_val().to_bound().unwrap().unwrap();
+        for (a, b) in numbers().flat_map(|a| numbers().map(move |b| (a, b))) {
+            let (x, y) = (PwAff::constant(0, a), PwAff::constant(0, b));
+            assert_eq!([value(x.add(&y)), value(x.sub(&y)), value(x.scale(b))], [a + b, a - b, a * b]);
+            assert!(b <= 0 || value(x.scale(b).floor_div(b)) == a && value(x.floor_div(b)) == a.div_euclid(b));
+        }
     }
 
     #[test]

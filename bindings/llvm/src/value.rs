@@ -97,6 +97,10 @@ impl Value {
         unsafe { LLVMValueIsBasicBlock(self.0) != 0 }
     }
 
+    pub fn as_block(self) -> Option<crate::Block> {
+        self.is_block().then(|| crate::Block(unsafe { LLVMValueAsBasicBlock(self.0) }))
+    }
+
     pub fn is_argument(self) -> bool {
         !unsafe { LLVMIsAArgument(self.0) }.is_null()
     }

@@ -45,7 +45,7 @@ const OUTPUT: &str = "Debugging output of C++ Polly";
 #[rustfmt::skip]
 pub static TABLE: &[Spec] = &[
     adopted("polly", Bool, "Optimize loop nests in the default pipelines",
-        Switch(Some(|o, on| o.enabled = on))),
+        Switch(Some(|o, on| (o.enabled, o.is_switched) = (on, true)))),
     adopted("polly-process-unprofitable", ExternalBool, "Transform whatever is legal, even where no gain is expected",
         Switch(Some(|o, on| o.process_unprofitable = on))),
     option("polly-recipes", "Transform the loops that this file names, in the way that it says",
@@ -110,7 +110,7 @@ pub static TABLE: &[Spec] = &[
         Switch(Some(|o, on| o.matrix_kernels = on))),
     option("polly-register-tiling", "Unroll and jam where a gain is expected",
         Switch(Some(|o, on| o.register_tiling = on))),
-    option("polly-report", "Describe each modelled nest in a remark, for `polly-rs report`",
+    option("polly-report", "Describe each optimized nest in a remark, for `polly-rs report`",
         Switch(Some(|o, on| o.report = on))),
     option("polly-export", "Write each region as a JSCoP file",
         Switch(Some(|o, on| o.jscop.export = on))),
@@ -118,7 +118,7 @@ pub static TABLE: &[Spec] = &[
         Switch(Some(|o, on| o.jscop.import = on))),
     option("polly-import-jscop-dir", "The folder of JSCoP files, for export too",
         Path(|o, path| o.jscop.folder = path)),
-    option("polly-import-jscop-postfix", "A further suffix of the names of JSCoP files",
+    option("polly-import-jscop-postfix", "A further suffix of the names of the JSCoP files to import",
         Path(|o, text| o.jscop.postfix = text)),
     option("polly-position", "With `early`, also optimize nests before LLVM inlines and simplifies them",
         Choice(&["early", "after-loopopt", "before-vectorizer"], Some(|o, word| o.runs_early = word == "early"))),

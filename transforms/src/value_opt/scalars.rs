@@ -2,15 +2,17 @@
 
 use super::{Effort, is_protected, remark};
 use itertools::Itertools;
-use polly_analysis::exact::{Queries, Scope, Sign};
+use polly_analysis::exact::{Queries, Sample, Scope, Sign};
 use polly_analysis::graph::{flow_order, reachable};
 use polly_analysis::loop_metadata;
 use polly_analysis::region::is_cold;
 use polly_llvm::{Analyses, Block, Builder, Function, Inst, Opcode, Remark, RemarkKind, TypeKind, Value};
 
-/// In one function: the questions that may be put to isl, and those that may run out of budget.
+/// In one function: the questions that may be put to isl, and those that a thorough run lets exceed the budget.
 const MAX_QUESTIONS: usize = 200;
-const MAX_FAILURES: usize = 2;
+const MAX_FAILURES: usize = 4;
+/// Where samples rarely get to, isl rarely finds anything.
+const LEAST_SAMPLES: usize = 2;
 /// Earlier values that an instruction is compared with, and instructions searched for them.
 const MAX_RIVALS: usize = 6;
 const MAX_SEARCHED: usize = 64;
@@ -64,7 +66,7 @@ impl<'a> Planner<'a> {
     }
 
     pub fn is_exhausted(&self) -> bool {
-        self.questions >= MAX_QUESTIONS || self.queries.failures() >= MAX_FAILURES
+        self.questions >= MAX_QUESTIONS || self.queries.failures() >= if self.effort == Effort::Thorough { MAX_FAILURES } else { 1 }
     }
 
     /// What `test` always gives in `at`. With `wanted`, the other answer is of no interest.
@@ -72,13 +74,15 @@ impl<'a> Planner<'a> {
         let value = test.value();
         (!self.queries.is_parameter(value) && self.is_worth_asking(value, true)).then_some(())?;
         let about = [value];
-        let seen = self.queries.samples(&about, at).filter_map(|mut sample| Some(sample.get(value)? != 0));
+        let mut count = 0;
+let seen = self.queries.samples(&about, at).inspect(|_| count += 1).filter_map(|mut sample| Some(sample.get(value)? != 0));
         let expected = match wanted.into_iter().chain(seen).all_equal_value() {
             Ok(outcome) => Some(outcome),
             Err(None) => None,
             Err(Some(_)) => return None,
         };
-        self.may_fold(test, expected).then_some(())?;
+        (self.are_enough(count) && self.may_fold(test, expected)).then_some(())?;
+log::debug!("asking about {test}");
         self.questions += 1;
         self.queries.holds(Scope::Function, value, at)
     }
@@ -95,9 +99,30 @@ impl<'a> Planner<'a> {
         flags.into_iter().chain(self.unsigned_form(inst).map(Edit::Unsigned)).collect()
     }
 
+    /// LLVM has settled what one counter alone decides, and no domain says much about data.
     fn is_worth_asking(&self, value: Value, pays: bool) -> bool {
-        let counts = || self.queries.leaves(value).iter().any(|&leaf| self.queries.is_counter(leaf));
-        self.effort == Effort::Thorough || (pays && counts())
+        let relates_counters = || {
+            let (leaves, loops) = (self.queries.leaves(value), self.analyses.loops(self.function));
+            let numbers = leaves.iter().filter(|leaf| !leaf.is_block()).collect_vec();
+            let headers = leaves.iter().filter_map(|leaf| loops.loop_of(leaf.as_block()?)).collect_vec();
+            let innermost = headers.iter().max_by_key(|each| each.depth());
+            let is_data = |&&leaf: &&Value| {
+                let is_inside = leaf.as_inst().zip(innermost).is_some_and(|(inst, own)| own.contains(inst.block()));
+                is_inside && self.queries.is_parameter(leaf)
+            };
+            innermost.is_some() && numbers.len() > 1 && !numbers.iter().any(is_data)
+        };
+        self.effort == Effort::Thorough || (pays && relates_counters())
+    }
+
+    /// Whether so many samples in favour make a question worth its cost.
+    fn are_enough(&self, samples: usize) -> bool {
+        self.effort == Effort::Thorough || samples >= LEAST_SAMPLES
+    }
+
+    fn is_borne_out(&self, values: &[Value], at: Block, holds: impl Fn(&mut Sample) -> bool) -> bool {
+        let count = self.queries.samples(values, at).try_fold(0, |count, mut sample| holds(&mut sample).then_some(count + 1));
+        count.is_some_and(|count| self.are_enough(count))
     }
 
     fn replacement(&mut self, inst: Inst) -> Option<Edit> {
@@ -112,17 +137,20 @@ impl<'a> Planner<'a> {
             return None;
         }
         let mut rivals = self.rivals(inst);
-        let mut constants = Vec::new();
+        let (mut constants, mut count) = (Vec::new(), 0);
         for mut sample in self.queries.samples(&[value], at) {
             let own = sample.get(value);
+count += 1;
             constants.extend(own.filter(|own| !constants.contains(own)));
             rivals.retain(|&rival| sample.get(rival) == own);
             if constants.len() > 1 && rivals.is_empty() {
                 return None;
             }
         }
+        (count > 0 && self.are_enough(count)).then_some(())?;
         let constant = if let [only] = constants[..] { Some(inst.ty().const_wide_int(only)) } else { None };
-        constant.into_iter().chain(rivals).filter(|_| !constants.is_empty()).find_map(|by| {
+        constant.into_iter().chain(rivals).find_map(|by| {
+log::debug!("asking whether {inst} is {by}");
             let loosened = self.poison_sources(by, inst)?;
             self.questions += 1;
             self.queries.is_always_equal(Scope::Function, by, value, at).then_some(Edit::Replace { by, loosened })
@@ -201,7 +229,7 @@ impl<'a> Planner<'a> {
         };
         let is_promising = self.is_worth_asking(inst.value(), inst.value().users().iter().any(is_subscript))
             && !self.queries.is_parameter(inst.value())
-            && !self.queries.samples(&inst.operands(), inst.block()).any(|mut sample| sample.wraps(inst, sign));
+            && self.is_borne_out(&inst.operands(), inst.block(), |sample| !sample.wraps(inst, sign));
         self.questions += usize::from(is_promising);
         is_promising && self.queries.never_wraps(Scope::Function, inst, sign)
     }
@@ -214,10 +242,7 @@ impl<'a> Planner<'a> {
         };
         let (operands, at) = (inst.operands(), inst.block());
         let is_promising = self.is_worth_asking(operands[0], true)
-            && self
-                .queries
-                .samples(&operands, at)
-                .all(|mut sample| operands.iter().all(|&each| sample.get(each) >= Some(0)));
+            && self.is_borne_out(&operands, at, |sample| operands.iter().all(|&each| sample.get(each) >= Some(0)));
         self.questions += usize::from(is_promising);
         let is_proved =
             is_promising && operands.iter().all(|&each| self.queries.is_non_negative(Scope::Function, each, at));
