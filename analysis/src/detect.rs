@@ -80,9 +80,7 @@ fn is_promising(of: Loop, options: &Options) -> bool {
     // A single loop gains only by becoming a vector loop.
     let has_vectors = || !is_kernel_code(of.header().function());
     depth(of) > 1
-        || (has_vectors() && (reloads(of)
-        || has_blocking_check(of)
-        || instructions(of).any(is_block_copy)))
+        || (has_vectors() && (reloads(of) || has_blocking_check(of) || instructions(of).any(is_block_copy)))
         || instructions(of).count() as u64 >= options.lone_loop_size
 }
 
@@ -161,7 +159,7 @@ impl<'a> Search<'a> {
             let follows = |run: &[Loop]| {
                 let last = run[run.len() - 1];
                 run.len() < MAX_RUN
- && (self.every_loop || !is_kernel_code(self.function))
+                    && (self.every_loop || !is_kernel_code(self.function))
                     && self.between(last, next).is_some_and(|blocks| {
                         let mut between = blocks.into_iter().flat_map(Block::instructions);
                         between.all(|inst| role(inst, self.analyses).is_ok())

@@ -47,7 +47,9 @@ impl Queries {
                     state,
                     computed,
                     landmarks: std::mem::take(&mut landmarks),
-                    seed, steps: 0 };
+                    seed,
+                    steps: 0,
+                };
                 let is_reached = facts.iter().all(|&fact| sample.pass(fact) == Some(true))
                     && values.iter().all(|&value| sample.get(value).is_some());
                 landmarks.clone_from(&sample.landmarks);

@@ -96,7 +96,7 @@ pub(crate) fn last_error() -> Error {
 
 /// Lifts the limit when a phase ends, by a panic too.
 struct Phase {
- work: i64,
+    work: i64,
 }
 
 impl Drop for Phase {

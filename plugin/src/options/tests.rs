@@ -12,7 +12,7 @@ fn values_reach_their_fields() {
     let options = parse("-mllvm -polly --polly-tiling=false -polly-tile-sizes=8,16 -polly-default-tile-size 4");
     let expected = Options {
         enabled: true,
-is_switched: true,
+        is_switched: true,
         tiling: false,
         tile_sizes: vec![8, 16],
         default_tile_size: Some(4),
@@ -75,7 +75,8 @@ fn names_are_unique() {
 /// Finds a default without a getter: it is the value that changes nothing, among those that the defaults contain.
 fn default_of(option: &Spec) -> String {
     let defaults = format!("0 1 {:?}", Options::default());
-    let parsed = |value| parse(&format!("-{}={value}", option.name)).map(|options| Options { is_switched: false, ..options });
+    let parsed =
+        |value| parse(&format!("-{}={value}", option.name)).map(|options| Options { is_switched: false, ..options });
     let changes_nothing = |value: &&'_ str| parsed(value.to_string()) == Ok(Options::default());
     let words: Vec<&str> = match option.kind {
         Kind::Choice(words, _) => words.to_vec(),

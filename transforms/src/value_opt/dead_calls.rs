@@ -11,7 +11,6 @@
 use super::scalars::Planner;
 use super::{Effort, remark};
 use itertools::Itertools;
-use polly_analysis::registered::{self, ValueAnalysis};
 use polly_llvm::{Analyses, Block, Function, Inst, Opcode, Remark, RemarkKind};
 use polly_polyhedral::Options;
 
@@ -39,8 +38,7 @@ pub fn mark(function: Function, analyses: Analyses, options: &Options) {
     if analyses.loops(function).top_level().is_empty() {
         return;
     }
-    registered::configure(options);
-    let queries = analyses.get::<ValueAnalysis>(function);
+    let queries = Effort::Frugal.queries(function, analyses, options);
     let mut planner = Planner::new(function, analyses, &queries, Effort::Frugal);
     for block in function.blocks() {
         let Some(tests) = tests_before(block).into_iter().collect::<Option<Vec<_>>>() else { continue };

@@ -66,7 +66,8 @@ impl<'a> Planner<'a> {
     }
 
     pub fn is_exhausted(&self) -> bool {
-        self.questions >= MAX_QUESTIONS || self.queries.failures() >= if self.effort == Effort::Thorough { MAX_FAILURES } else { 1 }
+        self.questions >= MAX_QUESTIONS
+            || self.queries.failures() >= if self.effort == Effort::Thorough { MAX_FAILURES } else { 1 }
     }
 
     /// What `test` always gives in `at`. With `wanted`, the other answer is of no interest.
@@ -75,14 +76,18 @@ impl<'a> Planner<'a> {
         (!self.queries.is_parameter(value) && self.is_worth_asking(value, true)).then_some(())?;
         let about = [value];
         let mut count = 0;
-let seen = self.queries.samples(&about, at).inspect(|_| count += 1).filter_map(|mut sample| Some(sample.get(value)? != 0));
+        let seen = self
+            .queries
+            .samples(&about, at)
+            .inspect(|_| count += 1)
+            .filter_map(|mut sample| Some(sample.get(value)? != 0));
         let expected = match wanted.into_iter().chain(seen).all_equal_value() {
             Ok(outcome) => Some(outcome),
             Err(None) => None,
             Err(Some(_)) => return None,
         };
         (self.are_enough(count) && self.may_fold(test, expected)).then_some(())?;
-log::debug!("asking about {test}");
+        log::debug!("asking about {test}");
         self.questions += 1;
         self.queries.holds(Scope::Function, value, at)
     }
@@ -121,7 +126,8 @@ log::debug!("asking about {test}");
     }
 
     fn is_borne_out(&self, values: &[Value], at: Block, holds: impl Fn(&mut Sample) -> bool) -> bool {
-        let count = self.queries.samples(values, at).try_fold(0, |count, mut sample| holds(&mut sample).then_some(count + 1));
+        let count =
+            self.queries.samples(values, at).try_fold(0, |count, mut sample| holds(&mut sample).then_some(count + 1));
         count.is_some_and(|count| self.are_enough(count))
     }
 
@@ -140,7 +146,7 @@ log::debug!("asking about {test}");
         let (mut constants, mut count) = (Vec::new(), 0);
         for mut sample in self.queries.samples(&[value], at) {
             let own = sample.get(value);
-count += 1;
+            count += 1;
             constants.extend(own.filter(|own| !constants.contains(own)));
             rivals.retain(|&rival| sample.get(rival) == own);
             if constants.len() > 1 && rivals.is_empty() {
@@ -150,7 +156,7 @@ count += 1;
         (count > 0 && self.are_enough(count)).then_some(())?;
         let constant = if let [only] = constants[..] { Some(inst.ty().const_wide_int(only)) } else { None };
         constant.into_iter().chain(rivals).find_map(|by| {
-log::debug!("asking whether {inst} is {by}");
+            log::debug!("asking whether {inst} is {by}");
             let loosened = self.poison_sources(by, inst)?;
             self.questions += 1;
             self.queries.is_always_equal(Scope::Function, by, value, at).then_some(Edit::Replace { by, loosened })
@@ -163,17 +169,20 @@ log::debug!("asking whether {inst} is {by}");
         let around = std::iter::successors(loops.loop_of(test.block()), |inner| inner.parent());
         let mut branches = test.value().users().into_iter().filter(|user| user.opcode() == Opcode::Br);
         // Samples take few iterations, so a long loop seems never to end.
-        let is_only_exit = |branch: Inst| {
+        let is_real_exit = |branch: Inst| {
             let Some(own) = loops.loop_of(branch.block()) else { return false };
-            let leaves = |block: Block| block.successors().into_iter().any(|to| !own.contains(to) && !is_cold(to, 4));
-            let stays = |truth: bool| own.contains(branch.successors()[usize::from(!truth)]);
-            let is_alone = own.blocks().into_iter().all(|block| block == branch.block() || !leaves(block));
-            expected.is_none_or(stays)
-                && !(stays(true) && stays(false))
-                && is_alone
-                && own.latches().contains(&branch.block())
+            let is_exit = |to: Block| !own.contains(to) && !is_cold(to, 4);
+            let is_avoided = |truth: bool| is_exit(branch.successors()[usize::from(truth)]);
+            let has_another = || {
+                own.blocks()
+                    .into_iter()
+                    .any(|from| from != branch.block() && from.successors().into_iter().any(is_exit))
+            };
+            expected.is_none_or(is_avoided)
+                && [true, false].into_iter().any(is_avoided)
+                && !(self.effort == Effort::Thorough && has_another())
         };
-        !around.into_iter().any(is_protected) && !branches.any(is_only_exit)
+        !around.into_iter().any(is_protected) && !branches.any(is_real_exit)
     }
 
     /// Values that are available at `inst`, have its type and are made from nothing else than it is. Nearest last.
