@@ -11,6 +11,7 @@
 use super::scalars::Planner;
 use super::{Effort, remark};
 use itertools::Itertools;
+use polly_analysis::registered::{self, ValueAnalysis};
 use polly_llvm::{Analyses, Block, Function, Inst, Opcode, Remark, RemarkKind};
 use polly_polyhedral::Options;
 
@@ -38,16 +39,19 @@ pub fn mark(function: Function, analyses: Analyses, options: &Options) {
     if analyses.loops(function).top_level().is_empty() {
         return;
     }
-    let queries = Effort::Frugal.queries(function, analyses, options);
+    registered::configure(options);
+    let queries = analyses.get::<ValueAnalysis>(function);
     let mut planner = Planner::new(function, analyses, &queries, Effort::Frugal);
     for block in function.blocks() {
         let Some(tests) = tests_before(block).into_iter().collect::<Option<Vec<_>>>() else { continue };
         let Some(call) = first_call(block).filter(|_| !tests.is_empty() && !planner.is_exhausted()) else { continue };
         let is_avoided = |(branch, outcome): (Inst, bool)| {
-            let test = branch.condition().and_then(|test| test.as_inst());
-            test.is_some_and(|test| planner.outcome(test, branch.block(), Some(outcome)) == Some(outcome))
+            let test = branch.operand(0);
+            let known = test.as_const_int().map(|truth| truth != 0);
+            known.or_else(|| planner.outcome(test.as_inst()?, branch.block(), Some(outcome))) == Some(outcome)
         };
-        if tests.into_iter().all(is_avoided) {
+        // What constants alone decide is left to LLVM.
+        if tests.iter().any(|(branch, _)| !branch.operand(0).is_constant()) && tests.into_iter().all(is_avoided) {
             call.set_metadata(MARK, Some(function.context().md_node(&[])));
         }
     }

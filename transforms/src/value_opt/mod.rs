@@ -18,9 +18,8 @@ mod scalars;
 pub use dead_calls::mark as mark_dead_calls;
 
 use crate::canonical;
-use polly_analysis::exact::Queries;
 use polly_analysis::loop_metadata::Attributes;
-use polly_analysis::registered;
+use polly_analysis::registered::{self, ValueAnalysis};
 use polly_llvm::{Analyses, Function, Location, Loop, Remark, RemarkKind, Scratch};
 use polly_polyhedral::Options;
 
@@ -36,13 +35,6 @@ pub enum Effort {
     Frugal,
     /// Of that, only what cannot add code.
     Shrinking,
-}
-
-impl Effort {
-    /// For questions about single values, of which a function can have many.
-    fn queries(self, function: Function, analyses: Analyses, options: &Options) -> Queries {
-        Queries::new(function, analyses, options.value_budget.div_ceil(if self == Effort::Thorough { 1 } else { 3 }))
-    }
 }
 
 fn remark(kind: RemarkKind, name: &'static str, location: Option<Location>, message: impl Into<String>) -> Remark {
@@ -72,7 +64,7 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, effort: Ef
         canonical::prepare(worked_on, analyses, true);
     }
     for _ in 0..MAX_ROUNDS {
-        if !round(worked_on, analyses, options, effort, &mut remarks) {
+        if !round(worked_on, analyses, effort, &mut remarks) {
             break;
         }
     }
@@ -87,8 +79,8 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, effort: Ef
 }
 
 /// Returns whether the control flow changed.
-fn round(function: Function, analyses: Analyses, options: &Options, effort: Effort, remarks: &mut Vec<Remark>) -> bool {
-    let plan = scalars::plan(function, analyses, &effort.queries(function, analyses, options), effort);
+fn round(function: Function, analyses: Analyses, effort: Effort, remarks: &mut Vec<Remark>) -> bool {
+    let plan = scalars::plan(function, analyses, &analyses.get::<ValueAnalysis>(function), effort);
     let folds_tests = plan.folds_tests();
     if plan.apply(remarks) {
         if folds_tests { canonical::clean_up(function, analyses) } else { canonical::remove_unused(function, analyses) }
