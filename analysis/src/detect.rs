@@ -177,6 +177,7 @@ impl<'a> Search<'a> {
                 _ => runs.push(vec![next]),
             }
         }
+        polly_polyhedral::faults::panic_if_asked("detection");
         self.queue(runs);
     }
 

@@ -32,7 +32,7 @@ impl From<polly_isl::Error> for Error {
 /// Runs one named phase within a budget of isl operations.
 pub fn phase<T>(name: &'static str, budget: u64, work: impl FnOnce() -> Result<T>) -> Result<T> {
     let (start, spent) = (std::time::Instant::now(), polly_isl::spent());
-    let result = polly_isl::with_budget(budget, work);
+    let result = polly_isl::with_budget(budget, || (work(), crate::faults::panic_if_asked(name)).0);
     log::debug!("{name}: {:.1?}, {} units", start.elapsed(), polly_isl::spent() - spent);
     result.map_err(|error| if let Error::OverBudget(_) = error { Error::OverBudget(name) } else { error })
 }

@@ -7,6 +7,7 @@ pub mod dataflow;
 pub mod dependences;
 pub mod description;
 mod error;
+pub mod faults;
 pub mod jscop;
 mod local_arrays;
 pub mod model;

@@ -96,6 +96,7 @@ fn try_nest(function: Function, header: Block, analyses: Analyses, options: &Opt
         }
         analyses.invalidate(copy);
     }
+    polly_polyhedral::faults::panic_if_asked("inlining");
     canonical::after_inlining(copy, analyses);
     can_optimize()?;
     scratch.commit();

@@ -119,7 +119,9 @@ impl Queries {
         let mut translator = known.unwrap_or_else(|| Translator::new(Rc::clone(flow), scope));
         let too_hard = translator.pending.len();
         let spent = polly_isl::spent();
-        let answer = with_budget(self.budget, || question(&mut translator));
+        let answer = with_budget(self.budget, || {
+            (question(&mut translator), polly_polyhedral::faults::panic_if_asked("the value analysis")).0
+        });
         log::debug!("{}: a question took {} units", self.function.name(), polly_isl::spent() - spent);
         if let Err(error) = &answer {
             log::debug!("{}: a question was left open: {error}", self.function.name());

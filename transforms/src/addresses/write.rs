@@ -32,6 +32,7 @@ pub fn write(insts: &[Inst], graph: &Graph, code: &Code, addresses: &[NodeId], c
             writer.builder.set_location(access.inst.location());
             access.inst.set_operand(operand, writer.value(address));
             changed += 1;
+            polly_polyhedral::faults::panic_if_asked("addresses");
         }
     }
     code.nodes.keys().rev().filter(|inst| writer.feeding.contains(inst)).for_each(|inst| inst.erase_if_dead());

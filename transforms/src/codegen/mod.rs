@@ -133,6 +133,7 @@ pub(crate) fn generate(model: &Model, optimized: &Optimized, analyses: Analyses,
     emitter.declare_scopes();
     emitter.watch_square_roots();
     emitter.ast(&optimized.program.ast);
+    polly_polyhedral::faults::panic_if_asked("emission");
     emitter.join();
     if let Some(&first) = emitter.generated.past_size_test.first() {
         emitter.generated.past_size_test = function.blocks().into_iter().skip_while(|&block| block != first).collect();

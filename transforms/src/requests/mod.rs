@@ -16,7 +16,7 @@ use std::collections::{HashSet, VecDeque};
 
 use polly_analysis::loop_metadata::{Attributes, Transformation};
 use polly_llvm::{Analyses, Function, Level, Loop, Scratch};
-use polly_polyhedral::Options;
+use polly_polyhedral::{Options, faults};
 
 use crate::loop_ids::set_attributes;
 use crate::{canonical, nests};
@@ -151,7 +151,8 @@ impl Worklist<'_> {
             attributes: Attributes::of(of),
             location: of.location(),
         };
-        let done = nests::catching(|| Ok(apply(step))).map_err(|panic| panic[0].reason.to_string())??;
+        let work = || Ok(apply(step).inspect(|_| faults::panic_if_asked("a requested step")));
+        let done = nests::catching(work).map_err(|panic| panic[0].reason.to_string())??;
         if self.growth + growth(&scratch) > MAX_GROWTH {
             return Err(format!("the function would grow by more than the limit of {MAX_GROWTH} instructions"));
         }

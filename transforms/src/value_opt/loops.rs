@@ -104,6 +104,7 @@ pub(super) fn run(function: Function, analyses: Analyses, effort: Effort, remark
     for (entry, exit) in edits.iter().filter_map(|edit| edit.shortcut) {
         entry.terminator().expect("a preheader ends in a branch").set_successor(0, exit);
     }
+    polly_polyhedral::faults::panic_if_asked("closed forms");
     copy.remove_unreachable_blocks();
     if edits.is_empty()
         || copy.verify().inspect_err(|why| log::error!("closed forms gave invalid code: {why}")).is_err()

@@ -85,5 +85,6 @@ fn round(function: Function, analyses: Analyses, effort: Effort, remarks: &mut V
     if plan.apply(remarks) {
         if folds_tests { canonical::clean_up(function, analyses) } else { canonical::remove_unused(function, analyses) }
     }
+    polly_polyhedral::faults::panic_if_asked("folding");
     loops::run(function, analyses, effort, remarks) || folds_tests
 }
