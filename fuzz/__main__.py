@@ -1,55 +1,46 @@
 """Compile random loop nests with and without the plugin, and compare every bit that they compute."""
 
 import argparse
-import os
+import hashlib
 import shlex
 import shutil
 import sys
 import tempfile
 import textwrap
+import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from .arguments import add_common, positive, require_plugin, share
 from .generate import Program, generate
+from .process import SLOW, Fault
 from .report import Tally
 from .shrink import shrink
-from .trial import Fault, Outcome, Setup, build_harness, save, trial
-
-TARGET = Path(__file__).resolve().parent.parent / os.environ.get("CARGO_TARGET_DIR", "target")
-
-
-def positive(text: str) -> int:
-    if int(text) < 1:
-        raise argparse.ArgumentTypeError("must be at least 1")
-    return int(text)
-
-
-def share(text: str) -> float:
-    if not 0 <= float(text) <= 1:
-        raise argparse.ArgumentTypeError("must be between 0 and 1")
-    return float(text)
+from .trial import Outcome, Setup, build_harness, save, trial
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python3 -m fuzz", description=__doc__)
+    add_common(parser, count=60, output="fuzz")
     add = parser.add_argument
-    add("--seed", type=int, default=0, help="the first program's seed; the others count up (default 0)")
-    add("--count", type=positive, default=60, help="programs (default 60)")
+    add("--seconds", type=float, default=float("inf"), metavar="S", help="start no program after this time")
+    add("--totals", type=Path, metavar="FILE", help="add to the totals in this file, and go on after its seeds")
     add("--kernels", type=positive, default=6, help="kernels in each program (default 6)")
-    add("--jobs", type=positive, default=len(os.sched_getaffinity(0)), help="programs at a time (default: all cores)")
-    add("--plugin", type=Path, default=TARGET / "release/libpolly_rs.so")
     add("--polly", default="", help="more plugin options, as --polly='-polly-parallel'")
-    add("--flags", default="", help="more compiler flags for the plugin build only, as --flags='-lgomp'")
-    add("--output", type=Path, default=TARGET / "fuzz", help="where faults are saved (default target/fuzz)")
+    add("--flags", default="", help="more compiler flags for the plugin build only, as --flags='-fno-vectorize'")
     add("--min-transformed", type=share, default=0, metavar="SHARE", help="fail if fewer kernels are transformed")
     add("--min-optimized", type=share, default=0, metavar="SHARE", help="fail if fewer run their optimized path")
     add("--shrink", type=int, default=3, metavar="N", help="shrink the first N faults (default 3)")
     add("--shrink-seconds", type=float, default=60, metavar="S", help="time for shrinking each (default 60)")
     add("--self-check", action="store_true", help="test the generator instead: compare with -O0 under sanitizers")
     args = parser.parse_args()
-    if not args.self_check and not args.plugin.is_file():
-        parser.error(f"no plugin at {args.plugin}: run `cargo build --release`")
+    if not args.self_check:
+        require_plugin(parser, args.plugin)
+    try:
+        args.tally = Tally.load(args.totals) if args.totals and args.totals.exists() else Tally()
+    except (OSError, ValueError, KeyError, TypeError):
+        parser.error(f"{args.totals} does not hold the totals of an earlier run")
     return args
 
 
@@ -58,7 +49,9 @@ def try_program(program: Program, setup: Setup) -> Outcome:
         return trial(program, setup, Path(folder))
 
 
-def try_seed(seed: int, kernels: int, options: list[str], setup: Setup) -> tuple[Program, Outcome]:
+def try_seed(seed: int, kernels: int, options: list[str], setup: Setup, end: float) -> tuple[Program, Outcome] | None:
+    if time.monotonic() > end:
+        return None
     program = generate(seed, kernels)
     program = Program(program.kernels, program.flags, tuple(dict.fromkeys([*program.options, *options])))
     return program, try_program(program, setup)
@@ -84,16 +77,28 @@ def report_fault(seed: int, program: Program, fault: Fault, setup: Setup, shrink
 
 
 def campaign(args: argparse.Namespace, setup: Setup) -> Tally:
-    tally = Tally()
-    seeds = range(args.seed, args.seed + args.count)
-    work = partial(try_seed, kernels=args.kernels, options=shlex.split(args.polly), setup=setup)
+    tally: Tally = args.tally
+    seeds = range(args.seed + tally.programs, args.seed + tally.programs + args.count)
+    plugin = hashlib.sha256(setup.plugin.read_bytes()).hexdigest()[:12] if setup.plugin else "none"
+    end = time.monotonic() + args.seconds
+    work = partial(try_seed, kernels=args.kernels, options=shlex.split(args.polly), setup=setup, end=end)
+    to_shrink = args.shrink
     pool = ProcessPoolExecutor(args.jobs)
     try:
-        for seed, (program, outcome) in zip(seeds, pool.map(work, seeds), strict=True):
-            tally.add(program, outcome)
+        # A worker would go on while a fault is shrunk, and make two jobs of one.
+        results = pool.map(work, seeds) if args.jobs > 1 else map(work, seeds)
+        for seed, result in zip(seeds, results, strict=True):
+            if result is None:
+                break
+            program, outcome = result
+            tally.add(program, outcome, plugin)
+            if args.totals:
+                tally.save(args.totals)
             if outcome.fault:
-                seconds = args.shrink_seconds if tally.faulty <= args.shrink else 0
-                report_fault(seed, program, outcome.fault, setup, seconds)
+                # A slow compile would shrink to one that is just over the limit.
+                shrinks = to_shrink > 0 and outcome.fault.kind != SLOW
+                to_shrink -= shrinks
+                report_fault(seed, outcome.culprit or program, outcome.fault, setup, args.shrink_seconds * shrinks)
     finally:
         pool.shutdown(cancel_futures=True)
     return tally

@@ -54,9 +54,12 @@ def _allocations(interface: Interface, case: Case, shape: dict[str, Shape]) -> l
 
 def _call(interface: Interface, case: Case, check_errno: bool) -> list[str]:
     kernel = interface.kernel
-    shape = shapes(kernel, case) | interface.fixed
+    needed = shapes(kernel, case)
+    shape = needed | interface.fixed
     numbers = {name: shape[x.name].dimensions[d] for x in kernel.arrays for d, name in dimension_names(x).items()}
     numbers |= dict(zip(SIZES, case.sizes, strict=True))
+    for name, check in interface.checks.items():
+        numbers[name] = max(needed[check.access.array].extents[check.dimension] - case.shortfall, 0)
     inputs = {name: str(numbers[name]) for name in interface.numbers}
     inputs |= {array.name: array.name for array in interface.arrays if not kernel.is_static(array)}
 
@@ -76,7 +79,7 @@ def _call(interface: Interface, case: Case, check_errno: bool) -> list[str]:
         lines.append(f"{kernel.size_type} spare = 1000;")
         limit = interface.place("n") if case.limit_is_size else "spare"
         arguments.append(f"&{limit}")
-    lines.append(f"errno = 0; {kernel.name}({', '.join([*arguments, 'results'])});")
+    lines.append(f"errno = 0; if (!setjmp(stopped)) {kernel.name}({', '.join([*arguments, 'results'])});")
     label = f"{kernel.name} sizes={','.join(map(str, case.sizes))}"
     return [*lines, f'finish("{label}", {"errno" if check_errno else 0}, {limit});']
 

@@ -12,6 +12,7 @@ from .kernel import (
     Block,
     Bulk,
     Call,
+    Check,
     Constant,
     Convert,
     Exit,
@@ -36,6 +37,8 @@ HEADER = """\
 #include <string.h>
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+__attribute__((noreturn)) void stop(long subscript);
+__attribute__((cold)) void complain(long subscript);
 // Keeps a domain or range error in errno only: a spreading NaN would hide every other difference.
 static inline float tamef(float x) { return fabsf(x) < 4 ? x : 0.5f; }
 static inline double tame(double x) { return fabs(x) < 4 ? x : 0.5; }
@@ -50,6 +53,10 @@ def _indent(lines: list[str]) -> list[str]:
 
 def _group(text: str) -> str:
     return f"({text})" if " " in text else text
+
+
+def _pragma(loop: Loop) -> list[str]:
+    return [f"#pragma {loop.pragma}"] if loop.pragma else []
 
 
 class _Printer:
@@ -151,17 +158,20 @@ class _Printer:
         outer, self.cursors = self.cursors, self.cursors | names
         steps = ", ".join(f"{name}++" for name in (loop.counter, *names.values()))
         test = self.upward_test(loop)
-        lines = [*starts, *self.braces(f"for (; {test}; {steps})", loop.body)]
+        lines = [*starts, *_pragma(loop), *self.braces(f"for (; {test}; {steps})", loop.body)]
         self.cursors = outer
         # An empty loop's pointers would be out of bounds.
         start = f"{self.kernel.counter_type} {loop.counter} = {self.index(loop.low)};"
         return ["{", *_indent([start, f"if ({test}) {{", *_indent(lines), "}"]), "}"]
 
     def loop(self, loop: Loop) -> list[str]:
-        kind, i, step = self.kernel.counter_type, loop.counter, abs(loop.step)
-        low, high = self.index(loop.low), self.index(loop.high)
         if loop.pointers and loop.step == 1 and (accesses := self.contiguous(loop)):
             return self.pointer_loop(loop, accesses)
+        return _pragma(loop) + self.counted_loop(loop)
+
+    def counted_loop(self, loop: Loop) -> list[str]:
+        kind, i, step = self.kernel.counter_type, loop.counter, abs(loop.step)
+        low, high = self.index(loop.low), self.index(loop.high)
         if loop.step > 0:
             return self.braces(f"for ({kind} {i} = {low}; {self.upward_test(loop)}; {i} += {step})", loop.body)
         if not self.kernel.unsigned:
@@ -172,6 +182,11 @@ class _Printer:
             return self.braces(f"for ({kind} {i} = {high}; {i}-- > {low};)", loop.body)
         head = f"for ({kind} {i}_end = {high}; {i}_end >= {self.index(loop.low + step)}; {i}_end -= {step}) {{"
         return [head, f"  {kind} {i} = {i}_end - 1;", *self.block(loop.body), "}"]
+
+    def check(self, check: Check) -> str:
+        at, length = self.index(check.access.subscripts[check.dimension]), self.input(check.length)
+        test = f"{at} < 0 || {at} >= {length}" if check.signed else f"(size_t){_group(at)} >= (size_t){length}"
+        return f"if ({test}) {check.reaction.value.format(at)}"
 
     def statement(self, node: Statement) -> list[str]:
         match node:
@@ -191,6 +206,8 @@ class _Printer:
                 return [f"{node.function}(&{self.place(node.target)}, {source}, {length});"]
             case Exit():
                 return [f"if ({self.test(node.test)}) {node.jump};"]
+            case Check():
+                return [self.check(node)]
             case Lower():
                 return [f"*limit = MIN(*limit, {self.index(node.to)});"]
             case Swap():
@@ -213,7 +230,7 @@ class _Printer:
             if array.local:
                 start.append(f"{array.element} {array.name}{interface.brackets(array, 0)};")
                 start += [f"memset({array.name}, 0, sizeof {array.name});"] * array.cleared
-        end = ["done:;"] * kernel.has(Exit)
+        end = ["done:;"] * (kernel.has(Exit) or kernel.has(Check))
         end += [f"results[{slot}] = {name};" for slot, name in enumerate(RESULTS) if name in scalars]
         head = [
             f"// {kernel.family}",

@@ -6,7 +6,8 @@ Data cannot cause undefined behaviour: integer arithmetic is unsigned and floats
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from .index import Fold, Index, Lookup, index
 from .kernel import (
@@ -48,6 +49,7 @@ class TooLarge(Unsafe):
 class Shape:
     dimensions: tuple[int, ...]
     cells: int
+    extents: tuple[int, ...] = ()  # One more than the greatest subscripts.
 
 
 class _Survey:
@@ -58,26 +60,32 @@ class _Survey:
         self.extents = {array.name: [0] * array.rank for array in kernel.arrays}
         self.work = 0
 
-    def greatest(self, value: Index, scope: Scope) -> int:
-        rest = index(value.constant)
+    def greatest(self, value: Index, scope: Scope, sign: int = 1) -> int:
+        """Of `sign * value`."""
+        factors: dict[str, int] = {}
+        total = self.collect(value, sign, scope, factors)
+        for counter in reversed(scope):
+            if factor := factors.pop(counter, 0):
+                low, high = scope[counter]
+                total += self.collect(high if factor > 0 else low, factor, scope, factors) - max(factor, 0)
+        if any(factors.values()):
+            raise Unsafe("a counter is used outside its loop")
+        return total
+
+    def collect(self, value: Index, times: int, scope: Scope, factors: dict[str, int]) -> int:
+        """Adds the counters of `times * value` to `factors`, and returns the most that the rest can be."""
+        rest = value.constant * times
         for atom, factor in value.terms:
             if not isinstance(atom, str):
-                rest += max(factor * end for end in self.atom_range(atom, scope))
+                rest += max(factor * times * end for end in self.atom_range(atom, scope))
             elif atom in self.sizes:
-                rest += factor * self.sizes[atom]
+                rest += factor * times * self.sizes[atom]
             else:
-                rest += index(atom) * factor
-        factors = dict(rest.terms)
-        for counter, (low, high) in reversed(scope.items()):
-            if factor := factors.get(counter, 0):
-                end = high - 1 if factor > 0 else low
-                return self.greatest(rest + (end - index(counter)) * factor, scope)
-        if factors:
-            raise Unsafe("a counter is used outside its loop")
-        return rest.constant
+                factors[atom] = factors.get(atom, 0) + factor * times
+        return rest
 
     def least(self, value: Index, scope: Scope) -> int:
-        return -self.greatest(value * -1, scope)
+        return -self.greatest(value, scope, -1)
 
     def operand_range(self, value: Index, scope: Scope) -> tuple[int, int]:
         least = self.least(value, scope)
@@ -156,19 +164,25 @@ class _Survey:
         if array.layout not in (Layout.FLAT, Layout.RECORDS):
             if array.layout is Layout.FIXED and max(dimensions) ** array.rank > MAX_CELLS:
                 raise TooLarge("a fixed array holds the largest extents of all calls")
-            return Shape(tuple(dimensions), math.prod(dimensions))
+            return Shape(tuple(dimensions), math.prod(dimensions), tuple(extents))
         if array.rank > 1:
             dimensions[-1] = self.sizes[array.stride] if array.stride else max(dimensions[-1] - overrun, 0)
         if not all(extents):
-            return Shape(tuple(dimensions), 0)
+            return Shape(tuple(dimensions), 0, tuple(extents))
         if dimensions[-1] < 0:
             raise Unsafe("a leading dimension is negative")
         last = sum((extent - 1) * math.prod(dimensions[d + 1 :]) for d, extent in enumerate(extents))
-        return Shape(tuple(dimensions), last + 1)
+        return Shape(tuple(dimensions), last + 1, tuple(extents))
 
 
 def shapes(kernel: Kernel, case: Case) -> dict[str, Shape]:
     """The shape of each array for one call. Raises Unsafe unless the call is well defined."""
+    return _shapes(replace(kernel, cases=()), case)
+
+
+# The generator, the kernel's text and its caller all ask.
+@lru_cache(maxsize=1024)
+def _shapes(kernel: Kernel, case: Case) -> dict[str, Shape]:
     if kernel.unsigned and min(case.sizes) < 0:
         raise Unsafe("an unsigned size is negative")
     survey = _Survey(kernel, case)

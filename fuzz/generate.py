@@ -3,11 +3,13 @@
 from dataclasses import dataclass, replace
 from random import Random
 
+from .additions import recipe, with_checks, with_pragma
 from .builder import Builder
 from .extents import NARROW_LIMITS, TooLarge, Unsafe, shapes
 from .families import FAMILIES
 from .kernel import Bulk, Case, Kernel, Layout, walk
 from .near_miss import near_miss
+from .settings import compiler_flags, plugin_options
 
 COUNTER_TYPES = {"int": 24, "long": 8, "unsigned": 4, "size_t": 6, **dict.fromkeys(NARROW_LIMITS, 1)}
 SMALL = (2, 3, 4, 5, 7, 8, 9)
@@ -15,14 +17,6 @@ EDGES = (15, 16, 17, 31, 32, 33, 63, 64, 65)
 LARGE = (95, 96, 97, 100, 103)
 # Each kernel is called once per entry, with sizes drawn from it.
 SIZE_POOLS = ((0, 0, 1, 6, -3), (1,), (1, 2, 19), SMALL, SMALL + EDGES, SMALL + EDGES, EDGES, EDGES + LARGE, LARGE)
-OPTIONAL_FLAGS = {
-    "-march=native": 0.6,
-    "-g": 0.25,
-    "-fwrapv": 0.15,
-    "-fno-strict-aliasing": 0.2,
-    "-fno-math-errno": 0.3,
-    "-ffp-contract=off": 0.3,
-}
 
 
 @dataclass(frozen=True)
@@ -58,6 +52,7 @@ def _case(b: Builder, kernel: Kernel, pool: tuple[int, ...]) -> Case | None:
         overrun=b.pick(1, 2, 6, 1000) if b.chance(0.12) else 0,
         repeat_rows=b.chance(0.2),
         limit_is_size=b.chance(0.5),
+        shortfall=b.pick(1, 1, 2, 9, 1000) if b.chance(0.3) else 0,
     )
     while True:
         try:
@@ -83,26 +78,23 @@ def _attempt(b: Builder, name: str) -> Kernel | None:
         body, label = near_miss(b, body), f"near miss of {label}"
         # The change may have broken the order of writes and reads.
         b.arrays = [replace(array, cleared=True) for array in b.arrays]
+    if b.chance(0.15):
+        body = with_checks(b, body)
+    if b.chance(0.12):
+        body = with_pragma(b, body)
     counter = b.weighted(COUNTER_TYPES)
     size = "int" if counter in NARROW_LIMITS else counter if b.chance(0.85) else b.pick("int", "long", "unsigned")
     kernel = Kernel(name, label, b.value_type, counter, size, b.passing, b.chance(0.15), tuple(b.arrays), body).pruned()
+    kernel = replace(kernel, recipe=recipe(b, body) if b.chance(0.15) else ())
     cases = tuple(case for pool in SIZE_POOLS if (case := _case(b, kernel, pool)))
     return replace(kernel, cases=cases) if sum(min(case.sizes[:3]) > 3 for case in cases) >= 3 else None
 
 
 def generate(seed: int, kernel_count: int) -> Program:
     rng = Random(seed)
-    flags = [rng.choice(("-O2", "-O3")), *(flag for flag, odds in OPTIONAL_FLAGS.items() if rng.random() < odds)]
-    options = ["-polly"]
-    if rng.random() < 0.85:
-        options.append("-polly-process-unprofitable")
-    if rng.random() < 0.5:
-        options.append(f"-polly-default-tile-size={rng.choice((2, 3, 4, 5, 8))}")
-    # Tracing adds calls that hold back later passes, so some programs go without.
-    if rng.random() < 0.8:
-        options.append("-polly-trace")
+    flags, options = compiler_flags(rng), plugin_options(rng)
     kernels: list[Kernel] = []
     while len(kernels) < kernel_count:
         if kernel := _attempt(Builder(rng), f"k{len(kernels)}"):
             kernels.append(kernel)
-    return Program(tuple(kernels), tuple(flags), tuple(options))
+    return Program(tuple(kernels), flags, options)

@@ -23,7 +23,8 @@ static struct block {
   int hashed;
 } blocks[MAX_BLOCKS];
 static int block_count;
-static uint64_t state;
+static uint64_t state, complaints;
+jmp_buf stopped;
 
 static void require(int holds, const char *what) {
   if (!holds) {
@@ -81,7 +82,17 @@ static void *fill(struct block *block, enum kind kind) {
   return block->data;
 }
 
-void begin(unsigned seed) { state = seed; }
+void begin(unsigned seed) {
+  state = seed;
+  complaints = 0;
+}
+
+void complain(long subscript) { complaints = complaints * 1099511628211u + subscript + 1; }
+
+void stop(long subscript) {
+  complain(subscript);
+  longjmp(stopped, 1);
+}
 
 void *buffer(size_t bytes, enum kind kind, int writable) {
   struct block *block = fenced(bytes);
@@ -127,7 +138,7 @@ static uint64_t hash(struct block *block) {
 
 void finish(const char *label, int error, long limit) {
   size_t page = sysconf(_SC_PAGESIZE);
-  printf("%s errno=%d limit=%ld", label, error, limit);
+  printf("%s errno=%d limit=%ld checks=%llx", label, error, limit, (unsigned long long)complaints);
   for (struct block *block = blocks; block < blocks + block_count; block++) {
     if (block->hashed) printf(" %016llx", (unsigned long long)hash(block));
     if (block->pages) {

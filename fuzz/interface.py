@@ -1,7 +1,7 @@
 """How a kernel receives its sizes and arrays; shared by its definition and its caller."""
 
 from .extents import fixed_shapes
-from .kernel import SIZES, Array, Kernel, Layout, Lower, Passing
+from .kernel import SIZES, Array, Check, Kernel, Layout, Lower, Passing, walk
 
 
 def record_type(element: str) -> str:
@@ -34,6 +34,8 @@ class Interface:
         self.fixed = fixed_shapes(kernel)
         self.numbers = [*SIZES]
         self.numbers += [x for array in kernel.arrays for x in dimension_names(array).values() if x not in SIZES]
+        self.checks = {node.length: node for node in walk(kernel.body) if isinstance(node, Check)}
+        self.numbers += self.checks
         self.arrays = [array for array in kernel.arrays if not array.local]
 
     def place(self, name: str) -> str:

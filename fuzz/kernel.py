@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from enum import Enum, auto
-from typing import Any
+from typing import Any, get_args
 
 from .index import Index
 
@@ -25,6 +25,14 @@ class Passing(Enum):
     ARGUMENTS = auto()
     STRUCT = auto()
     GLOBALS = auto()
+
+
+class Reaction(Enum):
+    """What a failed bounds check does."""
+
+    STOP = "stop({});"
+    LEAVE = "goto done;"
+    COMPLAIN = "complain({});"
 
 
 @dataclass(frozen=True)
@@ -116,6 +124,7 @@ class Loop:
     step: int = 1
     inclusive: bool = False  # Spell the test with <=.
     pointers: bool = False  # Walk contiguous accesses by pointer induction.
+    pragma: str = ""
 
 
 @dataclass(frozen=True)
@@ -150,6 +159,20 @@ class Exit:
 
 
 @dataclass(frozen=True)
+class Check:
+    """Tests a subscript against a length. Some calls understate that, so the access itself is always safe."""
+
+    access: Access
+    dimension: int
+    reaction: Reaction
+    signed: bool  # Two signed comparisons, not one unsigned.
+
+    @property
+    def length(self) -> str:
+        return f"{self.access.array}_length{self.dimension}"
+
+
+@dataclass(frozen=True)
 class Lower:
     """Lowers `*limit`, which in some calls is the size n itself."""
 
@@ -164,9 +187,10 @@ class Swap:
 
 Value = Access | Scalar | Constant | Convert | Binary | Call | Select
 Test = AffineTest | DataTest
-Statement = Assign | Loop | If | Within | Bulk | Exit | Lower | Swap
+Statement = Assign | Loop | If | Within | Bulk | Exit | Check | Lower | Swap
 Node = Value | Test | Statement
 Block = tuple[Statement, ...]
+NODE_TYPES = frozenset(get_args(Node))
 
 
 @dataclass(frozen=True)
@@ -179,6 +203,7 @@ class Case:
     overrun: int = 0  # Flat rows are this much shorter than the subscripts need.
     repeat_rows: bool = False
     limit_is_size: bool = False
+    shortfall: int = 0  # Checked lengths are this much less than the subscripts need.
 
 
 @dataclass(frozen=True)
@@ -193,6 +218,7 @@ class Kernel:
     arrays: tuple[Array, ...]
     body: Block
     cases: tuple[Case, ...] = ()
+    recipe: tuple[str, ...] = ()  # A loop's position, then steps.
 
     @property
     def unsigned(self) -> bool:
@@ -220,16 +246,16 @@ class Kernel:
         return replace(self, arrays=tuple(array for array in self.arrays if array.name in used))
 
 
-def children(node: Node) -> Iterator[Node]:
-    for field in fields(node):
-        value = getattr(node, field.name)
-        yield from (child for child in (value if isinstance(value, tuple) else (value,)) if isinstance(child, Node))
+def children(node: Node) -> list[Node]:
+    values = vars(node).values()
+    return [x for value in values for x in (value if type(value) is tuple else (value,)) if type(x) in NODE_TYPES]
 
 
 def walk(nodes: tuple[Node, ...]) -> Iterator[Node]:
-    for node in nodes:
-        yield node
-        yield from walk(tuple(children(node)))
+    pending = list(reversed(nodes))
+    while pending:
+        yield (node := pending.pop())
+        pending += reversed(children(node))
 
 
 def substitute(block: Block, old: Node, new: tuple[Node, ...]) -> Block:

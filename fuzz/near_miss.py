@@ -51,4 +51,5 @@ def _change_loop(b: Builder, loop: Loop) -> Node:
         case 3 if targets:
             # The partial result escapes, so it can no longer live in a register or be reordered.
             return replace(loop, body=(*loop.body, Assign(Scalar("seen"), "+=", b.rng.choice(targets))))
-    return replace(loop, body=(*loop.body, Exit(test, b.pick("break", "goto done"))))
+    leave = Exit(test, b.pick("break", "goto done", "return", "continue"))
+    return replace(loop, body=b.pick((*loop.body, leave), (leave, *loop.body)))

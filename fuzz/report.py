@@ -1,7 +1,9 @@
 """Tallies how much of the generated code the plugin took on: agreement on untouched code proves nothing."""
 
+import json
 from collections import Counter
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from .generate import Program
 from .trial import Outcome
@@ -16,18 +18,35 @@ def _share(part: int, whole: int) -> float:
 @dataclass
 class Tally:
     programs: int = 0
-    faulty: int = 0
     traced: int = 0
     optimized: int = 0
     fallback: int = 0
     kernels: Counter[str] = field(default_factory=Counter)
     transformed: Counter[str] = field(default_factory=Counter)
     reasons: Counter[str] = field(default_factory=Counter)
+    faults: Counter[str] = field(default_factory=Counter)
+    plugins: Counter[str] = field(default_factory=Counter)  # Programs, by the hash of the plugin.
 
-    def add(self, program: Program, outcome: Outcome) -> None:
+    @staticmethod
+    def load(path: Path) -> "Tally":
+        tally = Tally()
+        saved = json.loads(path.read_text())
+        for name, empty in vars(tally).items():
+            setattr(tally, name, type(empty)(saved[name]))
+        return tally
+
+    def save(self, path: Path) -> None:
+        # In one step, so that an interrupted campaign keeps its totals.
+        draft = path.with_name(path.name + ".new")
+        draft.write_text(json.dumps(vars(self), indent=1))
+        draft.replace(path)
+
+    def add(self, program: Program, outcome: Outcome, plugin: str) -> None:
         self.programs += 1
+        self.plugins[plugin] += 1
         if outcome.fault:
-            self.faulty += 1
+            self.faults[outcome.fault.kind] += 1
+        if not outcome.agreed:
             return
         for kernel in program.kernels:
             family = "two nests" if "+" in kernel.family else kernel.family.removeprefix("near miss of ")
@@ -38,6 +57,10 @@ class Tally:
             self.optimized += len(outcome.optimized)
             self.fallback += len(outcome.fallback)
         self.reasons.update(reason for _, reason in sorted(outcome.reasons))
+
+    @property
+    def faulty(self) -> int:
+        return self.faults.total()
 
     @property
     def transformed_share(self) -> float:
@@ -54,6 +77,8 @@ class Tally:
             f"ran the optimized path: {self.optimized_share:.0%} of {self.traced} traced kernels",
             f"ran the fallback: {_share(self.fallback, self.traced):.0%}",
         ]
+        lines += [f"plugin {name}: {count} programs" for name, count in self.plugins.items()]
+        lines += [f"{kind}: {count} programs" for kind, count in self.faults.items()]
         if self.reasons:
             lines.append("commonest missed remarks, in kernels:")
             lines += [f"{count:6} {reason}" for reason, count in self.reasons.most_common(SHOWN_REASONS)]

@@ -49,8 +49,10 @@ def _simpler(node: Node) -> Iterator[tuple[Node, ...]]:
             # The safety proof refuses this if the body still uses the counter.
             if not any(isinstance(inner, Exit) for inner in walk(node.body)):
                 yield node.body
+            if node.pragma:
+                yield (replace(node, pragma=""),)
             if (node.step, node.inclusive, node.pointers) != (1, False, False):
-                yield (Loop(node.counter, node.low, node.high, node.body),)
+                yield (Loop(node.counter, node.low, node.high, node.body, pragma=node.pragma),)
             yield from ((replace(node, low=low),) for low in _simpler_index(node.low))
             yield from ((replace(node, high=high),) for high in _simpler_index(node.high))
         case If():
@@ -99,6 +101,8 @@ def _plainer_kernel(kernel: Kernel) -> Iterator[Kernel]:
         replace(kernel, arrays=tuple(replace(array, cleared=True) for array in kernel.arrays)),
         replace(kernel, counter_type="int", size_type="int"),
         replace(kernel, restrict=False),
+        replace(kernel, recipe=()),
+        *(replace(kernel, recipe=kernel.recipe[:n] + kernel.recipe[n + 1 :]) for n in range(1, len(kernel.recipe))),
         replace(kernel, cases=tuple(replace(x, overlap=None, overrun=0, repeat_rows=False) for x in kernel.cases)),
     ]
     if not kernel.has(Lower):

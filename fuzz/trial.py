@@ -1,13 +1,11 @@
 """Builds one program both ways, runs both, and judges the outcome."""
 
-import os
+import json
 import re
-import resource
 import shlex
 import shutil
-import signal
 import subprocess
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from pathlib import Path
 
@@ -15,12 +13,24 @@ from .emit_driver import emit_driver
 from .emit_kernel import HEADER, emit_kernel
 from .generate import Program
 from .interface import prelude
+from .kernel import Kernel
+from .process import (
+    ADDED_LIMIT_S,
+    COMPILE_LIMIT_S,
+    RUN_LIMIT_S,
+    Fault,
+    Faulty,
+    Finished,
+    check_memory,
+    check_remarks,
+    check_time,
+    run,
+)
+from .settings import libraries
 
 COMPILER = "clang-22"
-COMPILE_LIMIT_S = 120
-RUN_LIMIT_S = 30
-SLOWDOWN_LIMIT_S = 5
 SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+TIME_TRACE = ("-ftime-trace=times.json", "-ftime-trace-granularity=2000")
 HARNESS = Path(__file__).with_name("harness.c")
 REMARK = re.compile(r"^(?:\S*kernels\.c:(\d+):\d+: )?.*?remark: (.*) \[-R(pass|pass-missed)=polly", re.MULTILINE)
 
@@ -33,54 +43,15 @@ class Setup:
     harness: Path  # Compiled once per run.
 
 
-@dataclass(frozen=True)
-class Fault:
-    kind: str
-    detail: str
-
-
 @dataclass
 class Outcome:
     fault: Fault | None = None
+    culprit: Program | None = None  # The part of the program that has the fault, if that is known.
+    agreed: bool = False  # Also true of a slow compile.
     transformed: set[str] = field(default_factory=set)
     optimized: set[str] = field(default_factory=set)
     fallback: set[str] = field(default_factory=set)
     reasons: set[tuple[str, str]] = field(default_factory=set)
-
-
-@dataclass(frozen=True)
-class _Finished:
-    stdout: str
-    stderr: str
-    cpu_s: float
-
-
-class _Faulty(Exception):
-    def __init__(self, kind: str, detail: str) -> None:
-        self.fault = Fault(kind, detail)
-
-
-def _cpu_s() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-def _run(command: list[str], folder: Path, limit_s: int, what: str) -> _Finished:
-    # Processor time, not the clock, so that a busy machine does not look like a slow compile.
-    start = _cpu_s()
-    # Without this, a crashing clang leaves reproducers in the system's temporary folder.
-    environment = os.environ | {"TMPDIR": str(folder), "ASAN_OPTIONS": "detect_leaks=0"}
-    try:
-        done = subprocess.run(
-            command, cwd=folder, env=environment, capture_output=True, errors="replace", timeout=limit_s, check=False
-        )
-    except subprocess.TimeoutExpired:
-        raise _Faulty(f"{what} timed out", f"no end after {limit_s} s") from None
-    if done.returncode:
-        ending = signal.strsignal(-done.returncode) if done.returncode < 0 else f"status {done.returncode}"
-        said = [line for line in done.stderr.splitlines() if not re.match(r"polly: (opt|fall)|.*remark: ", line)]
-        raise _Faulty(f"{what} failed", "\n".join([str(ending), *said[:12]]))
-    return _Finished(done.stdout, done.stderr, _cpu_s() - start)
 
 
 def _harness_command(source: str, binary: str) -> list[str]:
@@ -96,7 +67,8 @@ def _commands(program: Program, setup: Setup, harness: str) -> list[list[str]]:
     common = [COMPILER, "-w", *program.flags, "-fverify-intermediate-code", "kernels.c", "main.o", "-lm"]
     if setup.plugin:
         subject = [harness, f"-fpass-plugin={setup.plugin}", "-Rpass=polly", "-Rpass-missed=polly"]
-        subject += [word for option in program.options for word in ("-mllvm", option)]
+        subject += [word for option in (*program.options, "-polly-recipes=recipes") for word in ("-mllvm", option)]
+        subject += [*libraries(program.options), *TIME_TRACE]
     else:
         # From source, so that the harness poisons the unfenced end of each buffer.
         subject = [HARNESS.name, "-O0", "-fno-wrapv", "-ftrivial-auto-var-init=pattern", *SANITIZERS]
@@ -117,6 +89,8 @@ def _write_sources(program: Program, folder: Path) -> list[str]:
         owners += [kernel.name] * text.count("\n")
     (folder / "kernels.c").write_text(source)
     (folder / "main.c").write_text(emit_driver(program.kernels, "-fno-math-errno" not in program.flags))
+    recipes = (f"{k.name} {k.recipe[0]}: {' '.join(k.recipe[1:])}\n" for k in program.kernels if k.recipe[1:])
+    (folder / "recipes").write_text("polly-recipes 1\n" + "".join(recipes))
     shutil.copy(HARNESS.with_suffix(".h"), folder)
     shutil.copy(HARNESS, folder)
     return owners
@@ -124,8 +98,6 @@ def _write_sources(program: Program, folder: Path) -> list[str]:
 
 def _read_remarks(diagnostics: str, owners: list[str], outcome: Outcome) -> None:
     for line, message, group in REMARK.findall(diagnostics):
-        if "internal error" in message:
-            raise _Faulty("internal error", message)
         if kernel := owners[int(line or 0)]:
             if group == "pass":
                 outcome.transformed.add(kernel)
@@ -134,29 +106,61 @@ def _read_remarks(diagnostics: str, owners: list[str], outcome: Outcome) -> None
                 outcome.reasons.add((kernel, re.sub(r"`[^`]*`|(?<!\w)'[^']*'|\d+", "_", message)))
 
 
+def _suspects(program: Program, build: Finished, folder: Path) -> list[Kernel]:
+    """The kernels that may have taken too long. The trace has clock times, so it only tells their shares."""
+    events = json.loads((folder / "times.json").read_text())["traceEvents"]
+
+    def seconds(kernel: Kernel) -> float:
+        spans = [(e["ts"], e["ts"] + e["dur"]) for e in events if e["ph"] == "X" and _subject(e) == kernel.name]
+        total = end = 0
+        # Passes nest, and must count once.
+        for start, stop in sorted(spans):
+            total += max(stop - max(start, end), 0)
+            end = max(end, stop)
+        return total / 1e6 * build.cpu_s / build.clock_s
+
+    return [kernel for kernel in program.kernels if seconds(kernel) > ADDED_LIMIT_S]
+
+
+def _subject(event: dict[str, dict[str, str]]) -> str:
+    return event.get("args", {}).get("detail", "")
+
+
 def _judge(program: Program, setup: Setup, folder: Path, outcome: Outcome) -> None:
     owners = _write_sources(program, folder)
     driver, plain, subject = _commands(program, setup, str(setup.harness))
-    _run(driver, folder, COMPILE_LIMIT_S, "driver compile")
-    plain_build = _run(plain, folder, COMPILE_LIMIT_S, "plain compile")
-    expected = _run(["./plain"], folder, RUN_LIMIT_S, "plain run")
-    build = _run(subject, folder, COMPILE_LIMIT_S, "compile")
+    run(driver, folder, COMPILE_LIMIT_S, "driver compile")
+    plain_build = run(plain, folder, COMPILE_LIMIT_S, "plain compile")
+    expected = run(["./plain"], folder, RUN_LIMIT_S, "plain run")
+    build = run(subject, folder, COMPILE_LIMIT_S, "compile")
+    check_remarks(build)
     _read_remarks(build.stderr, owners, outcome)
-    actual = _run(["./subject"], folder, RUN_LIMIT_S, "run")
+    actual = run(["./subject"], folder, RUN_LIMIT_S, "run")
     outcome.optimized = set(re.findall(r"^polly: optimized (\S+)$", actual.stderr, re.MULTILINE))
     outcome.fallback = set(re.findall(r"^polly: fallback (\S+)$", actual.stderr, re.MULTILINE))
     for before, after in zip_longest(expected.stdout.splitlines(), actual.stdout.splitlines()):
         if before != after:
-            raise _Faulty("different output", f"plain:   {before}\nsubject: {after}")
-    if build.cpu_s > plain_build.cpu_s + SLOWDOWN_LIMIT_S:
-        raise _Faulty("slow compile", f"{build.cpu_s:.1f} s against {plain_build.cpu_s:.1f} s")
+            raise Faulty("different output", f"plain:   {before}\nsubject: {after}")
+    outcome.agreed = True
+    if not setup.plugin:
+        return
+    check_memory(plain_build, build)
+    if len(program.kernels) == 1:
+        check_time(plain_build, build)
+        return
+    # The limit is for one function, so a suspect is measured alone.
+    for kernel in _suspects(program, build, folder):
+        alone = replace(program, kernels=(kernel,))
+        if fault := trial(alone, setup, folder).fault:
+            outcome.fault, outcome.culprit = fault, alone
+            return
 
 
 def trial(program: Program, setup: Setup, folder: Path) -> Outcome:
     outcome = Outcome()
     try:
         _judge(program, setup, folder, outcome)
-    except _Faulty as faulty:
+    except Faulty as faulty:
         outcome.fault = faulty.fault
     return outcome
 

@@ -4,24 +4,17 @@ import argparse
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
+from ..arguments import add_common, require_plugin, share
 from .trial import Broken, Verdict, judge
-
-TARGET = Path(__file__).resolve().parents[2] / "target"
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python3 -m fuzz.chains", description=__doc__)
-    parser.add_argument("--seed", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, default=16, help="programs, of six chains each")
-    parser.add_argument("--jobs", type=int, default=2, help="programs at a time")
-    parser.add_argument("--plugin", type=Path, default=TARGET / "release/libpolly_rs.so")
-    parser.add_argument("--output", type=Path, default=TARGET / "chains", help="where faulty programs are kept")
-    parser.add_argument("--min-met", type=float, default=0, help="fail if a smaller share of chains is carried out")
+    add_common(parser, count=16, output="chains")
+    parser.add_argument("--min-met", type=share, default=0, help="fail if a smaller share of chains is carried out")
     args = parser.parse_args()
-    if not args.plugin.is_file():
-        parser.error(f"no plugin at {args.plugin}: run `cargo build --release`")
+    require_plugin(parser, args.plugin)
 
     def one(seed: int) -> Verdict:
         folder = args.output.resolve() / f"seed-{seed}"
