@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use polly_llvm::{Analyses, Function, Level, PassBuilder, Position, Remark, RemarkKind};
-use polly_polyhedral::Options;
+use polly_polyhedral::{Allowance, Options};
 use polly_polyhedral::options::Prints;
 use polly_transforms::nests::{self, Goal};
 use polly_transforms::value_opt::{self, Effort};
@@ -126,6 +126,7 @@ fn guarded((name, body): Pass, options: Rc<Options>) -> impl Fn(Function, Analys
         if !selection::is_selected(function, &options) {
             return false;
         }
+        let _allowance = Allowance::new(options.function_budget);
         let run =
             || recipes::before(name, function, analyses, &options, level) | body(function, analyses, &options, level);
         panics::catch(run).unwrap_or_else(|message| {

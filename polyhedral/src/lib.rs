@@ -25,4 +25,5 @@ pub use cost::Target;
 pub use error::{Error, Result, phase};
 pub use optimize::{Optimized, Steps, optimize, realize};
 pub use options::{Backend, Fusion, Options, Scheduling, Threading};
+pub use polly_isl::Allowance;
 pub use polynomial::{Polynomial, gcd};

@@ -3,7 +3,7 @@
 use crate::cost::{CostModel, Target};
 use crate::error::phase;
 use crate::model::{Array, Place, Scop, Statement};
-use crate::program::{Plan, Program, SizeTest};
+use crate::program::{Plan, Program, SizeTest, scans};
 use crate::schedule::{self, Style, Tree};
 use crate::{Error, Options, Result, checker, dependences, local_arrays, simplify, storage, summary};
 use indexmap::IndexMap;
@@ -83,6 +83,8 @@ pub fn optimize(source: &Scop, options: &Options, target: Target, steps: Steps) 
 fn attempt(source: &Scop, options: &Options, target: Target, steps: Steps) -> Result<Optimized> {
     let budget = options.schedule_budget;
     let simple = phase("simplification", budget, || simplify::simplify(source, options))?;
+    // The guard needs these. Better to learn now that it cannot have them than after scheduling.
+    phase("simplification", budget, || simple.gathers.iter().try_for_each(|gather| scans::models(&simple, gather).map(drop)))?;
     let mut rewritten = None;
     if steps.remove_dead_code {
         rewritten = unless_over_budget(phase("dead code elimination", budget.div_ceil(5), || {
@@ -214,7 +216,7 @@ fn break_even(before: &Candidate, after: &Candidate) -> Result<Option<SizeTest>>
     let mut scans: Vec<i32> = after.scop.lengths.iter().map(|check| check.counters as i32).collect();
     for gather in &after.scop.gathers {
         scans.extend(
-            crate::program::scans::models(&after.scop, gather)?.iter().map(|scan| scan.statements[0].depth() as i32),
+            scans::models(&after.scop, gather)?.iter().map(|scan| scan.statements[0].depth() as i32),
         );
     }
     let sheds_checks = before.scop.loops.iter().any(|each| each.has_blocking_check);

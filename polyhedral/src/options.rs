@@ -84,6 +84,8 @@ pub struct Options {
     pub schedule_budget: u64,
     /// isl operations allowed for one question to the value analysis.
     pub value_budget: u64,
+    /// isl operations allowed for one pass over a function, in all.
+    pub function_budget: u64,
 }
 
 impl Options {
@@ -272,6 +274,7 @@ impl Default for Options {
             dependence_budget: 500_000,
             schedule_budget: 600_000,
             value_budget: 200_000,
+            function_budget: 800_000,
         }
     }
 }

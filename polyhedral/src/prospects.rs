@@ -2,6 +2,7 @@
 
 use crate::model::{Access, Scop, Statement};
 use crate::{Result, Target};
+use itertools::Itertools;
 use polly_isl::Dim;
 
 /// Whether the innermost loop takes the access to another cache line each time.
@@ -23,17 +24,20 @@ fn jumps(scop: &Scop, statement: &Statement, access: &Access, target: Target) ->
     Ok(false)
 }
 
-/// Without vectors or buffers, a nest can only gain by walking through memory in a better order.
+fn any_jumps<'a>(scop: &Scop, statements: impl Iterator<Item = &'a Statement>, target: Target) -> Result<bool> {
+    let accesses = statements.flat_map(|statement| statement.accesses().map(move |(_, access)| (statement, access)));
+    accesses.map(|(statement, access)| jumps(scop, statement, access, target)).process_results(|mut all| all.any(|jumps| jumps))
+}
+
 pub(crate) fn may_gain(scop: &Scop, target: Target) -> Result<bool> {
-    if target.is_hosted || target.vector_bytes >= 8 {
-        return Ok(true);
+    let in_loops = || scop.statements.iter().filter(|statement| statement.depth() > 0);
+    // Without vectors or buffers, a nest can only gain by walking through memory in a better order.
+    if !target.is_hosted && target.vector_bytes < 8 {
+        return any_jumps(scop, in_loops().filter(|statement| statement.depth() > 1), target);
     }
-    for statement in scop.statements.iter().filter(|statement| statement.depth() > 1) {
-        for (_, access) in statement.accesses() {
-            if jumps(scop, statement, access, target)? {
-                return Ok(true);
-            }
-        }
+    // A single loop can only gain by becoming a vector loop, through arrays that it walks along.
+    if in_loops().all(|statement| statement.depth() == 1) && in_loops().map(|statement| statement.loops[0]).all_equal() {
+        return Ok(!any_jumps(scop, in_loops(), target)?);
     }
-    Ok(false)
+    Ok(true)
 }

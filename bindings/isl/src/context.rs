@@ -64,6 +64,8 @@ impl Drop for Context {
 thread_local! {
     static CONTEXT: Context = Context::new();
     static SPENT: Cell<u64> = const { Cell::new(0) };
+    /// The value of `SPENT` at which every phase that has a budget fails.
+    static DEADLINE: Cell<u64> = const { Cell::new(u64::MAX) };
     static IN_PHASE: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -117,7 +119,8 @@ impl Drop for Phase {
 pub fn with_budget<T, E: From<Error>>(operations: u64, phase: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
     let _outermost = (!IN_PHASE.replace(true)).then(|| {
         let work = i64::try_from(operations.saturating_mul(WORK_PER_OPERATION)).ok().filter(|&work| work > 0);
-        let work = work.unwrap_or(i64::MAX);
+        let allowed = DEADLINE.get().saturating_sub(SPENT.get());
+        let work = work.map_or(i64::MAX, |work| work.min(allowed.try_into().unwrap_or(i64::MAX)));
         // SAFETY: the context is live.
         unsafe {
             polly_isl_limit_work(raw(), work);
@@ -129,6 +132,29 @@ pub fn with_budget<T, E: From<Error>>(operations: u64, phase: impl FnOnce() -> R
     });
     let result = phase();
     pending_error().map_or(result, |error| Err(error.into()))
+}
+
+/// While it lives, all phases together may take only so much. A phase without a budget is exempt.
+pub struct Allowance {
+    outer: u64,
+}
+
+impl Allowance {
+    /// 0 is no limit.
+    pub fn new(operations: u64) -> Allowance {
+        let work = if operations == 0 { u64::MAX } else { operations.saturating_mul(WORK_PER_OPERATION) };
+        Allowance { outer: DEADLINE.replace(SPENT.get().saturating_add(work).min(DEADLINE.get())) }
+    }
+
+    pub fn is_spent() -> bool {
+        SPENT.get() >= DEADLINE.get()
+    }
+}
+
+impl Drop for Allowance {
+    fn drop(&mut self) {
+        DEADLINE.set(self.outer);
+    }
 }
 
 /// The arithmetic of this thread's finished phases, in operations of a budget.
@@ -171,6 +197,15 @@ mod tests {
             assert_eq!([value(x.add(&y)), value(x.sub(&y)), value(x.scale(b))], [a + b, a - b, a * b]);
             assert!(b <= 0 || value(x.scale(b).floor_div(b)) == a && value(x.floor_div(b)) == a.div_euclid(b));
         }
+    }
+
+    #[test]
+    fn phases_share_an_allowance() {
+        let allowance = Allowance::new(2000);
+        let answers: Vec<_> = (0..100).map(|_| with_budget(100_000, hard_question)).collect();
+        assert_eq!((&answers[0], &answers[99]), (&Ok(true), &Err(Error::OverBudget)));
+        drop(allowance);
+        assert_eq!(with_budget(100_000, hard_question), Ok(true));
     }
 
     #[test]

@@ -90,3 +90,16 @@ OPERATION(addmul, 2, !__builtin_mul_overflow(x, y, &y) && is_word(result, &x) &&
 OPERATION(submul, 2, !__builtin_mul_overflow(x, y, &y) && is_word(result, &x) && !__builtin_sub_overflow(x, y, &value))
 OPERATION(gcd, 12, (value = gcd(x, y), 1))
 OPERATION(divexact, 4, y != 0 && (value = x == 0 || y == 1 ? x : x / y, 1))
+
+// Copying is most of what the set operations do, so it is counted too.
+void __gmpz_set(Integer *result, const Integer *a) {
+  long value;
+  spend(1);
+  if (is_word(a, &value) && store(result, value))
+    return;
+  static void (*_Atomic general)(Integer *, const Integer *);
+  if (!general)
+    general = (void (*)(Integer *, const Integer *))dlsym(RTLD_DEFAULT, "__gmpz_set");
+  spend(4);
+  general(result, a);
+}

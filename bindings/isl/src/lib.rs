@@ -16,6 +16,6 @@ mod sets;
 
 pub use affine::{Aff, PwAff, Val};
 pub use ast::{AstBuild, AstExpr, AstNode, AstOp, ExprView, LoopType, NodeView, Schedule};
-pub use context::{Error, Result, spent, version, with_budget};
+pub use context::{Allowance, Error, Result, spent, version, with_budget};
 pub use flow::{Flow, last_writers};
 pub use sets::{BasicSet, Dim, Map, Set};

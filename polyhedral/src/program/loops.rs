@@ -301,8 +301,11 @@ impl<'a> Generator<'a> {
                     }
                     _ => return Err(malformed("loop condition")),
                 };
-                // Loops past the end of the path are isl's own, over instances that share every iteration.
-                let scheduled = path.get(depth).ok_or_else(|| malformed("extra loop"))?;
+                // Loops past the end of the path are isl's own, over a counter that the others determine.
+                let Some(scheduled) = path.get(depth) else {
+                    let plain = For::new(depth, (expr(init)?, last), self.convert(body, path)?);
+                    return Ok(For { step, is_remainder: true, ..plain }.into());
+                };
                 let scop = self.plan.scop;
                 let sources = scheduled
                     .rows

@@ -14,7 +14,7 @@ use polly_analysis::model::Model;
 use polly_analysis::rejection::{Reason, Rejection};
 use polly_analysis::target;
 use polly_llvm::{Analyses, Block, Function, Location, Scratch};
-use polly_polyhedral::{Error, Optimized, Options, Steps};
+use polly_polyhedral::{Allowance, Error, Optimized, Options, Steps};
 use remarks::Remarks;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -147,7 +147,7 @@ fn optimize_all(
     let (mut generated, mut over_budget) = (Vec::new(), 0);
     while let Some(candidate) = search.next_candidate() {
         log::debug!("{}: nest at line {:?}", scratch.original().name(), candidate.location.map(Location::line));
-        if over_budget == MAX_OVER_BUDGET {
+        if over_budget == MAX_OVER_BUDGET || Allowance::is_spent() {
             remarks.rejected(candidate.location, &[Error::OverBudget("this function").into()]);
             continue;
         }

@@ -55,7 +55,8 @@ impl ClosedForm {
         let is_pointer = matches!(phi.ty().kind(), TypeKind::Pointer { .. });
         let base = is_pointer.then(|| queries.base(phi.value()));
         let signs: &[Sign] = if is_pointer { &[Sign::Unsigned] } else { &[Sign::Signed, Sign::Unsigned] };
-        let forms = signs.iter().filter_map(|&sign| queries.value(Scope::Loop(of.header()), phi.value(), at, sign));
+        let forms = signs.iter().map_while(|&sign| queries.value(Scope::Loop(of.header()), phi.value(), at, sign));
+        let forms = forms.take_while_inclusive(|expression| expression.parts().len() > MAX_SIZE / 2);
         let expression = forms.min_by_key(|expression| expression.parts().len())?;
         let is_computable =
             expression.parts().iter().all(|part| !matches!(part, Expression::Value(value, _) if !is_ready(*value)));

@@ -27,7 +27,7 @@ fn tests_before(block: Block) -> Vec<Option<(Inst, bool)>> {
 }
 
 /// The first call with effects, if entering `block` is sure to lead to it.
-fn first_call(block: Block) -> Option<Inst> {
+pub(super) fn first_call(block: Block) -> Option<Inst> {
     let is_call = |inst: &Inst| matches!(inst.opcode(), Opcode::Call | Opcode::Invoke) && inst.may_have_side_effects();
     let is_marker = |inst: &Inst| inst.will_return() && inst.intrinsic_name().is_some();
     let stops = |inst: &Inst| (is_call(inst) && !is_marker(inst)) || inst.may_throw() || !inst.will_return();
@@ -40,6 +40,7 @@ pub fn mark(function: Function, analyses: Analyses, options: &Options) {
         return;
     }
     registered::configure(options);
+    let _allowance = Effort::Frugal.allowance(options);
     let queries = analyses.get::<ValueAnalysis>(function);
     let mut planner = Planner::new(function, analyses, &queries, Effort::Frugal);
     for block in function.blocks() {
@@ -59,7 +60,8 @@ pub fn mark(function: Function, analyses: Analyses, options: &Options) {
 
 /// Turns the branches away from the marked calls. Returns whether there were any.
 pub(super) fn remove(function: Function, remarks: &mut Vec<Remark>) -> bool {
-    let is_dead = |&block: &Block| first_call(block).is_some_and(|call| call.metadata(MARK).is_some());
+    let is_marked = |call: Inst| call.metadata(MARK).is_some();
+    let is_dead = |&block: &Block| first_call(block).is_some_and(is_marked);
     let tests = function.blocks().into_iter().filter(is_dead).flat_map(tests_before).flatten().collect_vec();
     for &(branch, outcome) in &tests {
         let location = branch.operand(0).as_inst().and_then(Inst::location).filter(|at| at.line() != 0);

@@ -45,13 +45,16 @@ fn is_countable(value: Value, of: Loop, queries: &Queries) -> bool {
 
 /// A test without isl, on loops in any form.
 fn is_promising(of: Loop, queries: &Queries, effort: Effort) -> bool {
+    if effort != Effort::Thorough && has_effects(of) {
+        return false;
+    }
     let is_free = |each: Loop| !is_protected(each) && Attributes::of(each).next_request().is_none();
     let results = || {
         instructions(of).map(Inst::value).filter(|value| value.users().iter().any(|user| !of.contains(user.block())))
     };
     let is_countable = |value| is_countable(value, of, queries);
     let can_go = || {
-        let mut tests = of.latches().into_iter().filter_map(|latch| latch.terminator()?.condition());
+        let mut tests = of.blocks().into_iter().filter_map(|block| block.terminator()?.condition());
         !has_effects(of) && results().all(is_countable) && (effort == Effort::Thorough || tests.all(is_countable))
     };
     (can_go() || (effort == Effort::Thorough && results().any(is_countable))) && of.nest().into_iter().all(is_free)
@@ -60,7 +63,8 @@ fn is_promising(of: Loop, queries: &Queries, effort: Effort) -> bool {
 fn plan(of: Loop, queries: &Queries, effort: Effort) -> Option<Edit> {
     let (exits, entry) = (exits(of), preheader(of)?);
     let phis = exits.iter().flat_map(|exit| exit.phis()).collect_vec();
-    let forms = phis.iter().filter_map(|&phi| Some((phi, ClosedForm::of(phi, of, queries)?))).collect_vec();
+    let forms = phis.iter().map(|&phi| Some((phi, ClosedForm::of(phi, of, queries)?)));
+    let forms: Vec<_> = if effort == Effort::Thorough { forms.flatten().collect() } else { forms.collect::<Option<_>>()? };
     let growth: usize = forms.iter().map(|(_, form)| form.size()).sum();
     let can_go = matches!(exits[..], [exit] if !exit.is_eh_pad() && exit.predecessors().into_iter().all(|from| of.contains(from)))
         && forms.len() == phis.len()

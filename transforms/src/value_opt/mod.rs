@@ -21,7 +21,7 @@ use crate::canonical;
 use polly_analysis::loop_metadata::Attributes;
 use polly_analysis::registered::{self, ValueAnalysis};
 use polly_llvm::{Analyses, Function, Location, Loop, Remark, RemarkKind, Scratch};
-use polly_polyhedral::Options;
+use polly_polyhedral::{Allowance, Options};
 
 /// A removed test can leave a loop without effect, or decide another test.
 const MAX_ROUNDS: usize = 3;
@@ -35,6 +35,13 @@ pub enum Effort {
     Frugal,
     /// Of that, only what cannot add code.
     Shrinking,
+}
+
+impl Effort {
+    /// Under `-polly`, most of a function's budget is kept for its nests.
+    fn allowance(self, options: &Options) -> Allowance {
+        Allowance::new(if self == Effort::Thorough { 0 } else { options.function_budget.div_ceil(16) })
+    }
 }
 
 fn remark(kind: RemarkKind, name: &'static str, location: Option<Location>, message: impl Into<String>) -> Remark {
@@ -57,6 +64,7 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, effort: Ef
         return false;
     }
     registered::configure(options);
+    let _allowance = effort.allowance(options);
     let is_raw = may_be_raw && function.has_promotable_allocas();
     let scratch = is_raw.then(|| Scratch::new(function, analyses)).flatten();
     let worked_on = scratch.as_ref().map_or(function, Scratch::function);

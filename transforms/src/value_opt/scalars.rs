@@ -1,5 +1,6 @@
 //! Edits of single instructions: those that are constant, equal an earlier value, never wrap or are never negative.
 
+use super::dead_calls::first_call;
 use super::{Effort, is_protected, remark};
 use itertools::Itertools;
 use polly_analysis::exact::{Queries, Sample, Scope, Sign};
@@ -11,8 +12,9 @@ use polly_llvm::{Analyses, Block, Builder, Function, Inst, Opcode, Remark, Remar
 /// In one function: the questions that may be put to isl, and those that a thorough run lets exceed the budget.
 const MAX_QUESTIONS: usize = 200;
 const MAX_FAILURES: usize = 4;
-/// Where samples rarely get to, isl rarely finds anything.
-const LEAST_SAMPLES: usize = 2;
+/// Where samples rarely get to, isl rarely finds anything. A check is likelier to be redundant than other code.
+const LEAST_SAMPLES: usize = 12;
+const LEAST_SAMPLES_OF_CHECK: usize = 2;
 /// Earlier values that an instruction is compared with, and instructions searched for them.
 const MAX_RIVALS: usize = 6;
 const MAX_SEARCHED: usize = 64;
@@ -43,6 +45,12 @@ pub(super) struct Planner<'a> {
 
 fn is_truth(inst: Inst) -> bool {
     inst.ty().kind() == TypeKind::Int(1)
+}
+
+/// Whether the test looks like a check: it decides about a call, directly or with other tests.
+fn guards_call(test: Inst) -> bool {
+    let users = reachable([test], |inst| if is_truth(inst) { inst.value().users() } else { Vec::new() });
+    users.into_iter().flat_map(Inst::successors).any(|block| is_cold(block, 4) || first_call(block).is_some())
 }
 
 pub(super) fn plan(function: Function, analyses: Analyses, queries: &Queries, effort: Effort) -> Plan {
@@ -86,7 +94,7 @@ impl<'a> Planner<'a> {
             Err(None) => None,
             Err(Some(_)) => return None,
         };
-        (self.are_enough(count) && self.may_fold(test, expected)).then_some(())?;
+        (self.are_enough(count, guards_call(test)) && self.may_fold(test, expected)).then_some(())?;
         log::debug!("asking about {test}");
         self.questions += 1;
         self.queries.holds(Scope::Function, value, at)
@@ -121,14 +129,14 @@ impl<'a> Planner<'a> {
     }
 
     /// Whether so many samples in favour make a question worth its cost.
-    fn are_enough(&self, samples: usize) -> bool {
-        self.effort == Effort::Thorough || samples >= LEAST_SAMPLES
+    fn are_enough(&self, samples: usize, is_check: bool) -> bool {
+        self.effort == Effort::Thorough || samples >= if is_check { LEAST_SAMPLES_OF_CHECK } else { LEAST_SAMPLES }
     }
 
     fn is_borne_out(&self, values: &[Value], at: Block, holds: impl Fn(&mut Sample) -> bool) -> bool {
         let count =
             self.queries.samples(values, at).try_fold(0, |count, mut sample| holds(&mut sample).then_some(count + 1));
-        count.is_some_and(|count| self.are_enough(count))
+        count.is_some_and(|count| self.are_enough(count, false))
     }
 
     fn replacement(&mut self, inst: Inst) -> Option<Edit> {
@@ -153,7 +161,7 @@ impl<'a> Planner<'a> {
                 return None;
             }
         }
-        (count > 0 && self.are_enough(count)).then_some(())?;
+        (count > 0 && self.are_enough(count, false)).then_some(())?;
         let constant = if let [only] = constants[..] { Some(inst.ty().const_wide_int(only)) } else { None };
         constant.into_iter().chain(rivals).find_map(|by| {
             log::debug!("asking whether {inst} is {by}");
