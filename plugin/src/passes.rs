@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use polly_llvm::{Analyses, Function, Level, PassBuilder, Position, Remark, RemarkKind};
-use polly_polyhedral::{Allowance, Options};
 use polly_polyhedral::options::Prints;
+use polly_polyhedral::{Allowance, Options};
 use polly_transforms::nests::{self, Goal};
 use polly_transforms::value_opt::{self, Effort};
 use polly_transforms::{addresses, inline, requests};

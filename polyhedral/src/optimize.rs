@@ -84,7 +84,9 @@ fn attempt(source: &Scop, options: &Options, target: Target, steps: Steps) -> Re
     let budget = options.schedule_budget;
     let simple = phase("simplification", budget, || simplify::simplify(source, options))?;
     // The guard needs these. Better to learn now that it cannot have them than after scheduling.
-    phase("simplification", budget, || simple.gathers.iter().try_for_each(|gather| scans::models(&simple, gather).map(drop)))?;
+    phase("simplification", budget, || {
+        simple.gathers.iter().try_for_each(|gather| scans::models(&simple, gather).map(drop))
+    })?;
     let mut rewritten = None;
     if steps.remove_dead_code {
         rewritten = unless_over_budget(phase("dead code elimination", budget.div_ceil(5), || {
@@ -215,9 +217,7 @@ fn break_even(before: &Candidate, after: &Candidate) -> Result<Option<SizeTest>>
         after.scop.arrays.iter().filter(|array| array.layout().is_some_and(|layout| layout.has_rows())).count();
     let mut scans: Vec<i32> = after.scop.lengths.iter().map(|check| check.counters as i32).collect();
     for gather in &after.scop.gathers {
-        scans.extend(
-            scans::models(&after.scop, gather)?.iter().map(|scan| scan.statements[0].depth() as i32),
-        );
+        scans.extend(scans::models(&after.scop, gather)?.iter().map(|scan| scan.statements[0].depth() as i32));
     }
     let sheds_checks = before.scop.loops.iter().any(|each| each.has_blocking_check);
     let gain = |size: f64| {

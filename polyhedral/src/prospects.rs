@@ -26,7 +26,9 @@ fn jumps(scop: &Scop, statement: &Statement, access: &Access, target: Target) ->
 
 fn any_jumps<'a>(scop: &Scop, statements: impl Iterator<Item = &'a Statement>, target: Target) -> Result<bool> {
     let accesses = statements.flat_map(|statement| statement.accesses().map(move |(_, access)| (statement, access)));
-    accesses.map(|(statement, access)| jumps(scop, statement, access, target)).process_results(|mut all| all.any(|jumps| jumps))
+    accesses
+        .map(|(statement, access)| jumps(scop, statement, access, target))
+        .process_results(|mut all| all.any(|jumps| jumps))
 }
 
 pub(crate) fn may_gain(scop: &Scop, target: Target) -> Result<bool> {
@@ -36,7 +38,8 @@ pub(crate) fn may_gain(scop: &Scop, target: Target) -> Result<bool> {
         return any_jumps(scop, in_loops().filter(|statement| statement.depth() > 1), target);
     }
     // A single loop can only gain by becoming a vector loop, through arrays that it walks along.
-    if in_loops().all(|statement| statement.depth() == 1) && in_loops().map(|statement| statement.loops[0]).all_equal() {
+    if in_loops().all(|statement| statement.depth() == 1) && in_loops().map(|statement| statement.loops[0]).all_equal()
+    {
         return Ok(!any_jumps(scop, in_loops(), target)?);
     }
     Ok(true)

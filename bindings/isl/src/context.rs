@@ -18,7 +18,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 const ON_ERROR_CONTINUE: c_int = 1;
 /// The units of arithmetic that come with each operation of a budget: see integers.c.
-const WORK_PER_OPERATION: u64 = 40;
+const WORK_PER_OPERATION: u64 = 64;
 const ERROR_NONE: c_int = 0;
 const ERROR_QUOTA: c_int = 6;
 

@@ -64,7 +64,8 @@ fn plan(of: Loop, queries: &Queries, effort: Effort) -> Option<Edit> {
     let (exits, entry) = (exits(of), preheader(of)?);
     let phis = exits.iter().flat_map(|exit| exit.phis()).collect_vec();
     let forms = phis.iter().map(|&phi| Some((phi, ClosedForm::of(phi, of, queries)?)));
-    let forms: Vec<_> = if effort == Effort::Thorough { forms.flatten().collect() } else { forms.collect::<Option<_>>()? };
+    let forms: Vec<_> =
+        if effort == Effort::Thorough { forms.flatten().collect() } else { forms.collect::<Option<_>>()? };
     let growth: usize = forms.iter().map(|(_, form)| form.size()).sum();
     let can_go = matches!(exits[..], [exit] if !exit.is_eh_pad() && exit.predecessors().into_iter().all(|from| of.contains(from)))
         && forms.len() == phis.len()
