@@ -43,10 +43,6 @@ pub struct Search<'a> {
     waiting: Vec<Candidate>,
 }
 
-fn instructions(of: Loop) -> impl Iterator<Item = Inst> {
-    of.blocks().into_iter().flat_map(Block::instructions)
-}
-
 fn depth(of: Loop) -> usize {
     1 + of.sub_loops().into_iter().map(depth).max().unwrap_or(0)
 }
@@ -55,7 +51,10 @@ fn depth(of: Loop) -> usize {
 fn reloads(of: Loop) -> bool {
     let is_fixed = |value: Value| value.as_inst().is_none_or(|inst| !of.contains(inst.block()));
     let is_index = |load: &Inst| matches!(load.ty().kind(), TypeKind::Int(32 | 64) | TypeKind::Pointer { .. });
-    instructions(of).filter(|inst| inst.opcode() == Opcode::Load).filter(is_index).any(|load| is_fixed(load.operand(0)))
+    of.instructions()
+        .filter(|inst| inst.opcode() == Opcode::Load)
+        .filter(is_index)
+        .any(|load| is_fixed(load.operand(0)))
 }
 
 /// Whether heuristics must keep away: the loop is done, or the user has said what is to happen to it.
@@ -80,8 +79,8 @@ fn is_promising(of: Loop, options: &Options) -> bool {
     // A single loop gains only by becoming a vector loop.
     let has_vectors = || !is_kernel_code(of.header().function());
     depth(of) > 1
-        || (has_vectors() && (reloads(of) || has_blocking_check(of) || instructions(of).any(is_block_copy)))
-        || instructions(of).count() as u64 >= options.lone_loop_size
+        || (has_vectors() && (reloads(of) || has_blocking_check(of) || of.instructions().any(is_block_copy)))
+        || of.instructions().count() as u64 >= options.lone_loop_size
 }
 
 /// Whether the function has anything that [`Search`] could take up, once its loops are in canonical form.
@@ -96,7 +95,7 @@ pub fn has_candidates(function: Function, analyses: Analyses, options: &Options,
 
 /// The objects that the loop accesses, or only those that it stores to.
 fn objects(of: Loop, only_stored: bool) -> Vec<Value> {
-    let accesses = instructions(of).filter(|inst| !only_stored || inst.opcode() == Opcode::Store);
+    let accesses = of.instructions().filter(|inst| !only_stored || inst.opcode() == Opcode::Store);
     // Pointers that are loaded in each loop anew are told apart by where they come from.
     let origin = |pointer: Value| {
         let object = pointer.underlying_object();

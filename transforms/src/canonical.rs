@@ -33,6 +33,7 @@ pub fn prepare(function: Function, analyses: Analyses, may_be_raw: bool) {
     if may_be_raw && function.has_promotable_allocas() {
         run(function, analyses, FROM_RAW);
     }
+    crate::exits::merge(function, analyses);
     run(function, analyses, LOOP_FORM);
 }
 

@@ -4,6 +4,7 @@ pub mod addresses;
 mod arithmetic;
 pub mod canonical;
 mod codegen;
+mod exits;
 pub mod inline;
 pub mod loop_ids;
 pub mod nests;

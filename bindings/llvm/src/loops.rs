@@ -42,6 +42,10 @@ impl Loop {
         ffi::list(|out| unsafe { ffi::prs_loop_blocks(self, out) })
     }
 
+    pub fn instructions(self) -> impl Iterator<Item = crate::Inst> {
+        self.blocks().into_iter().flat_map(Block::instructions)
+    }
+
     pub fn sub_loops(self) -> Vec<Loop> {
         ffi::list(|out| unsafe { ffi::prs_sub_loops(self, out) })
     }

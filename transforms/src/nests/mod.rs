@@ -13,7 +13,7 @@ use polly_analysis::graph::reachable;
 use polly_analysis::model::Model;
 use polly_analysis::rejection::{Reason, Rejection};
 use polly_analysis::target;
-use polly_llvm::{Analyses, Block, Function, Location, Scratch};
+use polly_llvm::{Analyses, Block, Function, Location, Remark, RemarkKind, Scratch};
 use polly_polyhedral::{Allowance, Error, Optimized, Options, Steps};
 use remarks::Remarks;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -118,12 +118,33 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
     outcome == Ok(true)
 }
 
-/// Moves new code out of the way of the old where that helps, and tidies it.
+/// The new code is in place by now, and is right at every step of tidying it.
 pub(crate) fn finish(function: Function, analyses: Analyses, generated: &[codegen::Generated]) {
+    let tidied = catching(|| {
+        tidy(function, analyses, generated);
+        Ok(())
+    });
+    if let Err(why) = tidied {
+        forget_effects(function);
+        analyses.invalidate(function);
+        let message = format!("left the new code untidied: {}", why[0].reason);
+        function.emit(&Remark {
+            kind: RemarkKind::Missed,
+            pass: "polly",
+            name: "InternalError",
+            location: None,
+            message,
+        });
+    }
+}
+
+/// Moves new code out of the way of the old where that helps, and cleans it up.
+fn tidy(function: Function, analyses: Analyses, generated: &[codegen::Generated]) {
     let outline = |blocks: &[Block]| {
         (!blocks.is_empty()).then(|| function.outline(blocks))?.inspect(|new| new.add_attribute("noinline"))
     };
     let homes = generated.iter().map(|nest| outline(&nest.past_size_test).unwrap_or(function)).collect_vec();
+    polly_polyhedral::faults::panic_if_asked("finishing");
     let bodies =
         generated.iter().flat_map(|nest| &nest.threaded).filter_map(|threaded| threaded.outline()).collect_vec();
     analyses.invalidate(function);

@@ -71,7 +71,7 @@ impl Remarks {
     }
 
     pub fn withdraw_failures(&mut self) {
-        self.list.retain(|remark| remark.kind != RemarkKind::Missed);
+        self.list.retain(|remark| remark.kind != RemarkKind::Missed || remark.name == "InternalError");
     }
 
     pub fn emit(&self, function: Function) {

@@ -23,17 +23,13 @@ struct Edit {
     shortcut: Option<(Block, Block)>,
 }
 
-fn instructions(of: Loop) -> impl Iterator<Item = Inst> {
-    of.blocks().into_iter().flat_map(Block::instructions)
-}
-
 fn exits(of: Loop) -> Vec<Block> {
     of.blocks().into_iter().flat_map(Block::successors).filter(|&block| !of.contains(block)).unique().collect()
 }
 
 fn has_effects(of: Loop) -> bool {
     let is_hint = |name: String| matches!(name.as_str(), "llvm.assume" | "llvm.experimental.noalias.scope.decl");
-    instructions(of).any(|inst| inst.may_have_side_effects() && !inst.intrinsic_name().is_some_and(is_hint))
+    of.instructions().any(|inst| inst.may_have_side_effects() && !inst.intrinsic_name().is_some_and(is_hint))
 }
 
 /// Whether no data that the loop itself comes by goes into `value`.
@@ -50,7 +46,7 @@ fn is_promising(of: Loop, queries: &Queries, effort: Effort) -> bool {
     }
     let is_free = |each: Loop| !is_protected(each) && Attributes::of(each).next_request().is_none();
     let results = || {
-        instructions(of).map(Inst::value).filter(|value| value.users().iter().any(|user| !of.contains(user.block())))
+        of.instructions().map(Inst::value).filter(|value| value.users().iter().any(|user| !of.contains(user.block())))
     };
     let is_countable = |value| is_countable(value, of, queries);
     let can_go = || {
@@ -70,7 +66,7 @@ fn plan(of: Loop, queries: &Queries, effort: Effort) -> Option<Edit> {
     let can_go = matches!(exits[..], [exit] if !exit.is_eh_pad() && exit.predecessors().into_iter().all(|from| of.contains(from)))
         && forms.len() == phis.len()
         && !has_effects(of)
-        && (effort != Effort::Shrinking || growth <= instructions(of).count())
+        && (effort != Effort::Shrinking || growth <= of.instructions().count())
         && !of.nest().into_iter().any(|each| queries.may_be_infinite(Scope::Function, each.header()));
     let is_wanted = can_go || (effort == Effort::Thorough && !forms.is_empty());
     is_wanted.then(|| Edit { location: of.location(), forms, shortcut: can_go.then(|| (entry, exits[0])) })
