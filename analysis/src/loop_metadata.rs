@@ -242,6 +242,8 @@ impl Attributes {
 
     /// The transformation to carry out next.
     pub fn next_request(&self) -> Option<Transformation> {
+        // Asked of every block, and nearly all have nothing but this.
+        self.0.iter().filter_map(|&node| name_of(node)).find(|name| name != "mustprogress")?;
         Transformation::ALL.into_iter().find(|&transformation| self.mode(transformation) == Mode::Forced)
     }
 

@@ -93,6 +93,11 @@ impl Queries {
         Queries { flow, function, analyses, budget, translators: RefCell::default(), exhausted: 0.into() }
     }
 
+    /// Another that has worked nothing out yet, and has given up on no loop.
+    pub fn fresh(&self) -> Queries {
+        Queries { flow: self.flow.clone(), translators: RefCell::default(), exhausted: 0.into(), ..*self }
+    }
+
     /// The flow, if `values` are numbers that are available at the end of the reachable block `at`.
     fn flow_for(&self, values: &[Value], at: Block) -> Option<&Rc<Flow>> {
         let flow =

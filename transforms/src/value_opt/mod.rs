@@ -12,6 +12,7 @@
 
 mod closed_forms;
 mod dead_calls;
+mod edits;
 mod loops;
 mod scalars;
 

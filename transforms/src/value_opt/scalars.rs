@@ -1,13 +1,15 @@
-//! Edits of single instructions: those that are constant, equal an earlier value, never wrap or are never negative.
+//! Finds the instructions that are constant, equal an earlier value, never wrap or are never negative.
 
 use super::dead_calls::first_call;
-use super::{Effort, is_protected, remark};
+use super::edits::{Edit, Plan, is_truth};
+use super::{Effort, is_protected};
 use itertools::Itertools;
 use polly_analysis::exact::{Queries, Sample, Scope, Sign};
 use polly_analysis::graph::{flow_order, reachable};
 use polly_analysis::loop_metadata;
 use polly_analysis::region::is_cold;
-use polly_llvm::{Analyses, Block, Builder, Function, Inst, Opcode, Remark, RemarkKind, TypeKind, Value};
+use polly_llvm::{Analyses, Block, Function, Inst, Opcode, TypeKind, Value};
+use polly_polyhedral::Allowance;
 
 /// In one function: the questions that may be put to isl, and those that a thorough run lets exceed the budget.
 const MAX_QUESTIONS: usize = 200;
@@ -15,42 +17,29 @@ const MAX_FAILURES: usize = 4;
 /// Where samples rarely get to, isl rarely finds anything. A check is likelier to be redundant than other code.
 const LEAST_SAMPLES: usize = 12;
 const LEAST_SAMPLES_OF_CHECK: usize = 2;
+/// Instructions in a block that reports a failure.
+const MAX_HANDLER: usize = 8;
+/// The allowance under `-polly` for a question that is not about a check.
+const QUICK: u64 = 3000;
 /// Earlier values that an instruction is compared with, and instructions searched for them.
 const MAX_RIVALS: usize = 6;
 const MAX_SEARCHED: usize = 64;
-
-enum Edit {
-    /// `loosened` must lose the flags that could make `by` poison where the instruction is not.
-    Replace {
-        by: Value,
-        loosened: Vec<Inst>,
-    },
-    NoWrap(Sign),
-    Unsigned(Opcode),
-}
-
-pub(super) struct Plan {
-    edits: Vec<(Inst, Edit)>,
-    /// Where the planning stopped for lack of budget.
-    stopped_at: Option<Inst>,
-}
 
 pub(super) struct Planner<'a> {
     function: Function,
     analyses: Analyses,
     queries: &'a Queries,
+    /// For the questions with a small allowance, whose failures say nothing about the others.
+    quick: Option<Queries>,
     effort: Effort,
     questions: usize,
 }
 
-fn is_truth(inst: Inst) -> bool {
-    inst.ty().kind() == TypeKind::Int(1)
-}
-
-/// Whether the test looks like a check: it decides about a call, directly or with other tests.
+/// Whether the test looks like a check: alone or with other tests, it decides about little more than a call.
 fn guards_call(test: Inst) -> bool {
     let users = reachable([test], |inst| if is_truth(inst) { inst.value().users() } else { Vec::new() });
-    users.into_iter().flat_map(Inst::successors).any(|block| is_cold(block, 4) || first_call(block).is_some())
+    let is_handler = |block: Block| block.instructions().len() <= MAX_HANDLER && first_call(block).is_some();
+    users.into_iter().flat_map(Inst::successors).any(|block| is_cold(block, 4) || is_handler(block))
 }
 
 pub(super) fn plan(function: Function, analyses: Analyses, queries: &Queries, effort: Effort) -> Plan {
@@ -70,7 +59,16 @@ pub(super) fn plan(function: Function, analyses: Analyses, queries: &Queries, ef
 
 impl<'a> Planner<'a> {
     pub fn new(function: Function, analyses: Analyses, queries: &'a Queries, effort: Effort) -> Self {
-        Planner { function, analyses, queries, effort, questions: 0 }
+        Planner { function, analyses, queries, quick: None, effort, questions: 0 }
+    }
+
+    fn ask<T>(&mut self, is_check: bool, question: impl FnOnce(&Queries) -> Option<T>) -> Option<T> {
+        self.questions += 1;
+        if is_check || self.effort == Effort::Thorough {
+            return question(self.queries);
+        }
+        let (_allowance, quick) = (Allowance::new(QUICK), self.quick.get_or_insert_with(|| self.queries.fresh()));
+        (quick.failures() == 0).then(|| question(quick))?
     }
 
     pub fn is_exhausted(&self) -> bool {
@@ -94,10 +92,10 @@ impl<'a> Planner<'a> {
             Err(None) => None,
             Err(Some(_)) => return None,
         };
-        (self.are_enough(count, guards_call(test)) && self.may_fold(test, expected)).then_some(())?;
+        let is_check = guards_call(test);
+        (self.are_enough(count, is_check) && self.may_fold(test, expected)).then_some(())?;
         log::debug!("asking about {test}");
-        self.questions += 1;
-        self.queries.holds(Scope::Function, value, at)
+        self.ask(is_check, |queries| queries.holds(Scope::Function, value, at))
     }
 
     fn edits(&mut self, inst: Inst) -> Vec<Edit> {
@@ -166,8 +164,9 @@ impl<'a> Planner<'a> {
         constant.into_iter().chain(rivals).find_map(|by| {
             log::debug!("asking whether {inst} is {by}");
             let loosened = self.poison_sources(by, inst)?;
-            self.questions += 1;
-            self.queries.is_always_equal(Scope::Function, by, value, at).then_some(Edit::Replace { by, loosened })
+            self.ask(false, |queries| {
+                queries.is_always_equal(Scope::Function, by, value, at).then_some(Edit::Replace { by, loosened })
+            })
         })
     }
 
@@ -247,8 +246,7 @@ impl<'a> Planner<'a> {
         let is_promising = self.is_worth_asking(inst.value(), inst.value().users().iter().any(is_subscript))
             && !self.queries.is_parameter(inst.value())
             && self.is_borne_out(&inst.operands(), inst.block(), |sample| !sample.wraps(inst, sign));
-        self.questions += usize::from(is_promising);
-        is_promising && self.queries.never_wraps(Scope::Function, inst, sign)
+        is_promising && self.ask(false, |queries| Some(queries.never_wraps(Scope::Function, inst, sign))) == Some(true)
     }
 
     fn unsigned_form(&mut self, inst: Inst) -> Option<Opcode> {
@@ -260,54 +258,9 @@ impl<'a> Planner<'a> {
         let (operands, at) = (inst.operands(), inst.block());
         let is_promising = self.is_worth_asking(operands[0], true)
             && self.is_borne_out(&operands, at, |sample| operands.iter().all(|&each| sample.get(each) >= Some(0)));
-        self.questions += usize::from(is_promising);
-        let is_proved =
-            is_promising && operands.iter().all(|&each| self.queries.is_non_negative(Scope::Function, each, at));
-        is_proved.then_some(unsigned)
-    }
-}
-
-impl Plan {
-    pub fn folds_tests(&self) -> bool {
-        self.edits.iter().any(|(inst, edit)| is_truth(*inst) && matches!(edit, Edit::Replace { .. }))
-    }
-
-    /// Returns whether there was anything to do. The instructions that are replaced stay behind, unused.
-    pub fn apply(self, remarks: &mut Vec<Remark>) -> bool {
-        let stop = "stopped simplifying values here: the compile-time budget for this function ran out";
-        remarks.extend(self.stopped_at.map(|inst| remark(RemarkKind::Missed, "OverBudget", inst.location(), stop)));
-        // Backwards, so that a value which has taken another's place is itself replaced afterwards.
-        for (inst, edit) in self.edits.iter().rev() {
-            match *edit {
-                Edit::Replace { by, .. } => inst.value().replace_all_uses_with(by),
-                Edit::NoWrap(sign) => inst.add_no_wrap(sign == Sign::Signed),
-                Edit::Unsigned(opcode) => {
-                    let builder = Builder::new(inst.ty().context());
-                    builder.before(*inst);
-                    builder.set_location(inst.location());
-                    let new = builder.binary(opcode, inst.operand(0), inst.operand(1));
-                    new.set_name(&inst.value().name());
-                    inst.value().replace_all_uses_with(new);
-                }
-            }
-        }
-        for (inst, edit) in &self.edits {
-            let (name, message) = match edit {
-                Edit::Replace { by, loosened } => {
-                    loosened.iter().for_each(|inst| inst.drop_poison_flags());
-                    match by.as_const_int() {
-                        Some(truth) if is_truth(*inst) => {
-                            ("Folded", format!("removed a test that is always {}", truth != 0))
-                        }
-                        Some(number) => ("Constant", format!("replaced a computation that always gives {number}")),
-                        None => ("Redundant", "removed a computation that equals an earlier value".into()),
-                    }
-                }
-                Edit::NoWrap(_) => ("NoWrap", "proved that this arithmetic does not wrap".into()),
-                Edit::Unsigned(_) => ("Unsigned", "made a division unsigned, as nothing in it is negative".into()),
-            };
-            remarks.push(remark(RemarkKind::Passed, name, inst.location(), message));
-        }
-        !self.edits.is_empty()
+        is_promising.then_some(())?;
+        self.ask(false, |queries| {
+            operands.iter().all(|&each| queries.is_non_negative(Scope::Function, each, at)).then_some(unsigned)
+        })
     }
 }
