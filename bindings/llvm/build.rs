@@ -85,7 +85,11 @@ fn main() {
     let mut sources: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
     sources.retain(|path| path.extension().is_some_and(|extension| extension == "cpp"));
     sources.sort();
-    build.files(sources).compile(SHIM);
+    // As one unit, since reading LLVM's headers is most of the work for each file.
+    let unit = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR")).join("shim.cpp");
+    let includes: String = sources.iter().map(|path| format!("#include \"{}\"\n", path.display())).collect();
+    fs::write(&unit, includes).expect("OUT_DIR is writable");
+    build.include(".").file(unit).compile(SHIM);
     weaken_imports(Path::new(&ask("--bindir")));
 
     if env::var_os("CARGO_FEATURE_TESTING").is_some() {
