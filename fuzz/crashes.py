@@ -39,7 +39,7 @@ class Case:
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
 
-    def run(self, what: str, *command: str, limit_s: float = COMPILE_LIMIT_S) -> Finished:
+    def run(self, what: str, *command: str, limit_s: int = COMPILE_LIMIT_S) -> Finished:
         with (self.folder / "commands").open("a") as script:
             print(shlex.join(command), file=script)
         return run(list(command), self.folder, limit_s, what)

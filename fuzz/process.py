@@ -1,7 +1,9 @@
 """Runs a compiler or a generated program, measures it, and turns a bad end into a fault."""
 
+import contextlib
 import os
 import re
+import resource
 import signal
 import subprocess
 import tempfile
@@ -10,8 +12,10 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-COMPILE_LIMIT_S = 120
+COMPILE_LIMIT_S = 60
 RUN_LIMIT_S = 30
+# Those limits are on processor time. The clock only ends a deadlock.
+CLOCK_LIMIT_S = 900
 # What the plugin may add to the compilation of one function.
 ADDED_LIMIT_S = 2
 ADDED_LIMIT_MB = 200
@@ -39,14 +43,16 @@ class Finished:
     peak_mb: float
 
 
-def run(command: list[str], folder: Path, limit_s: float, what: str) -> Finished:
+def run(command: list[str], folder: Path, limit_s: int, what: str) -> Finished:
     # Without TMPDIR, a crashing clang leaves reproducers in the system's temporary folder.
     environment = os.environ | ENVIRONMENT | {"TMPDIR": str(folder)}
     with tempfile.TemporaryFile("w+", errors="replace") as out, tempfile.TemporaryFile("w+", errors="replace") as err:
         start = time.monotonic()
         # A process group of its own, so that the compiler under clang's driver ends with it.
         child = subprocess.Popen(command, cwd=folder, env=environment, stdout=out, stderr=err, process_group=0)
-        timer = threading.Timer(limit_s, os.killpg, (child.pid, signal.SIGKILL))
+        with contextlib.suppress(ProcessLookupError):
+            resource.prlimit(child.pid, resource.RLIMIT_CPU, (limit_s, limit_s))
+        timer = threading.Timer(CLOCK_LIMIT_S, os.killpg, (child.pid, signal.SIGKILL))
         timer.start()
         try:
             # Only wait4 tells one child's peak memory.
@@ -61,8 +67,9 @@ def run(command: list[str], folder: Path, limit_s: float, what: str) -> Finished
         out.seek(0)
         err.seek(0)
         done = Finished(out.read(), err.read(), usage.ru_utime + usage.ru_stime, clock_s, usage.ru_maxrss / 1024)
-    if code and clock_s >= limit_s:
-        raise Faulty(f"{what} timed out", f"no end after {limit_s} s")
+    # The kernel's accounting is coarser than the figures that it reports.
+    if code and (done.cpu_s > 0.9 * limit_s or clock_s >= CLOCK_LIMIT_S):
+        raise Faulty(f"{what} timed out", f"no end after {done.cpu_s:.0f} s of processor time")
     if code:
         ending = signal.strsignal(-code) if code < 0 else f"status {code}"
         said = [line for line in done.stderr.splitlines() if not re.match(r"polly: (opt|fall)|.*remark: ", line)]
