@@ -6,6 +6,8 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
+use crate::doctor::identity::plugin_llvm;
+
 const FILE_NAME: &str = "libpolly_rs.so";
 const VARIABLE: &str = "POLLY_RS_PLUGIN";
 
@@ -34,5 +36,8 @@ fn named_by(source: &str, path: &Path) -> Result<PathBuf> {
 
 /// The flags with which clang and flang load the plugin and run it.
 pub fn compiler_flags(plugin: &Path) -> Vec<String> {
-    vec![format!("-fpass-plugin={}", plugin.display()), "-mllvm".into(), "-polly".into()]
+    // clang 19 reads `-mllvm` before it loads a pass plugin, and knows our own options only if this loads it sooner.
+    let is_late = std::fs::read(plugin).is_ok_and(|file| plugin_llvm(&file) == Some(19));
+    let early = is_late.then(|| format!("-fplugin={}", plugin.display()));
+    early.into_iter().chain([format!("-fpass-plugin={}", plugin.display()), "-mllvm".into(), "-polly".into()]).collect()
 }

@@ -74,8 +74,9 @@ fn optimize(function: Function, analyses: Analyses, options: &Options, level: Le
     changed || inlined || simplified
 }
 
-/// What this leaves gets another try, and its remarks, at the usual place.
+/// What this leaves gets another try, and its remarks, at the usual place. So it needs little budget.
 fn optimize_early(function: Function, analyses: Analyses, options: &Options, level: Level) -> bool {
+    let _allowance = Allowance::new(options.function_budget.div_ceil(4));
     !wants_small_code(function, level) && nests::run(function, analyses, options, Goal::OptimizeEarly, true)
 }
 

@@ -1,6 +1,6 @@
 //! `polly-rs doctor`: tries a compiler with the plugin on a small nest.
 
-mod identity;
+pub(crate) mod identity;
 
 use std::fs;
 use std::path::{Path, PathBuf};
