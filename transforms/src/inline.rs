@@ -11,9 +11,10 @@ use crate::canonical;
 use crate::nests::{Goal, plan};
 use itertools::Itertools;
 use polly_analysis::detect::{Candidate, Search};
+use polly_analysis::rejection::Reason;
 use polly_analysis::{loop_metadata, target};
-use polly_llvm::{Analyses, Block, Function, Inst, Loop, Opcode, Remark, RemarkKind, Scratch};
-use polly_polyhedral::Options;
+use polly_llvm::{Analyses, Block, Function, Inst, Location, Loop, Opcode, Remark, RemarkKind, Scratch};
+use polly_polyhedral::{Error, Options};
 
 /// Limits on the instructions that one nest may gain, on calls within calls, and on trials in one function.
 const MAX_GROWTH: usize = 1500;
@@ -72,21 +73,30 @@ pub fn run(function: Function, analyses: Analyses, options: &Options) -> bool {
     changed
 }
 
+/// Tells of a trial that ended for a reason of ours, not of the nest's.
+fn report_failure(function: Function, location: Option<Location>, reason: &Reason) {
+    if matches!(reason, Reason::Stopped(Error::Internal(_) | Error::OverBudget(_))) {
+        let (name, message) = (reason.name(), format!("gave up a trial of inlining: {reason}"));
+        function.emit(&Remark { kind: RemarkKind::Missed, pass: "polly-inline", name, location, message });
+    }
+}
+
 fn try_nest(function: Function, header: Block, analyses: Analyses, options: &Options) -> Option<()> {
     let scratch = Scratch::new(function, analyses).filter(|_| target::unsupported(function).is_none())?;
     let (copy, header) = (scratch.function(), scratch.copy_of(header));
     let nest = || analyses.loops(copy).loop_of(header).filter(|nest| nest.header() == header);
+    let location = nest()?.location();
     let can_optimize = || {
         let candidate = Candidate { headers: vec![nest()?.header()], location: None };
-        plan(&Search::new(copy, analyses, options, true), &candidate, analyses, options, Goal::Optimize)
-            .ok()
-            .map(|_| ())
+        let planned = plan(&Search::new(copy, analyses, options, true), &candidate, analyses, options, Goal::Optimize);
+        // Otherwise the user would only hear of the call.
+        planned.map(drop).map_err(|rejections| report_failure(function, location, &rejections[0].reason)).ok()
     };
     canonical::prepare(copy, analyses, false);
     if can_optimize().is_some() {
         return None;
     }
-    let (location, limit) = (nest()?.location(), copy.instruction_count() + MAX_GROWTH);
+    let limit = copy.instruction_count() + MAX_GROWTH;
     let mut names = Vec::new();
     for _ in 0..MAX_ROUNDS {
         let round = calls(nest()?.blocks()).filter_map(|call| Some((call, inlinable(call, analyses)?))).collect_vec();

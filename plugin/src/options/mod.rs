@@ -174,8 +174,10 @@ pub fn apply_words(options: &mut Options, text: &str) -> Result<(), String> {
     let mut words = option_words(text.split_whitespace());
     while let Some(word) = words.next() {
         let name = bare_name(word);
-        let option =
-            TABLE.iter().find(|option| option.name == name).ok_or_else(|| format!("unknown option '-{name}'"))?;
+        let option = TABLE
+            .iter()
+            .find(|option| option.name == name)
+            .ok_or_else(|| format!("unknown option '-{}'", name.escape_debug()))?;
         option.apply_word(options, word, &mut words)?;
     }
     Ok(())

@@ -1,5 +1,10 @@
 use std::{env, fs};
 
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::RngSeed;
+
 use super::*;
 
 fn parse(text: &str) -> Result<Options, String> {
@@ -69,6 +74,85 @@ fn an_option_that_the_host_has_parsed_is_found_in_its_arguments() {
 fn names_are_unique() {
     for (index, option) in TABLE.iter().enumerate() {
         assert!(TABLE[..index].iter().all(|earlier| earlier.name != option.name), "{}", option.name);
+    }
+}
+
+/// An option with a value of about its kind, often at the edge of a range.
+fn plausible_option() -> impl Strategy<Value = String> {
+    const NUMBER: &str = "[0-9]{1,2}|-1|6553[56]|104857[67]|429496729[56]|1844674407370955161[56]";
+    let with_effect = TABLE.iter().enumerate().filter(|(_, option)| option.has_effect()).map(|(index, _)| index);
+    select(with_effect.collect::<Vec<_>>()).prop_flat_map(|index| {
+        let Spec { name, kind, .. } = &TABLE[index];
+        let value = match kind {
+            Kind::Switch(_) => "0|1|true|false".boxed(),
+            Kind::Count(_) | Kind::Size(_) | Kind::Integer => NUMBER.boxed(),
+            Kind::Sizes(_) => vec(NUMBER, 1..3).prop_map(|sizes| sizes.join(",")).boxed(),
+            Kind::Choice(words, _) => select(*words).prop_map(String::from).boxed(),
+            Kind::Path(_) | Kind::Words(_) | Kind::Text => r#"[a-c=,"\\(){}*é\x01]{1,5}|--schedule-fuse=max"#.boxed(),
+        };
+        value.prop_map(move |value| format!("-{name}={value}"))
+    })
+}
+
+/// What those of `words` that are valid add up to.
+fn accepted(words: &[String]) -> Options {
+    let valid = words.iter().filter(|word| parse(word).is_ok()).cloned();
+    parse(&valid.collect::<Vec<_>>().join(" ")).expect("options that are valid alone are valid together")
+}
+
+fn damaged(text: &str, (at, length, with): (Index, usize, String)) -> String {
+    let mut text: Vec<char> = text.chars().collect();
+    let at = at.index(text.len());
+    text.splice(at..text.len().min(at + length), with.chars());
+    text.into_iter().collect()
+}
+
+fn seeded() -> ProptestConfig {
+    let usual = ProptestConfig::default();
+    let rng_seed = if usual.rng_seed == RngSeed::Random { RngSeed::Fixed(1) } else { usual.rng_seed };
+    ProptestConfig { cases: 500, rng_seed, failure_persistence: None, ..usual }
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn damaged_options_are_read_or_refused_in_one_line(
+        words in vec(plausible_option(), 1..3),
+        damage in (any::<Index>(), 0..3usize, "[=, \n\0\x1b-]{0,2}| -mllvm |(?s:.)"),
+    ) {
+        if let Err(message) = parse(&damaged(&words.join(" "), damage)) {
+            prop_assert!(message.starts_with("unknown option '") || message.starts_with("for the --polly"), "{message}");
+            prop_assert!(!message.contains(char::is_control), "{message:?}");
+        }
+    }
+
+    #[test]
+    fn the_spelling_of_an_option_does_not_matter(word in plausible_option()) {
+        for prefix in ["-", "-mllvm ", "-mllvm=", "--plugin-opt=", "\t"] {
+            prop_assert_eq!(parse(&format!("{prefix}{word}")), parse(&word));
+        }
+    }
+
+    #[test]
+    fn options_reach_the_linker_unchanged(words in vec(plausible_option(), 0..12)) {
+        let options = accepted(&words);
+        let text = serde_json::to_string(&options).unwrap();
+        prop_assert!(!text.contains('\0'));
+        prop_assert_eq!(serde_json::from_str::<Options>(&text).unwrap(), options);
+    }
+
+    /// Bitcode may come from another version of the plugin, with other fields.
+    #[test]
+    fn the_linker_reads_options_with_fields_missing_or_added(words in vec(plausible_option(), 0..12), field: Index) {
+        let json = |options| serde_json::to_value(options).unwrap();
+        let mut expected = json(accepted(&words));
+        let mut sent = expected.as_object().unwrap().clone();
+        let name = sent.keys().nth(field.index(sent.len())).unwrap().clone();
+        let value = sent.remove(&name).unwrap();
+        sent.insert(format!("former_{name}"), value);
+        expected[&name] = json(Options::default())[&name].take();
+        prop_assert_eq!(json(serde_json::from_value(sent.into()).unwrap()), expected);
     }
 }
 

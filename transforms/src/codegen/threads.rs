@@ -213,6 +213,9 @@ impl ThreadedLoop {
             (argument, constant(offset as i64))
         };
         let packed = arguments.iter().filter(|argument| !self.share.contains(argument)).map(place).collect_vec();
+        // No scratch copy protects `home` by now, so what could fail comes before the first edit.
+        let run = runtime::helper(home, "polly_rs.run_on_threads", &runtime_source(home, self.threading));
+        let thunk = self.thunk(body, &arguments, &packed).value();
 
         let after = block.split_edge(block.successors()[0]);
         let [team, alone] = ["polly.team", "polly.alone"].map(|name| home.append_block(name));
@@ -224,8 +227,6 @@ impl ThreadedLoop {
         builder.at_end(team);
         let pack = builder.entry_alloca(context.int(64).array(bytes / 8)).value();
         packed.iter().for_each(|&(value, offset)| _ = builder.store(value, builder.byte_offset(pack, offset), 8));
-        let run = runtime::helper(home, "polly_rs.run_on_threads", &runtime_source(home, self.threading));
-        let thunk = self.thunk(body, &arguments, &packed).value();
         builder.call(run, &[thunk, pack, self.share[0], self.share[1], constant(self.step), self.team]);
         builder.br(after);
 

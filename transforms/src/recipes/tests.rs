@@ -1,6 +1,7 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::sample::subsequence;
+use proptest::sample::{Index, subsequence};
+use proptest::test_runner::RngSeed;
 
 use super::parse::parse;
 use super::*;
@@ -94,7 +95,44 @@ fn selector() -> impl Strategy<Value = Selector> {
     ]
 }
 
+fn text_of(recipes: &[(Selector, Vec<Step>)]) -> String {
+    let lines = recipes.iter().map(|(selector, steps)| format!("{selector}: {}\n", steps.iter().join(" ")));
+    format!("polly-recipes 1\n{}", lines.format(""))
+}
+
+fn content(text: &str) -> Result<Vec<(Selector, Vec<Step>)>, super::parse::Error> {
+    Ok(parse(text)?.into_iter().map(|recipe| (recipe.selector, recipe.steps)).collect())
+}
+
+fn seeded() -> ProptestConfig {
+    let usual = ProptestConfig::default();
+    let rng_seed = if usual.rng_seed == RngSeed::Random { RngSeed::Fixed(1) } else { usual.rng_seed };
+    ProptestConfig { cases: 1000, rng_seed, failure_persistence: None, ..usual }
+}
+
 proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn a_damaged_file_is_refused_or_means_what_it_prints_as(
+        recipes in vec((selector(), vec(step(), 1..4)), 1..3),
+        damage in vec((any::<Index>(), 0..3usize, "[(),:.#+ \r\n\0-]{0,2}|0|4294967296|-2147483648|full|(?s:.)"), 1..3),
+    ) {
+        let mut text = text_of(&recipes).chars().collect_vec();
+        for (at, length, with) in damage {
+            let at = at.index(text.len());
+            text.splice(at..text.len().min(at + length), with.chars());
+        }
+        let text = String::from_iter(text);
+        match content(&text) {
+            Ok(read) => prop_assert_eq!(content(&text_of(&read)), Ok(read)),
+            Err(error) => {
+                prop_assert!((1..=text.split(['\r', '\n']).count()).contains(&error.line));
+                prop_assert!(!error.cause.contains(char::is_control), "{:?}", error.cause);
+            }
+        }
+    }
+
     #[test]
     fn layout_does_not_matter(
         selector in selector(),

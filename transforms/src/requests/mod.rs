@@ -15,6 +15,7 @@ mod vectorize;
 use std::collections::{HashSet, VecDeque};
 
 use polly_analysis::loop_metadata::{Attributes, Transformation};
+use polly_analysis::rejection::Rejection;
 use polly_llvm::{Analyses, Function, Level, Loop, Scratch};
 use polly_polyhedral::{Options, faults};
 
@@ -152,7 +153,9 @@ impl Worklist<'_> {
             location: of.location(),
         };
         let work = || Ok(apply(step).inspect(|_| faults::panic_if_asked("a requested step")));
-        let done = nests::catching(work).map_err(|panic| panic[0].reason.to_string())??;
+        // The caller may go on to another method, and drop this one's reason.
+        let report = |panic: Vec<Rejection>| report::internal_error(original, of.location(), &panic[0].reason);
+        let done = nests::catching(work).map_err(report)??;
         if self.growth + growth(&scratch) > MAX_GROWTH {
             return Err(format!("the function would grow by more than the limit of {MAX_GROWTH} instructions"));
         }

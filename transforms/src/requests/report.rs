@@ -1,7 +1,15 @@
 //! Tells the user what became of each request, once however many copies of its loop there are.
 
 use polly_analysis::loop_metadata::Transformation;
+use polly_analysis::rejection::Reason;
 use polly_llvm::{Function, Location, Remark, RemarkKind};
+
+/// Tells of a fault of ours at once, and returns it in words.
+pub(super) fn internal_error(function: Function, location: Option<Location>, reason: &Reason) -> String {
+    let (name, message) = (reason.name(), format!("gave up an attempt at a request: {reason}"));
+    function.emit(&Remark { kind: RemarkKind::Missed, pass: "polly-loop-transform", name, location, message });
+    reason.to_string()
+}
 
 #[derive(Default)]
 pub(super) struct Reports(Vec<(Transformation, Remark)>);
