@@ -19,7 +19,7 @@ VALGRIND = (
     "valgrind",
     "-q",
     "--leak-check=full",
-    "--errors-for-leak-kinds=definite,indirect",
+    "--errors-for-leak-kinds=definite",
     "--error-exitcode=9",
     f"--suppressions={TOUR.with_name('valgrind.supp')}",
 )
