@@ -35,7 +35,7 @@ pub fn plugin_llvm(file: &[u8]) -> Option<u32> {
 }
 
 fn number_after(bytes: &[u8], prefix: &str) -> Option<u32> {
-    (0..bytes.len()).filter_map(|start| bytes[start..].strip_prefix(prefix.as_bytes())).find_map(|rest| {
+    memchr::memmem::find_iter(bytes, prefix).map(|start| &bytes[start + prefix.len()..]).find_map(|rest| {
         let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
         str::from_utf8(&rest[..digits]).ok()?.parse().ok()
     })
