@@ -1,0 +1,1 @@
+"""Builds real code bases with and without polly-rs. See docs/codebases.md."""
