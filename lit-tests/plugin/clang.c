@@ -8,7 +8,7 @@
 // CHECK: Running pass: polly-rs:polly on clear
 
 // RUN: %{passes} -O0 -mllvm -polly 2>&1 | %{check} --check-prefix=OFF
-// RUN: %{passes} -O3 -mllvm -polly-export 2>&1 | %{check} --check-prefix=OFF
+// RUN: %{passes} -O3 -mllvm -polly-dot 2>&1 | %{check} --check-prefix=OFF
 // OFF-NOT: polly-rs:
 
 // Loading the plugin changes nothing by itself.

@@ -119,6 +119,13 @@ pub fn register(builder: PassBuilder, options: Options) {
         (true, Position::BeforeLink, RECORD_OPTIONS),
     ];
     pipeline.into_iter().filter(|step| step.0).for_each(|(_, at, pass)| add(at, pass, &options));
+    // After each run that another may follow.
+    for at in options.runs_early.then_some(Position::Start).into_iter().chain([Position::BeforeLink]) {
+        builder.add_pass(at, "polly-retire-helpers", |function, _, _| {
+            polly_transforms::retire_helper(function);
+            false
+        });
+    }
 }
 
 /// Skips the functions that are not selected, and is the last line of defence for panics outside the work on any one region.

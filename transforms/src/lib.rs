@@ -11,3 +11,5 @@ pub mod nests;
 pub mod recipes;
 pub mod requests;
 pub mod value_opt;
+
+pub use codegen::runtime::retire_helper;

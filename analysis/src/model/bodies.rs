@@ -5,7 +5,7 @@
 //! since, its loop is over, or computing it sets `errno`.
 
 use super::operations::{self, Role, value_operands};
-use super::scalars::resolve;
+use super::scalars::{resolve, sources};
 use super::statements::Task;
 use super::{Builder, Input, Recipe};
 use crate::rejection::{Reason, Rejection, operation_name};
@@ -146,7 +146,7 @@ impl Builder<'_> {
         if self.is_invariant_phi(inst) {
             return self.node(draft, self.values.stand_ins[&inst.value()]);
         }
-        if self.is_held(inst, draft) {
+        if self.is_held(inst, draft) && !self.kept_conditions.contains(&inst) {
             return Ok(draft.read(&self.variable(self.webs.of[&inst])));
         }
         let shared = self.region.shared_depth(inst.block(), draft.block);
@@ -310,6 +310,18 @@ impl Builder<'_> {
         Ok(Some(reached.map_or(taken, |reached| draft.body.add(Node::Choose([reached, taken, no])))))
     }
 
+    /// Whether one way from `block` assigns a variable that `tested` comes from, and other blocks follow before the
+    /// ways meet. Those would make the test again, on the new value.
+    fn is_reassigned_on_the_way(&self, tested: Inst, block: Block) -> bool {
+        let region = self.region;
+        let webs = sources(region, tested).iter().filter_map(|source| self.webs.of.get(source).copied()).collect_vec();
+        let members = webs.into_iter().unique().flat_map(|web| self.webs.members(web));
+        members.filter(|member| member.opcode() == Opcode::Phi && !region.is_header(member.block())).any(|phi| {
+            let between = region.end(block)..region.start(phi.block()) - 1;
+            region.incoming(phi).into_iter().any(|(_, from)| between.contains(&region.end(from)))
+        })
+    }
+
     /// The tests whose own branches overwrite what they read. Keeping the answer is cheaper than keeping that.
     pub(super) fn find_kept_conditions(&mut self) {
         let region = self.region;
@@ -318,6 +330,9 @@ impl Builder<'_> {
             let Some(tested) = tested.filter(|_| block != region.exit && self.values.branches_on_data(block)) else {
                 continue;
             };
+            if self.is_reassigned_on_the_way(tested, block) {
+                self.kept_conditions.insert(tested);
+            }
             let join = region.blocks.iter().find(|&&later| region.twin(later) == Some(block));
             let Some(&join) = join.filter(|_| tested.opcode() != Opcode::Phi && tested.opcode() != Opcode::Load) else {
                 continue;

@@ -32,7 +32,7 @@ pub(super) fn resolve(region: &Region, mut value: Value) -> Value {
 }
 
 /// The instructions of the region that `inst` is computed from, over any number of iterations.
-fn sources(region: &Region, inst: Inst) -> IndexSet<Inst> {
+pub(super) fn sources(region: &Region, inst: Inst) -> IndexSet<Inst> {
     reachable([inst], |known| {
         let operands = if known.opcode() == Opcode::Load { Vec::new() } else { known.operands() };
         operands.into_iter().filter_map(|operand| region.definition(operand))

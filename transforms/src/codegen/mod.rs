@@ -12,7 +12,7 @@ mod expressions;
 mod guard;
 mod kernel;
 mod loops;
-mod runtime;
+pub(crate) mod runtime;
 mod statements;
 mod threads;
 

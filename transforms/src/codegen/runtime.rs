@@ -78,3 +78,10 @@ impl Emitter<'_> {
         self.call_helper(&name, &source, &[]);
     }
 }
+
+/// Keeps a later run from finding a helper by its name. By then LLVM may have specialized it for its callers.
+pub fn retire_helper(function: Function) {
+    if let Some(name) = function.name().strip_prefix("polly_rs.") {
+        function.value().set_name(&format!("polly_rs_used.{name}"));
+    }
+}
