@@ -17,6 +17,8 @@ type Pass = (&'static str, fn(Function, Analyses, &Options, Level) -> bool);
 /// The pass that `-polly` adds to the default pipelines.
 const MAIN: Pass = ("polly", optimize);
 
+const EARLY: Pass = ("polly-early", optimize_early);
+
 const MARK_DEAD_CALLS: Pass = ("polly-mark-dead-calls", |function, analyses, options, _| {
     value_opt::mark_dead_calls(function, analyses, options);
     false
@@ -29,7 +31,9 @@ const RECORD_OPTIONS: Pass = ("polly-record-options", |function, _, options, _| 
 
 const PASSES: &[Pass] = &[
     MAIN,
+    EARLY,
     MARK_DEAD_CALLS,
+    RECORD_OPTIONS,
     ("polly-loop-transform", requests::run),
     ("polly-inline", |function, analyses, options, _| inline::run(function, analyses, options)),
     ("polly-dce", |function, analyses, options, _| nests::run(function, analyses, options, Goal::RemoveDeadCode, true)),
@@ -92,6 +96,18 @@ pub fn register(builder: PassBuilder, options: Options) {
     for &pass in PASSES {
         builder.register_pass(pass.0, guarded(pass, Rc::clone(&options)));
     }
+    // These two also visit the functions that are not selected.
+    let shared = Rc::clone(&options);
+    let mark_opted_out = move |function, analyses, _| {
+        selection::mark_opted_out(function, analyses, &shared);
+        false
+    };
+    let retire_helpers = |function, _, _| {
+        polly_transforms::retire_helper(function);
+        false
+    };
+    builder.register_pass("polly-mark-opted-out", mark_opted_out.clone());
+    builder.register_pass("polly-retire-helpers", retire_helpers);
     add(Position::AtLink, (MAIN.0, optimize_at_link), &options);
     if !options.enabled {
         if options.jscop.export {
@@ -100,16 +116,12 @@ pub fn register(builder: PassBuilder, options: Options) {
         }
         return;
     }
-    let shared = Rc::clone(&options);
-    builder.add_pass(Position::Start, "polly-mark-opted-out", move |function, analyses, _| {
-        selection::mark_opted_out(function, analyses, &shared);
-        false
-    });
+    builder.add_pass(Position::Start, "polly-mark-opted-out", mark_opted_out);
     let Prints { detect, scops, dependences, ast } = options.prints;
     let printer =
         |name: &str| *PASSES.iter().find(|pass| pass.0 == format!("print<polly-{name}>")).expect("it is listed");
     let pipeline = [
-        (options.runs_early, Position::Start, ("polly-early", optimize_early as _)),
+        (options.runs_early, Position::Start, EARLY),
         (options.optimize_values, Position::EarlySimplification, MARK_DEAD_CALLS),
         (detect, Position::OptimizerEarly, printer("detect")),
         (scops, Position::OptimizerEarly, printer("scops")),
@@ -121,10 +133,7 @@ pub fn register(builder: PassBuilder, options: Options) {
     pipeline.into_iter().filter(|step| step.0).for_each(|(_, at, pass)| add(at, pass, &options));
     // After each run that another may follow.
     for at in options.runs_early.then_some(Position::Start).into_iter().chain([Position::BeforeLink]) {
-        builder.add_pass(at, "polly-retire-helpers", |function, _, _| {
-            polly_transforms::retire_helper(function);
-            false
-        });
+        builder.add_pass(at, "polly-retire-helpers", retire_helpers);
     }
 }
 
