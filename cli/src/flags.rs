@@ -1,8 +1,10 @@
 //! `polly-rs flags`: the flags for a compile or link command.
 
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{self, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::plugin;
 
@@ -20,6 +22,9 @@ pub struct Args {
     /// Apply the recipes in this file
     #[arg(long, value_name = "FILE")]
     recipes: Option<PathBuf>,
+    /// For ccache and sccache: add a flag for clang that changes with the plugin and the recipes
+    #[arg(long, conflicts_with = "link")]
+    hash: bool,
     /// Print the flags for the link instead
     #[arg(long)]
     link: bool,
@@ -48,9 +53,22 @@ fn compile_flags(args: &Args) -> Result<Vec<String>> {
         ensure!(recipes.is_file(), "--recipes names {}, which is not a file", recipes.display());
         options.push(format!("-polly-recipes={}", path::absolute(recipes)?.display()));
     }
-    let mut flags = plugin::compiler_flags(&plugin::locate(args.plugin.as_deref())?);
+    let plugin = plugin::locate(args.plugin.as_deref())?;
+    let mut flags = plugin::compiler_flags(&plugin);
     flags.extend(options.into_iter().flat_map(|option| ["-mllvm".to_owned(), option]));
+    if args.hash {
+        flags.push(hash_flag([&plugin].into_iter().chain(&args.recipes))?);
+    }
     Ok(flags)
+}
+
+/// Compiler caches see only the names of these files. A macro would not do, as ccache disregards unused ones.
+fn hash_flag<'a>(files: impl Iterator<Item = &'a PathBuf>) -> Result<String> {
+    let mut hasher = DefaultHasher::new();
+    for file in files {
+        fs::read(file).with_context(|| format!("cannot read {}", file.display()))?.hash(&mut hasher);
+    }
+    Ok(format!("-fplugin-arg-polly_rs-{:016x}", hasher.finish()))
 }
 
 fn link_flags(args: &Args) -> Result<Vec<String>> {

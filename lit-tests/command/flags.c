@@ -8,6 +8,13 @@
 // RUN: %polly_rs flags --link --lto | FileCheck %s --check-prefix=LTO
 // LTO: {{^}}-fuse-ld=lld -Wl,--load-pass-plugin=/{{.*}}.so{{$}}
 //
+// With --hash, ccache answers only for the same recipes.
+// DEFINE: %{cached} = sh -c 'CCACHE_DIR=cache ccache %plain_clang -O2 -Werror $(%polly_rs flags --hash --recipes r) -c %s'
+// RUN: %{cached} && %{cached} && printf 'polly-recipes 1\nscale 1: reverse\n' > r && %{cached}
+// RUN: env CCACHE_DIR=cache ccache --print-stats | FileCheck %s --check-prefix=CACHE
+// CACHE-DAG: {{^cache_miss.2$}}
+// CACHE-DAG: {{^direct_cache_hit.1$}}
+//
 // The option comes before the variable, and that before the installed plugin.
 // RUN: cp %polly_rs bin/polly-rs && touch one two 'a b'
 // RUN: not %t/bin/polly-rs flags 2>&1 | grep 'error: no plugin at .*lib/polly-rs/libpolly_rs.so'

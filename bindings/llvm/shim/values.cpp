@@ -58,6 +58,18 @@ bool prs_record_is_inlined(DbgVariableRecord *R) { return R->getDebugLoc().getIn
 bool prs_record_is_parameter(DbgVariableRecord *R) { return R->getVariable()->isParameter(); }
 BasicBlock *prs_record_block(DbgVariableRecord *R) { return R->getParent(); }
 
+/// The number of records before `R` in its block.
+uint32_t prs_record_position(DbgVariableRecord *R) {
+  uint32_t Position = 0;
+  for (Instruction &I : *R->getParent())
+    for (DbgRecord &Other : I.getDbgRecordRange()) {
+      if (&Other == R)
+        return Position;
+      ++Position;
+    }
+  return Position;
+}
+
 bool prs_const_int(Value *V, Wide *Out) {
   auto *C = dyn_cast<ConstantInt>(V);
   return C && C->getType()->isIntegerTy() && Out->assign(C->getValue());

@@ -203,6 +203,7 @@ unsafe extern "C" {
     pub fn prs_record_is_computed(record: DebugValue) -> bool;
     pub fn prs_record_is_inlined(record: DebugValue) -> bool;
     pub fn prs_record_is_parameter(record: DebugValue) -> bool;
+    pub fn prs_record_position(record: DebugValue) -> u32;
     pub fn prs_record_block(record: DebugValue) -> Block;
     pub fn prs_const_int(value: Value, out: &mut Wide) -> bool;
     pub fn prs_users(value: Value, out: Sink);

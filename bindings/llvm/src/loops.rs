@@ -93,7 +93,14 @@ impl Loop {
 
     /// Where the loop starts in the source.
     pub fn location(self) -> Option<Location> {
-        Location::wrap(unsafe { ffi::prs_loop_location(self) })
+        // flang names no line in a loop's id, and LLVM would then take that of whatever comes before the loop.
+        let of_test = || {
+            let ends = self.latches().into_iter().chain([self.header()]).filter_map(Block::terminator);
+            let tests = ends.filter(|end| end.successors().into_iter().any(|next| !self.contains(next)));
+            tests.filter_map(|test| test.location()).find(|at| at.line() != 0)
+        };
+        let stated = self.id().and_then(|id| id.operands().into_iter().flatten().find_map(Metadata::as_location));
+        stated.or_else(of_test).or_else(|| Location::wrap(unsafe { ffi::prs_loop_location(self) }))
     }
 }
 
