@@ -7,10 +7,11 @@ use crate::loop_metadata::{self, Attributes};
 use crate::model::{self, MAX_STATEMENTS, Model, Role, has_blocking_check, role};
 use crate::region::{self, Region};
 use crate::rejection::{Reason, Rejection};
-use crate::target::is_kernel_code;
+use crate::steps::walks_in_order;
+use crate::target::{is_kernel_code, target};
 use itertools::Itertools;
 use polly_llvm::{Analyses, Block, Function, Inst, Location, Loop, Opcode, TypeKind, Value};
-use polly_polyhedral::{Fusion, Options};
+use polly_polyhedral::{Error, Fusion, Options};
 
 pub const MAX_DEPTH: usize = 8;
 pub const MAX_BLOCKS: usize = 200;
@@ -214,25 +215,41 @@ impl<'a> Search<'a> {
         self.loops(candidate).into_iter().flat_map(related).any(|each| Attributes::of(each).next_request().is_some())
     }
 
-    pub fn model(&self, candidate: &Candidate) -> Result<Model, Vec<Rejection>> {
+    /// The model, or the first reason why there is none.
+    pub fn model(&self, candidate: &Candidate) -> Result<Model, Rejection> {
         let run = self.loops(candidate);
-        let obstacles = run.iter().flat_map(|&nest| self.obstacles(nest)).collect_vec();
-        if obstacles.is_empty() {
-            return self.build(&run);
+        run.iter().flat_map(|&nest| self.obstacles(nest)).next().map_or(Ok(()), Err)?;
+        // Kernel code has no vectors or buffers, and so nothing else to gain.
+        let is_in_order =
+            |&nest: &Loop| walks_in_order(nest, target(self.function, self.analyses, self.options).line_bytes);
+        if !self.every_loop && is_kernel_code(self.function) && run.iter().all(is_in_order) {
+            return Err(Error::Unprofitable.into());
         }
-        let is_too_large = obstacles.iter().any(|obstacle| matches!(obstacle.reason, Reason::Limit { .. }));
-        let further = (self.options.keep_going && !is_too_large).then(|| self.build(&run).err()).flatten();
-        let further = further.into_iter().flatten().filter(|rejection| !obstacles.contains(rejection)).collect_vec();
-        Err([obstacles, further].concat())
+        model::build(&self.region(&run)?, self.analyses, self.options)
     }
 
-    fn build(&self, run: &[Loop]) -> Result<Model, Vec<Rejection>> {
+    /// `first`, and with `-polly-detect-keep-going` the other reasons. These can cost far more to find.
+    pub fn reasons(&self, candidate: &Candidate, first: Rejection) -> Vec<Rejection> {
+        let mut all = vec![first];
+        if self.options.keep_going && !matches!(all[0].reason, Reason::Stopped(_)) {
+            let run = self.loops(candidate);
+            let obstacles = run.iter().flat_map(|&nest| self.obstacles(nest)).collect_vec();
+            let is_too_large = obstacles.iter().any(|obstacle| matches!(obstacle.reason, Reason::Limit { .. }));
+            let region = self.region(&run).ok().filter(|_| !is_too_large);
+            let further = region.map(|region| model::objections(&region, self.analyses, self.options));
+            for rejection in obstacles.into_iter().chain(further.into_iter().flatten()) {
+                if !all.contains(&rejection) {
+                    all.push(rejection);
+                }
+            }
+        }
+        all
+    }
+
+    fn region(&self, run: &[Loop]) -> Result<Region, Rejection> {
         let between: Option<Vec<_>> =
             run.iter().tuple_windows().map(|(&first, &second)| self.between(first, second)).collect();
-        let between = between.ok_or(vec![Reason::Unrelated.into()])?.concat();
-        let region =
-            Region::new(run, &between, self.analyses.loops(self.function)).map_err(|rejection| vec![rejection])?;
-        model::build(&region, self.analyses, self.options)
+        Region::new(run, &between.ok_or(Reason::Unrelated)?.concat(), self.analyses.loops(self.function))
     }
 }
 

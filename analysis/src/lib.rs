@@ -8,5 +8,6 @@ pub mod model;
 pub mod region;
 pub mod registered;
 pub mod rejection;
+mod steps;
 pub mod target;
 pub mod values;

@@ -236,6 +236,24 @@ impl Region {
         block.successors().into_iter().filter(inside).unique().collect()
     }
 
+    /// Whether the edge from `block` to `next` repeats or leaves a loop of the region, and if so the outermost such.
+    pub fn ended_iteration(&self, block: Block, next: Block) -> Option<Block> {
+        let kept = self.shared_depth(block, next) - usize::from(self.nest(block).contains(&next));
+        self.nest(block).get(kept).copied()
+    }
+
+    /// Whether the edge to `next` leaves the region from the side, and does not just lead to `unreachable`.
+    pub fn is_side_exit(&self, next: Block) -> bool {
+        let is_idle = |inst: Inst| matches!(inst.opcode(), Opcode::Phi | Opcode::Unreachable);
+        !self.blocks.contains(&next) && !next.instructions().into_iter().all(is_idle)
+    }
+
+    /// The successors about which data must not decide: side exits, and those that end an iteration.
+    pub fn exits(&self, block: Block) -> Vec<Block> {
+        let ends = |next: Block| self.blocks.contains(&next) && self.ended_iteration(block, next).is_some();
+        block.successors().into_iter().unique().filter(|&next| ends(next) || self.is_side_exit(next)).collect()
+    }
+
     /// A phi's operands on the edges that the region can take.
     pub fn incoming(&self, phi: Inst) -> Vec<(Value, Block)> {
         let is_first = self.index(phi.block()) == 0;

@@ -45,7 +45,7 @@ impl FunctionAnalysis for Detection {
     fn run(function: Function, analyses: Analyses) -> Self::Output {
         let (mut search, mut found) = (Search::new(function, analyses, options(), true), Vec::new());
         while let Some(candidate) = search.next_candidate() {
-            let model = search.model(&candidate);
+            let model = search.model(&candidate).map_err(|first| search.reasons(&candidate, first));
             if model.is_err() {
                 search.split(&candidate);
             }

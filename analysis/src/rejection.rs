@@ -1,6 +1,7 @@
 //! Why a nest cannot be modelled, in words that say what the user could change.
 
-use polly_llvm::{Inst, Location};
+use crate::values::MAX_PIECES;
+use polly_llvm::{Block, Inst, Location, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Reason {
@@ -112,6 +113,18 @@ impl Reason {
             Reason::Stopped(polly_polyhedral::Error::Unprofitable) => "Unprofitable",
             Reason::Stopped(polly_polyhedral::Error::OverBudget(_)) => "OverBudget",
             Reason::Stopped(polly_polyhedral::Error::Internal(_)) => "InternalError",
+        }
+    }
+}
+
+impl Rejection {
+    /// For a block of which it is not known when it goes which way.
+    pub(crate) fn of_branch(block: Block, cause: Cause) -> Rejection {
+        let end = block.terminator().expect("the block is complete");
+        let tested = end.condition().and_then(Value::as_inst).filter(|test| test.location().is_some());
+        match cause {
+            Cause::Complex => Reason::Limit { what: "cases in its conditions", limit: MAX_PIECES }.at(end),
+            _ => Reason::DataDependentExit(cause).at(tested.unwrap_or(end)),
         }
     }
 }

@@ -1,6 +1,21 @@
 //! Finds isl's static archive. It must be static: libLLVM exports another isl, which a dynamic link could bind to.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// The functions of isl that meter.c and integers.c define anew.
+const REPLACED: [&str; 10] = [
+    "isl_ctx_next_operation",
+    "isl_malloc_or_die",
+    "isl_calloc_or_die",
+    "isl_realloc_or_die",
+    "isl_seq_clr",
+    "isl_seq_cpy",
+    "isl_seq_combine",
+    "isl_seq_gcd",
+    "isl_seq_get_hash",
+    "isl_seq_get_hash_bits",
+];
 
 fn compiler_finds(file: &str) -> Option<PathBuf> {
     let output = cc::Build::new().get_compiler().to_command().arg(format!("-print-file-name={file}")).output().ok()?;
@@ -10,6 +25,15 @@ fn compiler_finds(file: &str) -> Option<PathBuf> {
 fn fail(message: &str) -> ! {
     eprintln!("error: {message}");
     std::process::exit(1)
+}
+
+/// Copies `archive`, with the replaced functions made weak so that ours win.
+fn copy_for_replacement(archive: &Path, copy: &Path) {
+    let tool = std::env::var("OBJCOPY").unwrap_or("objcopy".into());
+    let options = REPLACED.map(|name| format!("--weaken-symbol={name}"));
+    if !Command::new(&tool).args(options).args([archive, copy]).status().is_ok_and(|status| status.success()) {
+        fail(&format!("{tool} could not copy {}: install the package binutils, or set OBJCOPY", archive.display()));
+    }
 }
 
 fn main() {
@@ -26,11 +50,21 @@ fn main() {
     if compiler_finds("libgmp.so").is_none() {
         fail("libgmp.so was not found: install the package libgmp-dev");
     }
-    println!("cargo::rustc-link-search=native={}", archive.parent().expect("a file has a folder").display());
+    let output = PathBuf::from(std::env::var_os("OUT_DIR").expect("cargo sets it"));
+    copy_for_replacement(&archive, &output.join("libisl.a"));
+    println!("cargo::rerun-if-changed={}", archive.display());
+    println!("cargo::rustc-link-search=native={}", output.display());
     println!("cargo::rustc-link-lib=static=isl");
-    let glue = ["src/streams.c", "src/integers.c"];
-    glue.iter().for_each(|file| println!("cargo::rerun-if-changed={file}"));
-    cc::Build::new().files(glue).opt_level(2).compile("polly_isl_glue");
+    let glue = ["src/streams.c", "src/integers.c", "src/meter.c"];
+    glue.iter().chain(&["src/meter.h"]).for_each(|file| println!("cargo::rerun-if-changed={file}"));
+    let mut build = cc::Build::new();
+    // The meter is thread-local, and x86's default way to reach it costs more than the arithmetic. The other way must
+    // not meet live vector registers before glibc 2.40.
+    if build.is_flag_supported("-mtls-dialect=gnu2").unwrap_or(false) {
+        build.flag("-mtls-dialect=gnu2").flag("-mgeneral-regs-only");
+    }
+    // Whole, since the linker would otherwise make do with isl's weak definitions.
+    build.files(glue).opt_level(2).link_lib_modifier("+whole-archive").compile("polly_isl_glue");
     // Debian's gmp archive is not position-independent.
     println!("cargo::rustc-link-lib=dylib=gmp");
 }

@@ -15,7 +15,6 @@ mod optimize;
 pub mod options;
 mod polynomial;
 pub mod program;
-mod prospects;
 pub mod schedule;
 pub mod simplify;
 pub mod storage;

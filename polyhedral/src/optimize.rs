@@ -70,7 +70,7 @@ pub fn optimize(source: &Scop, options: &Options, target: Target, steps: Steps) 
     if !options.tests_overlap && !source.overlaps.is_empty() {
         return Err(Error::Declined("its arrays may overlap, and -polly-use-runtime-alias-checks is off".into()));
     }
-    let may_gain = || phase("the cost model", options.schedule_budget, || crate::prospects::may_gain(source, target));
+    let may_gain = || phase("the cost model", options.schedule_budget, || crate::cost::may_gain(source, target));
     if !steps.ignore_cost && !steps.use_threads && !may_gain()? {
         return Err(Error::Unprofitable);
     }

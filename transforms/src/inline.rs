@@ -90,7 +90,7 @@ fn try_nest(function: Function, header: Block, analyses: Analyses, options: &Opt
         let candidate = Candidate { headers: vec![nest()?.header()], location: None };
         let planned = plan(&Search::new(copy, analyses, options, true), &candidate, analyses, options, Goal::Optimize);
         // Otherwise the user would only hear of the call.
-        planned.map(drop).map_err(|rejections| report_failure(function, location, &rejections[0].reason)).ok()
+        planned.map(drop).map_err(|rejection| report_failure(function, location, &rejection.reason)).ok()
     };
     canonical::prepare(copy, analyses, false);
     if can_optimize().is_some() {

@@ -272,6 +272,11 @@ impl Queries {
         flow.map_or(vec![value], |flow| flow.node(value).leaves.iter().copied().collect())
     }
 
+    /// How many leaves a question about `value` in `at` would draw in. isl's work grows steeply with that.
+    pub fn breadth(&self, value: Value, at: Block) -> usize {
+        self.flow_for(&[value], at).map_or(0, |flow| flow.relevant(at, &flow.node(value).leaves).1.len())
+    }
+
     /// Whether a leaf is a loop's header or one of its phis.
     pub fn is_counter(&self, leaf: Value) -> bool {
         self.flow.as_ref().is_some_and(|flow| flow.carried_by(leaf).is_some()) || leaf.is_block()

@@ -9,6 +9,7 @@ mod lengths;
 mod operations;
 mod preloads;
 mod scalars;
+mod screen;
 mod statements;
 
 pub(crate) use checks::has_blocking_check;
@@ -26,8 +27,8 @@ use itertools::Itertools;
 use operations::Failure;
 use polly_isl::PwAff;
 use polly_llvm::{Analyses, Block, Function, Inst, Module, Type, Value};
-use polly_polyhedral::Options;
 use polly_polyhedral::model::*;
+use polly_polyhedral::{Allowance, Options};
 use std::collections::{HashMap, HashSet};
 
 pub const MAX_ARRAYS: usize = 32;
@@ -117,14 +118,25 @@ struct Builder<'a> {
     live_outs: Vec<(Inst, ArrayId)>,
 }
 
-/// The model of `region`, or every reason found why there is none.
-pub fn build(region: &Region, analyses: Analyses, options: &Options) -> Result<Model, Vec<Rejection>> {
-    let mut rejections = Vec::new();
-    let model = polly_polyhedral::phase("modelling", options.model_budget, || {
-        let (builder, misfits) = Builder::new(region, analyses, options);
-        Ok(builder.run(misfits, options.keep_going).map_err(|found| rejections = found).ok())
-    });
-    model.map_err(|error| vec![error.into()])?.ok_or(rejections)
+/// The model of `region`, or the first reason why there is none.
+pub fn build(region: &Region, analyses: Analyses, options: &Options) -> Result<Model, Rejection> {
+    polly_polyhedral::phase("modelling", options.model_budget, || {
+        Ok(screen::screen(region, analyses, options).and_then(|()| {
+            let (builder, misfits) = Builder::new(region, analyses, options);
+            misfits.into_iter().next().map_or_else(|| builder.run(), Err)
+        }))
+    })?
+}
+
+/// Every reason that can be found against the instructions, the control flow and the accesses of `region`.
+pub fn objections(region: &Region, analyses: Analyses, options: &Options) -> Vec<Rejection> {
+    let search = || {
+        let (mut builder, misfits) = Builder::new(region, analyses, options);
+        let control = builder.assumptions.impose_control(&mut builder.values).collect();
+        Ok([misfits, control, builder.find_arrays().err().unwrap_or_default()].concat())
+    };
+    let within_budget = || polly_polyhedral::phase("modelling", options.model_budget, search);
+    Allowance::aside(options.function_budget.div_ceil(8), within_budget).unwrap_or_default()
 }
 
 impl<'a> Builder<'a> {
@@ -162,20 +174,9 @@ impl<'a> Builder<'a> {
         (builder, rejections)
     }
 
-    fn run(mut self, mut rejections: Vec<Rejection>, keep_going: bool) -> Result<Model, Vec<Rejection>> {
-        if rejections.is_empty() || keep_going {
-            rejections.extend(self.assumptions.impose_control(&mut self.values));
-        }
-        if rejections.is_empty() || keep_going {
-            rejections.extend(self.find_arrays().err().into_iter().flatten());
-        }
-        if !rejections.is_empty() {
-            return Err(rejections);
-        }
-        self.finish_model().map_err(|rejection| vec![rejection])
-    }
-
-    fn finish_model(mut self) -> Result<Model, Rejection> {
+    fn run(mut self) -> Result<Model, Rejection> {
+        self.assumptions.impose_control(&mut self.values).next().map_or(Ok(()), Err)?;
+        self.find_arrays().map_err(|mut rejections| rejections.swap_remove(0))?;
         let failures =
             self.roles.values().filter_map(|role| if let Role::Math(failure) = role { Some(*failure) } else { None });
         if !matches!(

@@ -208,36 +208,22 @@ impl Assumptions {
     }
 
     /// Assumes what the domains take for granted, and gives the reasons why some cannot be had.
-    pub fn impose_control(&mut self, values: &mut Values) -> Vec<Rejection> {
+    pub fn impose_control(&mut self, values: &mut Values) -> impl Iterator<Item = Rejection> {
         let region = values.region;
-        let mut rejections = Vec::new();
-        for &block in region.blocks.iter().filter(|&&block| block != region.exit) {
-            if let (Err(cause), Some(end)) = (self.impose_branch(values, block), block.terminator()) {
-                let tested = end.condition().and_then(Value::as_inst).filter(|test| test.location().is_some());
-                rejections.push(match cause {
-                    Cause::Complex => {
-                        Reason::Limit { what: "cases in its conditions", limit: super::MAX_PIECES }.at(end)
-                    }
-                    _ => Reason::DataDependentExit(cause).at(tested.unwrap_or(end)),
-                });
-            }
-        }
-        rejections
+        let blocks = region.blocks.iter().copied().filter(move |&block| block != region.exit);
+        blocks.filter_map(move |block| Some(Rejection::of_branch(block, self.impose_branch(values, block).err()?)))
     }
 
     fn impose_branch(&mut self, values: &mut Values, block: Block) -> Answer<()> {
         let region = values.region;
         let on_data = values.branches_on_data(block);
         for next in block.successors().into_iter().unique() {
-            let is_side_exit = !region.blocks.contains(&next);
-            if is_side_exit
-                && next.instructions().iter().all(|inst| matches!(inst.opcode(), Opcode::Phi | Opcode::Unreachable))
-            {
+            let is_side_exit = region.is_side_exit(next);
+            if !is_side_exit && !region.blocks.contains(&next) {
                 continue;
             }
             // An edge that repeats or leaves a loop must not depend on any test of data within that loop.
-            let kept = region.shared_depth(block, next) - usize::from(region.nest(block).contains(&next));
-            if let Some(&header) = region.nest(block).get(kept).filter(|_| !is_side_exit) {
+            if let Some(header) = region.ended_iteration(block, next).filter(|_| !is_side_exit) {
                 if values.controller(block) != values.controller(header) {
                     return Err(Cause::Branch);
                 }

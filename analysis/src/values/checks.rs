@@ -42,7 +42,7 @@ fn read(value: Symbolic, is_signed: bool, bits: u32) -> Symbolic {
 
 impl Values<'_> {
     /// Where the terminator of `from` may take the side exit `to`, given the answer's needs.
-    pub(super) fn failure(&mut self, from: Block, to: Block) -> Answer<Condition> {
+    pub(crate) fn failure(&mut self, from: Block, to: Block) -> Answer<Condition> {
         let exact = self.branch(from, to);
         let end = from.terminator().filter(|end| end.opcode() == Opcode::Br);
         let Some((end, tested)) = end.and_then(|end| Some((end, end.condition()?))) else { return exact };

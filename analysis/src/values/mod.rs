@@ -98,7 +98,7 @@ pub struct Condition {
 pub type Answer<T> = Result<T, Cause>;
 
 /// Sets and functions with more pieces than this are not worth having.
-const MAX_PIECES: usize = 24;
+pub(crate) const MAX_PIECES: usize = 24;
 /// How far operands are followed from one question.
 const MAX_NESTING: u32 = 200;
 

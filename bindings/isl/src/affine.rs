@@ -31,22 +31,22 @@ impl From<i128> for Val {
 
 methods! { Val:
     is_int = isl_val_is_int(keep) -> Result<bool>;
+    chunks = isl_val_n_abs_num_chunks(keep, keep bytes: i64) -> Result<usize>;
     text = isl_val_to_str(keep) -> Result<String>;
 }
 
 impl Val {
-    /// The numerator, with no test of its size; `None` for a failed object.
-    pub(crate) fn to_i64_unchecked(&self) -> Option<i64> {
+    /// The integer, or `None` for an infinity, a fraction or a number beyond 128 bits.
+    pub fn to_bound(&self) -> Result<Option<i128>> {
         unsafe extern "C" {
             fn isl_val_get_num_si(value: Raw) -> std::ffi::c_long;
         }
-        // SAFETY: the object is live and lent.
-        (!self.0.is_null()).then(|| unsafe { isl_val_get_num_si(self.0) })
-    }
-
-    /// The integer, or `None` for an infinity, a fraction or a number beyond 128 bits.
-    pub fn to_bound(&self) -> Result<Option<i128>> {
-        Ok(if self.is_int()? { self.text()?.parse().ok() } else { None })
+        Ok(match self.is_int()?.then(|| self.chunks(1)).transpose()? {
+            // SAFETY: the object is live, or the questions would have failed, and is lent.
+            Some(..8) => Some(unsafe { isl_val_get_num_si(self.0) }.into()),
+            Some(_) => self.text()?.parse().ok(),
+            None => None,
+        })
     }
 
     pub fn to_i64(&self) -> Result<i64> {

@@ -151,7 +151,7 @@ macro_rules! call {
         unsafe extern "C" {
             fn $function($(_: <$type as Argument>::C),*) -> <$result as Outcome>::C;
         }
-        if false $(|| <$type as Argument>::failed(&$value))* {
+        if $crate::context::is_spent() $(|| <$type as Argument>::failed(&$value))* {
             <$result as Outcome>::failure()
         } else {
             // SAFETY: no argument is null, and the marks follow isl's header.

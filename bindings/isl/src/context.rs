@@ -1,7 +1,7 @@
 //! The per-thread isl context, its errors and its operation counter.
 
 use std::cell::Cell;
-use std::ffi::{CStr, c_char, c_int, c_ulong, c_void};
+use std::ffi::{CStr, c_char, c_int, c_void};
 
 /// Why isl gave no answer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -20,7 +20,16 @@ const ON_ERROR_CONTINUE: c_int = 1;
 /// The units of arithmetic that come with each operation of a budget: see integers.c.
 const WORK_PER_OPERATION: u64 = 64;
 const ERROR_NONE: c_int = 0;
-const ERROR_QUOTA: c_int = 6;
+
+/// As in meter.h.
+#[repr(C)]
+#[derive(Clone, Copy)]
+struct Meter {
+    work: i64,
+    operations: i64,
+}
+
+const UNLIMITED: Meter = Meter { work: i64::MAX, operations: i64::MAX };
 
 unsafe extern "C" {
     fn isl_ctx_alloc() -> *mut c_void;
@@ -28,13 +37,12 @@ unsafe extern "C" {
     fn isl_options_set_on_error(ctx: *mut c_void, value: c_int) -> c_int;
     fn isl_options_set_ast_build_atomic_upper_bound(ctx: *mut c_void, value: c_int) -> c_int;
     fn isl_options_set_ast_build_detect_min_max(ctx: *mut c_void, value: c_int) -> c_int;
-    fn isl_ctx_set_max_operations(ctx: *mut c_void, operations: c_ulong);
-    fn isl_ctx_reset_operations(ctx: *mut c_void);
     fn isl_ctx_last_error(ctx: *mut c_void) -> c_int;
     fn isl_ctx_last_error_msg(ctx: *mut c_void) -> *const c_char;
     fn isl_ctx_reset_error(ctx: *mut c_void);
-    fn polly_isl_limit_work(ctx: *mut c_void, work: i64);
-    fn polly_isl_work_left() -> i64;
+    safe fn polly_isl_swap_meter(meter: Meter) -> Meter;
+    safe fn polly_isl_is_spent() -> bool;
+    safe fn polly_isl_free_spare_limbs();
     fn isl_version() -> *const c_char;
 }
 
@@ -57,7 +65,8 @@ impl Context {
 impl Drop for Context {
     fn drop(&mut self) {
         // SAFETY: isl keeps a context that objects still refer to.
-        unsafe { isl_ctx_free(self.0) }
+        unsafe { isl_ctx_free(self.0) };
+        polly_isl_free_spare_limbs();
     }
 }
 
@@ -73,17 +82,20 @@ pub(crate) fn raw() -> *mut c_void {
     CONTEXT.with(|context| context.0)
 }
 
+/// Whether the current phase has used up its budget, after which no call into isl is started.
+pub(crate) fn is_spent() -> bool {
+    polly_isl_is_spent()
+}
+
 fn pending_error() -> Option<Error> {
+    if is_spent() {
+        return Some(Error::OverBudget);
+    }
     // SAFETY: the context is live, and its message is null or a static string.
     unsafe {
         match isl_ctx_last_error(raw()) {
             ERROR_NONE => None,
-            ERROR_QUOTA => Some(Error::OverBudget),
             _ => {
-                // Once the budget is spent every allocation fails, and isl may report a consequence last.
-                if crate::Val::from(0).to_i64_unchecked().is_none() {
-                    return Some(Error::OverBudget);
-                }
                 let message = isl_ctx_last_error_msg(raw());
                 let text = if message.is_null() { c"unknown error" } else { CStr::from_ptr(message) };
                 Some(Error::Failed(text.to_string_lossy().into_owned()))
@@ -104,13 +116,9 @@ struct Phase {
 impl Drop for Phase {
     fn drop(&mut self) {
         IN_PHASE.set(false);
+        SPENT.set(SPENT.get().saturating_add(self.work.abs_diff(polly_isl_swap_meter(UNLIMITED).work)));
         // SAFETY: the context is live.
-        unsafe {
-            SPENT.set(SPENT.get().saturating_add(self.work.abs_diff(polly_isl_work_left())));
-            polly_isl_limit_work(std::ptr::null_mut(), 0);
-            isl_ctx_set_max_operations(raw(), 0);
-            isl_ctx_reset_error(raw());
-        }
+        unsafe { isl_ctx_reset_error(raw()) }
     }
 }
 
@@ -121,13 +129,10 @@ pub fn with_budget<T, E: From<Error>>(operations: u64, phase: impl FnOnce() -> R
         let work = i64::try_from(operations.saturating_mul(WORK_PER_OPERATION)).ok().filter(|&work| work > 0);
         let allowed = DEADLINE.get().saturating_sub(SPENT.get());
         let work = work.map_or(i64::MAX, |work| work.min(allowed.try_into().unwrap_or(i64::MAX)));
+        let operations = i64::try_from(operations).ok().filter(|&operations| operations > 0).unwrap_or(i64::MAX);
+        polly_isl_swap_meter(Meter { work, operations });
         // SAFETY: the context is live.
-        unsafe {
-            polly_isl_limit_work(raw(), work);
-            isl_ctx_reset_error(raw());
-            isl_ctx_reset_operations(raw());
-            isl_ctx_set_max_operations(raw(), operations as c_ulong);
-        }
+        unsafe { isl_ctx_reset_error(raw()) };
         Phase { work }
     });
     let result = phase();
@@ -148,6 +153,13 @@ impl Allowance {
 
     pub fn is_spent() -> bool {
         SPENT.get() >= DEADLINE.get()
+    }
+
+    /// Runs `work`, which only explains, on an allowance of its own. So whether it runs cannot change the output.
+    pub fn aside<T>(operations: u64, work: impl FnOnce() -> T) -> T {
+        let (_restored, spent) = (Allowance { outer: DEADLINE.replace(u64::MAX) }, SPENT.get());
+        let _own = Allowance::new(operations);
+        (work(), SPENT.set(spent)).0
     }
 }
 

@@ -13,6 +13,8 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Module.h"
 
+#include <mutex>
+
 using namespace llvm;
 using FAM = FunctionAnalysisManager;
 
@@ -41,13 +43,15 @@ struct RustResult {
 template <size_t Slot> struct RustAnalysis {
   using Result = RustResult;
   static inline AnalysisKey Key;
-  static inline thread_local AnalysisVTable Table;
+  // Not thread-local: beyond 512 bytes of that, glibc gives the whole plugin its slower way to reach them.
+  static inline AnalysisVTable Table;
+  static inline std::once_flag HasTable;
   static AnalysisKey *ID() { return &Key; }
   static StringRef name() { return Table.Name; }
   Result run(Function &F, FAM &AM) { return {{Table.Run(&F, &AM), Table.Drop}}; }
 
   static void *get(FAM &AM, Function &F, const AnalysisVTable &Given) {
-    Table = Given;
+    std::call_once(HasTable, [&] { Table = Given; });
     AM.registerPass([] { return RustAnalysis(); });
     return AM.getResult<RustAnalysis>(F).Output.get();
   }

@@ -10,20 +10,17 @@ use polly_llvm::{Analyses, Function, Scratch, print_to_stdout};
 use polly_polyhedral::{Options, Result};
 use polly_transforms::canonical;
 
+pub type Printer = fn(Function, Analyses) -> String;
+
 /// Prints what `show` says of `function`, and returns that nothing changed.
-pub fn print(
-    function: Function,
-    analyses: Analyses,
-    options: &Options,
-    show: fn(Function, Analyses, &Options) -> String,
-) -> bool {
+pub fn print(function: Function, analyses: Analyses, options: &Options, show: Printer) -> bool {
     registered::configure(options);
     let scratch = if canonical::is_canonical(function, analyses) { None } else { Scratch::new(function, analyses) };
     let shown = scratch.as_ref().map_or(function, Scratch::function);
     if shown != function {
         canonical::prepare(shown, analyses, true);
     }
-    print_to_stdout(&format!("function {}\n{}", function.name(), show(shown, analyses, options)));
+    print_to_stdout(&format!("function {}\n{}", function.name(), show(shown, analyses)));
     false
 }
 
@@ -41,12 +38,11 @@ fn each<T>(results: &[(Candidate, Result<T>)], show: impl Fn(&T) -> String) -> S
     results.iter().map(one).collect()
 }
 
-pub fn detection(function: Function, analyses: Analyses, options: &Options) -> String {
+pub fn detection(function: Function, analyses: Analyses) -> String {
     let mut text = String::new();
     for (candidate, model) in analyses.get::<Detection>(function).iter() {
         text += &format!("{}: {}\n", title(candidate), if model.is_ok() { "modelled" } else { "rejected" });
-        let rejections = model.as_ref().err().into_iter().flatten();
-        for rejection in rejections.take(if options.keep_going { usize::MAX } else { 1 }) {
+        for rejection in model.as_ref().err().into_iter().flatten() {
             let line = rejection.location.map(|at| format!("line {}: ", at.line())).unwrap_or_default();
             text += &format!("  {line}{}\n", rejection.reason);
         }
@@ -54,17 +50,17 @@ pub fn detection(function: Function, analyses: Analyses, options: &Options) -> S
     text
 }
 
-pub fn scops(function: Function, analyses: Analyses, _: &Options) -> String {
+pub fn scops(function: Function, analyses: Analyses) -> String {
     each(&analyses.get::<Scops>(function), ToString::to_string)
 }
 
-pub fn dependences(function: Function, analyses: Analyses, _: &Options) -> String {
+pub fn dependences(function: Function, analyses: Analyses) -> String {
     each(&analyses.get::<Dependences>(function), |(scop, found)| {
         found.iter().map(|dependence| format!("  {}\n", dependence.display(scop))).collect()
     })
 }
 
-pub fn programs(function: Function, analyses: Analyses, _: &Options) -> String {
+pub fn programs(function: Function, analyses: Analyses) -> String {
     each(&analyses.get::<Programs>(function), |(optimized, gains)| {
         let verdict = if *gains { "" } else { "  no gain expected: the loops stay as they are\n" };
         format!("{verdict}{}", optimized.program.display(&optimized.scop))

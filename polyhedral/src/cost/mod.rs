@@ -6,6 +6,7 @@
 mod compute;
 mod memory;
 mod profile;
+mod prospects;
 
 use crate::Result;
 use crate::model::{Scop, StmtId};
@@ -13,6 +14,7 @@ use crate::schedule::{Carries, Loop, Style, Tree};
 use indexmap::IndexMap;
 use profile::Profile;
 pub(crate) use profile::extent;
+pub(crate) use prospects::may_gain;
 use std::rc::Rc;
 
 /// What the optimizer knows about the machine and the function that it compiles for.

@@ -149,7 +149,7 @@ impl Profile {
     }
 }
 
-fn access_profiles(scop: &Scop, statement: &Statement) -> Result<Vec<AccessProfile>> {
+pub(super) fn access_profiles(scop: &Scop, statement: &Statement) -> Result<Vec<AccessProfile>> {
     let depth = statement.depth();
     let mut profiles: Vec<(AccessProfile, Vec<i64>)> = Vec::new();
     for (slot, access) in statement.accesses() {

@@ -14,7 +14,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-type Planned<T> = Result<T, Vec<Rejection>>;
+type Planned<T> = Result<T, Rejection>;
 
 /// A file that bears the function's name, and that no nest has taken yet.
 struct File {
@@ -79,13 +79,13 @@ impl<'a> Exchange<'a> {
         let exported = catching(|| match &planned {
             _ if !self.exports() => Ok(()),
             Ok((model, optimized)) => self.export(model, Some(optimized), candidate, analyses),
-            Err(why) if why[0].reason == Reason::Stopped(Error::Unprofitable) => {
+            Err(why) if why.reason == Reason::Stopped(Error::Unprofitable) => {
                 self.export(&search.model(candidate)?, None, candidate, analyses)
             }
             Err(_) => Ok(()),
         });
         if let Err(why) = exported {
-            self.warn(candidate.location, format!("loop nest not exported: {}", why[0].reason));
+            self.warn(candidate.location, format!("loop nest not exported: {}", why.reason));
         }
         planned
     }
@@ -102,14 +102,13 @@ impl<'a> Exchange<'a> {
         let path = self.folder().join(format!("{}___{}.jscop", self.function.name(), source.name));
         let target = target::target(model.region.preheader.function(), analyses, self.options);
         let text = Nest::new(&model.scop, source, self.options).and_then(|nest| nest.export(optimized, target));
-        fs::write(&path, text.map_err(|error| vec![error.into()])?)
-            .map_err(|why| declined(format!("cannot write {}: {why}", path.display())))
+        fs::write(&path, text?).map_err(|why| declined(format!("cannot write {}: {why}", path.display())))
     }
 
     fn import(&mut self, model: Model, candidate: &Candidate, analyses: Analyses) -> Planned<(Model, Optimized)> {
         let source = self.source(&model, candidate);
         let region = source.name.clone();
-        let nest = Nest::new(&model.scop, source, self.options).map_err(|error| vec![error.into()])?;
+        let nest = Nest::new(&model.scop, source, self.options)?;
         let mut found = self.take_files(&nest, &region);
         if found.len() > 1 {
             let why = format!("several files describe this nest; put {region} in the name of the right one");
@@ -204,8 +203,8 @@ impl<'a> Exchange<'a> {
     }
 }
 
-fn declined(why: String) -> Vec<Rejection> {
-    vec![Error::Declined(why).into()]
+fn declined(why: String) -> Rejection {
+    Error::Declined(why).into()
 }
 
 fn read(path: &Path) -> Result<String, Refusal> {

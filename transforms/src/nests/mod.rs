@@ -42,10 +42,10 @@ impl Goal {
 }
 
 /// Runs `work`, and turns a panic in it into an internal error.
-pub(crate) fn catching<T>(work: impl FnOnce() -> Result<T, Vec<Rejection>>) -> Result<T, Vec<Rejection>> {
+pub(crate) fn catching<T>(work: impl FnOnce() -> Result<T, Rejection>) -> Result<T, Rejection> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        Err(vec![Error::Internal(text.unwrap_or("a panic").into()).into()])
+        Err(Error::Internal(text.unwrap_or("a panic").into()).into())
     })
 }
 
@@ -56,22 +56,21 @@ pub(crate) fn plan(
     analyses: Analyses,
     options: &Options,
     goal: Goal,
-) -> Result<(Model, Optimized), Vec<Rejection>> {
+) -> Result<(Model, Optimized), Rejection> {
     catching(|| {
         let model = search.model(candidate)?;
         log::trace!("model:\n{}", model.scop);
         let steps = match goal {
             Goal::Optimize | Goal::OptimizeEarly => Steps::all(options),
-            Goal::HoistLoads if model.scop.preloads.is_empty() => return Err(vec![Error::Unprofitable.into()]),
+            Goal::HoistLoads if model.scop.preloads.is_empty() => return Err(Error::Unprofitable.into()),
             Goal::HoistLoads => Steps::NONE,
             Goal::RemoveDeadCode => Steps { remove_dead_code: true, ..Steps::NONE },
         };
         let target = target::target(model.region.preheader.function(), analyses, options);
-        let optimized =
-            polly_polyhedral::optimize(&model.scop, options, target, steps).map_err(|error| vec![error.into()])?;
+        let optimized = polly_polyhedral::optimize(&model.scop, options, target, steps)?;
         log::debug!("program:\n{}{}", optimized.scop, optimized.program.display(&optimized.scop));
         match goal {
-            Goal::RemoveDeadCode if !optimized.removed_dead_code => Err(vec![Error::Unprofitable.into()]),
+            Goal::RemoveDeadCode if !optimized.removed_dead_code => Err(Error::Unprofitable.into()),
             _ => Ok((model, optimized)),
         }
     })
@@ -88,9 +87,9 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
     if !has_candidates(function, analyses, options, every_loop) {
         return false;
     }
-    let mut remarks = Remarks::new(goal.pass(), options);
+    let mut remarks = Remarks::new(function, goal.pass(), options);
     let outcome = catching(|| {
-        let declined = |why: &str| vec![Error::Declined(why.into()).into()];
+        let declined = |why: &str| Error::Declined(why.into());
         target::unsupported(function).map_or(Ok(()), |why| Err(declined(why)))?;
         let scratch =
             Scratch::new(function, analyses).ok_or_else(|| declined("the function takes the address of a label"))?;
@@ -99,22 +98,19 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
         if generated.is_empty() {
             return Ok(false);
         }
-        scratch
-            .function()
-            .verify()
-            .map_err(|why| vec![Error::Internal(format!("invalid code was generated: {why}")).into()])?;
+        scratch.function().verify().map_err(|why| Error::Internal(format!("invalid code was generated: {why}")))?;
         scratch.commit();
         finish(function, analyses, &generated);
         Ok(true)
     });
-    if let Err(rejections) = &outcome {
+    if let Err(rejection) = &outcome {
         remarks.withdraw_successes();
-        remarks.rejected(function.location(), rejections);
+        remarks.rejected(function.location(), rejection);
     }
     if goal == Goal::OptimizeEarly {
         remarks.withdraw_failures();
     }
-    remarks.emit(function);
+    remarks.emit();
     outcome == Ok(true)
 }
 
@@ -127,7 +123,7 @@ pub(crate) fn finish(function: Function, analyses: Analyses, generated: &[codege
     if let Err(why) = tidied {
         forget_effects(function);
         analyses.invalidate(function);
-        let message = format!("left the new code untidied: {}", why[0].reason);
+        let message = format!("left the new code untidied: {}", why.reason);
         function.emit(&Remark {
             kind: RemarkKind::Missed,
             pass: "polly",
@@ -169,32 +165,36 @@ fn optimize_all(
     while let Some(candidate) = search.next_candidate() {
         log::debug!("{}: nest at line {:?}", scratch.original().name(), candidate.location.map(Location::line));
         if over_budget == MAX_OVER_BUDGET || Allowance::is_spent() {
-            remarks.rejected(candidate.location, &[Error::OverBudget("this function").into()]);
+            remarks.rejected(candidate.location, &Error::OverBudget("this function").into());
             continue;
         }
         match exchange.plan(&search, &candidate, analyses) {
             Ok(_) if !options.generates_code => {
-                remarks.rejected(candidate.location, &[Error::Declined("code generation is off".into()).into()]);
+                remarks.rejected(candidate.location, &Error::Declined("code generation is off".into()).into());
             }
             Ok((model, optimized)) => {
                 let setting = codegen::Setting { options, name: &scratch.original().name(), labels: &[] };
                 generated.push(codegen::generate(&model, &optimized, analyses, setting));
-                remarks.optimized(candidate.location, &optimized);
+                remarks.optimized(candidate.location, optimized);
             }
-            Err(rejections) => {
-                log::debug!("rejected: {}", rejections[0].reason);
-                let stopped = if let Reason::Stopped(error) = &rejections[0].reason { Some(error) } else { None };
+            Err(rejection) => {
+                log::debug!("rejected: {}", rejection.reason);
+                let stopped = if let Reason::Stopped(error) = &rejection.reason { Some(error) } else { None };
                 over_budget += usize::from(matches!(stopped, Some(Error::OverBudget(_))));
                 let is_final = stopped == Some(&Error::Unprofitable);
                 if !is_final {
                     search.split(&candidate);
                 }
                 // The loops of a run that is split each get their own remark.
-                let is_spoken_for = rejections[0].reason == Reason::Requested && search.has_request(&candidate);
+                let is_spoken_for = rejection.reason == Reason::Requested && search.has_request(&candidate);
                 if !is_spoken_for
                     && (is_final || candidate.headers.len() == 1 || matches!(stopped, Some(Error::Internal(_))))
                 {
-                    candidate.locations(analyses).into_iter().for_each(|nest| remarks.rejected(nest, &rejections));
+                    let all =
+                        if remarks.hears_reasons() { search.reasons(&candidate, rejection) } else { vec![rejection] };
+                    for (nest, rejection) in candidate.locations(analyses).into_iter().cartesian_product(&all) {
+                        remarks.rejected(nest, rejection);
+                    }
                 }
             }
         }

@@ -3,24 +3,27 @@
 use itertools::Itertools;
 use polly_analysis::rejection::Rejection;
 use polly_llvm::{Function, Location, Remark, RemarkKind};
-use polly_polyhedral::model::Scop;
-use polly_polyhedral::program::Program;
 use polly_polyhedral::{Optimized, Options, description};
 
 /// The pass name of descriptions that are meant for a record alone, which `-Rpass-analysis=polly` must not match.
 const RECORDED: &str = "nest-description";
 
-pub(super) struct Remarks {
+pub(super) struct Remarks<'a> {
+    function: Function,
     pass: &'static str,
-    options: Options,
+    options: &'a Options,
     list: Vec<Remark>,
     /// The optimized nests, to be described if anyone listens.
-    nests: Vec<(Option<Location>, Scop, Program)>,
+    nests: Vec<(Option<Location>, Optimized)>,
 }
 
-impl Remarks {
-    pub fn new(pass: &'static str, options: &Options) -> Remarks {
-        Remarks { pass, options: options.clone(), list: Vec::new(), nests: Vec::new() }
+impl<'a> Remarks<'a> {
+    pub fn new(function: Function, pass: &'static str, options: &'a Options) -> Self {
+        Remarks { function, pass, options, list: Vec::new(), nests: Vec::new() }
+    }
+
+    pub fn hears_reasons(&self) -> bool {
+        self.function.remarks_enabled(RemarkKind::Missed, self.pass)
     }
 
     fn add(&mut self, kind: RemarkKind, name: &'static str, location: Option<Location>, message: String) {
@@ -33,33 +36,28 @@ impl Remarks {
         }
     }
 
-    pub fn rejected(&mut self, nest: Option<Location>, rejections: &[Rejection]) {
-        for Rejection { reason, location } in
-            rejections.iter().take(if self.options.keep_going { usize::MAX } else { 1 })
-        {
-            let elsewhere = nest.filter(|nest| location.is_some_and(|at| at.line() != nest.line()));
-            let which = elsewhere.map(|nest| format!(" at line {}", nest.line())).unwrap_or_default();
-            self.add(
-                RemarkKind::Missed,
-                reason.name(),
-                location.or(nest),
-                format!("loop nest{which} not optimized: {reason}"),
-            );
-        }
+    pub fn rejected(&mut self, nest: Option<Location>, Rejection { reason, location }: &Rejection) {
+        let elsewhere = nest.filter(|nest| location.is_some_and(|at| at.line() != nest.line()));
+        let which = elsewhere.map(|nest| format!(" at line {}", nest.line())).unwrap_or_default();
+        self.add(
+            RemarkKind::Missed,
+            reason.name(),
+            location.or(nest),
+            format!("loop nest{which} not optimized: {reason}"),
+        );
     }
 
-    pub fn optimized(&mut self, nest: Option<Location>, optimized: &Optimized) {
+    pub fn optimized(&mut self, nest: Option<Location>, optimized: Optimized) {
         let changes = if optimized.changes.is_empty() {
             "regenerated in the same order".into()
         } else {
             optimized.changes.join("; ")
         };
-        let known = self.list.len();
+        let (known, tests) = (self.list.len(), optimized.program.guard_summary().into_iter().join(", "));
         self.add(RemarkKind::Passed, "Optimized", nest, format!("optimized loop nest: {changes}"));
         if self.list.len() > known {
-            self.nests.push((nest, optimized.scop.clone(), optimized.program.clone()));
+            self.nests.push((nest, optimized));
         }
-        let tests = optimized.program.guard_summary().into_iter().join(", ");
         if !tests.is_empty() {
             self.add(RemarkKind::Analysis, "Guard", nest, format!("the original loops run unless {tests}"));
         }
@@ -74,7 +72,7 @@ impl Remarks {
         self.list.retain(|remark| remark.kind != RemarkKind::Missed || remark.name == "InternalError");
     }
 
-    pub fn emit(&self, function: Function) {
+    pub fn emit(&self) {
         // Beside an optimized nest, unswitching may have left a copy of it for empty inner loops.
         let improved = self
             .list
@@ -85,12 +83,13 @@ impl Remarks {
         let is_noise = |remark: &&Remark| {
             remark.name == "Unprofitable" && remark.location.is_some() && improved.contains(&remark.location)
         };
-        self.list.iter().filter(|remark| !is_noise(remark)).for_each(|remark| function.emit(remark));
-        self.describe(function);
+        self.list.iter().filter(|remark| !is_noise(remark)).for_each(|remark| self.function.emit(remark));
+        self.describe();
     }
 
     /// Emits what `polly-rs report` draws. The code is final by now, so this cannot change it.
-    fn describe(&self, function: Function) {
+    fn describe(&self) {
+        let function = self.function;
         let (kind, pass) = (RemarkKind::Analysis, if self.options.report { "polly-report" } else { RECORDED });
         // A record takes every kind of remark, and a `-Rpass` switch only one.
         let is_recorded =
@@ -98,11 +97,11 @@ impl Remarks {
         if self.nests.is_empty() || !function.remarks_enabled(kind, pass) || !(self.options.report || is_recorded()) {
             return;
         }
-        for &(location, ref scop, ref program) in &self.nests {
-            let described = || description::describe(scop, program, &self.options).map_err(|error| vec![error.into()]);
+        for &(location, Optimized { ref scop, ref program, .. }) in &self.nests {
+            let described = || description::describe(scop, program, self.options).map_err(Rejection::from);
             let (name, message) = match super::catching(described) {
                 Ok(json) => ("Description", json),
-                Err(why) => ("NoDescription", format!("the nest cannot be shown: {}", why[0].reason)),
+                Err(why) => ("NoDescription", format!("the nest cannot be shown: {}", why.reason)),
             };
             function.emit(&Remark { kind, pass, name, location, message });
         }

@@ -154,7 +154,7 @@ impl Worklist<'_> {
         };
         let work = || Ok(apply(step).inspect(|_| faults::panic_if_asked("a requested step")));
         // The caller may go on to another method, and drop this one's reason.
-        let report = |panic: Vec<Rejection>| report::internal_error(original, of.location(), &panic[0].reason);
+        let report = |panic: Rejection| report::internal_error(original, of.location(), &panic.reason);
         let done = nests::catching(work).map_err(report)??;
         if self.growth + growth(&scratch) > MAX_GROWTH {
             return Err(format!("the function would grow by more than the limit of {MAX_GROWTH} instructions"));

@@ -90,7 +90,7 @@ fn model_of(
     target::unsupported(function).map_or(Ok(()), Err)?;
     let search = Search::for_requests(function, analyses, options);
     let model =
-        search.model(&Candidate { headers, location: None }).map_err(|rejections| rejections[0].reason.to_string())?;
+        search.model(&Candidate { headers, location: None }).map_err(|rejection| rejection.reason.to_string())?;
     let scop = phase("simplification", options.schedule_budget, || simplify::simplify(&model.scop, options));
     Ok((model, scop.map_err(|error| error.to_string())?))
 }

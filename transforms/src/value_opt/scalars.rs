@@ -21,6 +21,8 @@ const LEAST_SAMPLES_OF_CHECK: usize = 2;
 const MAX_HANDLER: usize = 8;
 /// The allowance under `-polly` for a question that is not about a check.
 const QUICK: u64 = 3000;
+/// Under `-polly`, only a test that guards a trap or an exception is asked about if it draws in more leaves than this.
+const MAX_BREADTH: usize = 12;
 /// Earlier values that an instruction is compared with, and instructions searched for them.
 const MAX_RIVALS: usize = 6;
 const MAX_SEARCHED: usize = 64;
@@ -35,17 +37,23 @@ pub(super) struct Planner<'a> {
     questions: usize,
 }
 
-/// Whether the test looks like a check: alone or with other tests, it decides about little more than a call.
-fn guards_call(test: Inst) -> bool {
+/// The blocks between which `test` decides, alone or with other tests.
+fn decided(test: Inst) -> impl Iterator<Item = Block> {
     let users = reachable([test], |inst| if is_truth(inst) { inst.value().users() } else { Vec::new() });
+    users.into_iter().flat_map(Inst::successors)
+}
+
+/// Whether the test looks like a check: it decides about little more than a call.
+fn guards_call(test: Inst) -> bool {
     let is_handler = |block: Block| block.instructions().len() <= MAX_HANDLER && first_call(block).is_some();
-    users.into_iter().flat_map(Inst::successors).any(|block| is_cold(block, 4) || is_handler(block))
+    decided(test).any(|block| is_cold(block, 4) || is_handler(block))
 }
 
 pub(super) fn plan(function: Function, analyses: Analyses, queries: &Queries, effort: Effort) -> Plan {
     let mut planner = Planner::new(function, analyses, queries, effort);
     let mut edits = Vec::new();
-    let is_fresh = |&block: &Block| !analyses.loops(function).loop_of(block).is_some_and(loop_metadata::is_done);
+    let loops = analyses.loops(function);
+    let is_fresh = |&block: &Block| !loops.loop_of(block).is_some_and(loop_metadata::is_done);
     for inst in flow_order(function).into_iter().filter(is_fresh).flat_map(Block::instructions) {
         if planner.is_exhausted() {
             return Plan { edits, stopped_at: Some(inst) };
@@ -94,7 +102,7 @@ impl<'a> Planner<'a> {
         };
         let is_check = guards_call(test);
         (self.are_enough(count, is_check) && self.may_fold(test, expected)).then_some(())?;
-        log::debug!("asking about {test}");
+        log::debug!("asking about {test}, with {} leaves", self.queries.breadth(value, at));
         self.ask(is_check, |queries| queries.holds(Scope::Function, value, at))
     }
 
@@ -123,7 +131,11 @@ impl<'a> Planner<'a> {
             };
             innermost.is_some() && numbers.len() > 1 && !numbers.iter().any(is_data)
         };
-        self.effort == Effort::Thorough || (pays && relates_counters())
+        let is_affordable = |inst: Inst| {
+            let guards_trap = || is_truth(inst) && decided(inst).any(|block| is_cold(block, 4));
+            guards_trap() || self.queries.breadth(value, inst.block()) <= MAX_BREADTH
+        };
+        self.effort == Effort::Thorough || (pays && relates_counters() && value.as_inst().is_none_or(is_affordable))
     }
 
     /// Whether so many samples in favour make a question worth its cost.

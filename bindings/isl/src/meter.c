@@ -1,0 +1,57 @@
+// Stops isl when a budget is spent. These four functions replace isl's own, as build.rs arranges.
+//
+// isl would let the next allocation fail, wherever that is, and it does not survive all such failures: in
+// isl_set_wrap_facet, for one, it follows a null matrix. Here only pivots fail. They are few places, each has to be
+// checked, and no long computation gets by without them. The bindings start no further call.
+#include "meter.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+
+#pragma GCC visibility push(hidden)
+
+// From isl/ctx.h, so that the archive is all that a build needs.
+typedef struct isl_ctx isl_ctx;
+enum isl_error { isl_error_alloc = 2, isl_error_quota = 6 };
+void isl_ctx_set_error(isl_ctx *context, enum isl_error error);
+
+// The last resort, for a call that goes on this far beyond its budget without a pivot.
+static const Meter OVERDRAFT = {.work = 10000000, .operations = 200000};
+
+_Thread_local Meter polly_isl_meter = {INT64_MAX, INT64_MAX};
+
+Meter polly_isl_swap_meter(Meter meter) {
+  Meter old = polly_isl_meter;
+  polly_isl_meter = meter;
+  return old;
+}
+
+bool polly_isl_is_spent(void) { return polly_isl_meter.work < 0 || polly_isl_meter.operations < 0; }
+
+static bool may_go_on(isl_ctx *context, Meter overdraft) {
+  if (--polly_isl_meter.operations >= -overdraft.operations && polly_isl_meter.work >= -overdraft.work)
+    return context;
+  isl_ctx_set_error(context, isl_error_quota);
+  return false;
+}
+
+static void *checked(isl_ctx *context, void *block, size_t bytes) {
+  if (!block && bytes)
+    isl_ctx_set_error(context, isl_error_alloc);
+  return block;
+}
+
+// With the allocators replaced, only isl_tab_pivot calls this.
+int isl_ctx_next_operation(isl_ctx *context) { return may_go_on(context, (Meter){0, 0}) ? 0 : -1; }
+
+void *isl_malloc_or_die(isl_ctx *context, size_t bytes) {
+  return may_go_on(context, OVERDRAFT) ? checked(context, malloc(bytes), bytes) : NULL;
+}
+
+void *isl_calloc_or_die(isl_ctx *context, size_t count, size_t bytes) {
+  return may_go_on(context, OVERDRAFT) ? checked(context, calloc(count, bytes), count * bytes) : NULL;
+}
+
+void *isl_realloc_or_die(isl_ctx *context, void *block, size_t bytes) {
+  return may_go_on(context, OVERDRAFT) ? checked(context, realloc(block, bytes), bytes) : NULL;
+}
