@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// The functions of isl that meter.c and integers.c define anew.
-const REPLACED: [&str; 10] = [
+/// The functions of isl that meter.c, integers.c and repairs.c define anew.
+const REPLACED: [&str; 11] = [
     "isl_ctx_next_operation",
     "isl_malloc_or_die",
     "isl_calloc_or_die",
     "isl_realloc_or_die",
+    "isl_set_wrap_facet",
     "isl_seq_clr",
     "isl_seq_cpy",
     "isl_seq_combine",
@@ -27,10 +28,8 @@ fn fail(message: &str) -> ! {
     std::process::exit(1)
 }
 
-/// Copies `archive`, with the replaced functions made weak so that ours win.
-fn copy_for_replacement(archive: &Path, copy: &Path) {
+fn objcopy(options: &[String], archive: &Path, copy: &Path) {
     let tool = std::env::var("OBJCOPY").unwrap_or("objcopy".into());
-    let options = REPLACED.map(|name| format!("--weaken-symbol={name}"));
     if !Command::new(&tool).args(options).args([archive, copy]).status().is_ok_and(|status| status.success()) {
         fail(&format!("{tool} could not copy {}: install the package binutils, or set OBJCOPY", archive.display()));
     }
@@ -51,11 +50,16 @@ fn main() {
         fail("libgmp.so was not found: install the package libgmp-dev");
     }
     let output = PathBuf::from(std::env::var_os("OUT_DIR").expect("cargo sets it"));
-    copy_for_replacement(&archive, &output.join("libisl.a"));
+    objcopy(&REPLACED.map(|name| format!("--weaken-symbol={name}")), &archive, &output.join("libisl.a"));
+    // A second copy offers only the original that repairs.c calls, under another name.
+    let rename =
+        ["--redefine-sym=isl_set_wrap_facet=isl_own_set_wrap_facet", "--keep-global-symbol=isl_own_set_wrap_facet"];
+    objcopy(&rename.map(String::from), &archive, &output.join("libisl_own.a"));
     println!("cargo::rerun-if-changed={}", archive.display());
     println!("cargo::rustc-link-search=native={}", output.display());
+    println!("cargo::rustc-link-lib=static=isl_own");
     println!("cargo::rustc-link-lib=static=isl");
-    let glue = ["src/streams.c", "src/integers.c", "src/meter.c"];
+    let glue = ["src/streams.c", "src/integers.c", "src/meter.c", "src/repairs.c"];
     glue.iter().chain(&["src/meter.h"]).for_each(|file| println!("cargo::rerun-if-changed={file}"));
     let mut build = cc::Build::new();
     // The meter is thread-local, and x86's default way to reach it costs more than the arithmetic. The other way must

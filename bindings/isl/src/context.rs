@@ -212,6 +212,26 @@ mod tests {
     }
 
     #[test]
+    fn a_facet_stays_as_it_is_around_an_empty_set() {
+        unsafe extern "C" {
+            fn isl_set_wrap_facet(set: *mut c_void, facet: *mut c_void, ridge: *mut c_void) -> *mut c_void;
+        }
+        // Two numbers each, all zero: GMP's sizes, and a limb.
+        let limb = 0_u64;
+        let [mut facet, mut ridge] = [[[0, &raw const limb as usize]; 2]; 2];
+        let (facet, ridge, empty) = (facet.as_mut_ptr().cast(), ridge.as_mut_ptr().cast(), Set::empty(1));
+        // SAFETY: the set is lent, and the rows have its width.
+        assert_eq!(unsafe { isl_set_wrap_facet(empty.0, facet, ridge) }, facet);
+    }
+
+    #[test]
+    fn explaining_costs_an_allowance_nothing() {
+        let _allowance = Allowance::new(2000);
+        let answers = Allowance::aside(0, || (0..100).map(|_| with_budget(100_000, hard_question)).collect::<Vec<_>>());
+        assert_eq!((&answers[99], Allowance::is_spent()), (&Ok(true), false));
+    }
+
+    #[test]
     fn phases_share_an_allowance() {
         let allowance = Allowance::new(2000);
         let answers: Vec<_> = (0..100).map(|_| with_budget(100_000, hard_question)).collect();

@@ -1,8 +1,8 @@
 // Stops isl when a budget is spent. These four functions replace isl's own, as build.rs arranges.
 //
-// isl would let the next allocation fail, wherever that is, and it does not survive all such failures: in
-// isl_set_wrap_facet, for one, it follows a null matrix. Here only pivots fail. They are few places, each has to be
-// checked, and no long computation gets by without them. The bindings start no further call.
+// isl would let the next allocation fail, wherever that is, and so take any of thousands of error paths that hardly
+// ever run. Here only pivots fail: they are in few places, and no long computation gets by without them. The bindings
+// start no further call.
 #include "meter.h"
 
 #include <stdbool.h>
