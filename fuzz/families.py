@@ -172,6 +172,31 @@ def carried(b: Builder) -> Block:
     return b.nest([(j, 0, m)], *before, b.loop(i, 0, n, *body), *after)
 
 
+def decisions(b: Builder) -> Block:
+    """Running values that tests on data both read and assign, as in a scaled norm or a search for the two best."""
+    n, m = b.size("n"), b.size("m")
+    source, target = at(b.array(2, m), i, j), at(b.array(2, m), i, j)
+    variables = [ACC, SUM, Scalar("seen")][: b.pick(2, 3)]
+
+    def assignment() -> Statement:
+        own, other = b.rng.sample(variables, 2)
+        value = b.pick(source, other, b.combine([own, source]), b.combine([own, other]), b.divide(source, other))
+        return Assign(own if b.chance(0.8) else target, "=", value)
+
+    def block(depth: int) -> Block:
+        parts: list[Statement] = [assignment() for _ in range(b.pick(1, 2) if depth == 0 else b.pick(0, 0, 1))]
+        if depth > 0:
+            against = DataTest(b.pick("<", ">"), b.rng.choice(variables), b.pick(source, source, target))
+            test = b.pick(against, against, b.data_test(source), b.affine_test([i, j]))
+            otherwise = block(b.rng.randrange(depth)) if b.chance(0.7) else ()
+            parts.append(If(test, block(depth - 1), otherwise))
+        return tuple(b.shuffled(parts))
+
+    before = [Assign(variable, "=", b.constant()) for variable in variables if b.chance(0.5)]
+    after = Assign(at(b.array(1), j), "=", b.combine(variables))
+    return b.nest([(j, 0, m)], *before, b.loop(i, 0, n, *block(b.pick(1, 2, 2))), after)
+
+
 def temporary(b: Builder) -> Block:
     """A local array that is filled whole and read in part, or a result that is overwritten."""
     n, m = b.size("n"), b.size("m")
@@ -219,6 +244,7 @@ FAMILIES: dict[Callable[[Builder], Block], int] = {
     window: 2,
     reduction: 3,
     carried: 2,
+    decisions: 3,
     temporary: 2,
     bulk: 2,
 }
