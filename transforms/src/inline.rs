@@ -11,6 +11,7 @@ use crate::canonical;
 use crate::nests::{Goal, plan};
 use itertools::Itertools;
 use polly_analysis::detect::{Candidate, Search};
+use polly_analysis::model::has_role;
 use polly_analysis::rejection::Reason;
 use polly_analysis::{loop_metadata, target};
 use polly_llvm::{Analyses, Block, Function, Inst, Location, Loop, Opcode, Remark, RemarkKind, Scratch};
@@ -40,7 +41,7 @@ fn can_clear(blocks: Vec<Block>, analyses: Analyses, rounds: usize) -> bool {
     let is_cold = |call: &Inst| call.block().terminator().is_some_and(|end| end.opcode() == Opcode::Unreachable);
     calls(blocks).filter(|call| !is_cold(call)).all(|call| match inlinable(call, analyses) {
         Some(callee) if rounds > 0 => can_clear(callee.blocks(), analyses, rounds - 1),
-        _ => call.touches_only_errno() || !(call.may_read_memory() || call.may_write_memory()),
+        _ => has_role(call, analyses),
     })
 }
 

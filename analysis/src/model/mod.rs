@@ -13,8 +13,8 @@ mod screen;
 mod statements;
 
 pub(crate) use checks::has_blocking_check;
-pub use operations::value_operands;
 pub(crate) use operations::{Role, role};
+pub use operations::{has_role, value_operands};
 pub use statements::MAX_STATEMENTS;
 
 use crate::loop_metadata::Transformation::{Unroll, UnrollAndJam, Vectorize};

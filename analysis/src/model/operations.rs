@@ -55,6 +55,25 @@ pub(crate) fn role(inst: Inst, analyses: Analyses) -> Result<Role, Reason> {
     }
 }
 
+/// For the compiler's own routines for complex numbers, such as `__divdc3`: `mul` or `div`. They touch no memory, though
+/// front ends declare them without saying so.
+fn complex_operation(call: Inst) -> Option<&'static str> {
+    let name = call.callee().filter(|callee| callee.is_declaration() && call.ty().kind() != TypeKind::Void)?.name();
+    let has_values = call.arguments().iter().all(|argument| matches!(argument.ty().kind(), TypeKind::Float(_)));
+    let is_named = |operation: &&str| {
+        matches!(
+            name.strip_prefix("__").and_then(|rest| rest.strip_prefix(operation)),
+            Some("sc3" | "dc3" | "xc3" | "tc3")
+        )
+    };
+    ["mul", "div"].into_iter().find(is_named).filter(|_| has_values)
+}
+
+/// Whether a model can hold `inst`.
+pub fn has_role(inst: Inst, analyses: Analyses) -> bool {
+    role(inst, analyses).is_ok()
+}
+
 fn call_role(call: Inst, analyses: Analyses) -> Result<Role, Reason> {
     let callee = call.callee().ok_or(Reason::OpaqueCall)?;
     let unless_volatile = |role| if call.operand(3).is_null() { Ok(role) } else { Err(Reason::OrderedAccess) };
@@ -71,6 +90,7 @@ fn call_role(call: Inst, analyses: Analyses) -> Result<Role, Reason> {
     let returns = is_plain && call.will_return() && !call.may_throw() && call.ty().kind() != TypeKind::Void;
     match analyses.library_function(call.block().function(), call) {
         _ if returns && !call.may_read_memory() && !call.may_write_memory() => Ok(Role::Pure),
+        _ if is_plain && complex_operation(call).is_some() => Ok(Role::Pure),
         Some(name) if returns && call.touches_only_errno() => Ok(Role::Math(failure(&name))),
         _ => Err(Reason::Call(callee.name())),
     }
@@ -84,6 +104,8 @@ pub(crate) fn class(inst: Inst) -> OpClass {
     };
     match inst.opcode() {
         Load => OpClass::Gather,
+        // This one is called only when the plain product is NaN.
+        Call if complex_operation(inst) == Some("mul") => OpClass::Opaque,
         Call => match operation_name(inst).trim_start_matches("llvm.") {
             _ if !is_scalar(inst) && inst.intrinsic_name().is_some() => OpClass::Opaque,
             "sqrt" | "sqrtf" => OpClass::Divide,
