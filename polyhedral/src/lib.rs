@@ -1,5 +1,6 @@
 //! The model of a loop nest and everything that works on it. This crate knows isl, and nothing of LLVM.
 
+mod break_even;
 pub mod checker;
 pub mod contraction;
 pub mod cost;
@@ -11,6 +12,7 @@ pub mod faults;
 pub mod jscop;
 mod local_arrays;
 pub mod model;
+mod operator;
 mod optimize;
 pub mod options;
 mod polynomial;
@@ -22,6 +24,7 @@ mod summary;
 
 pub use cost::Target;
 pub use error::{Error, Result, phase};
+pub use operator::Op;
 pub use optimize::{Optimized, Steps, optimize, realize};
 pub use options::{Backend, Fusion, Options, Scheduling, Threading};
 pub use polly_isl::Allowance;

@@ -5,6 +5,7 @@ use super::translator::Translator;
 use itertools::Itertools;
 use polly_isl::{AstBuild, AstExpr, AstOp, Dim, ExprView, PwAff, Result, Set};
 use polly_llvm::{Block, Value};
+pub use polly_polyhedral::Op as Operator;
 
 /// An integer of any size. Truth values are 0 and 1.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,64 +15,9 @@ pub enum Expression {
     Value(Value, Sign),
     /// How many iterations the loop with this header has finished.
     Iteration(Block),
-    /// `Select` has three operands, and the others two.
-    Apply(Operator, Vec<Expression>),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operator {
-    Add,
-    Sub,
-    Mul,
-    /// These two have a positive constant on the right.
-    FloorDiv,
-    FloorMod,
-    Min,
-    Max,
-    Eq,
-    Le,
-    Lt,
-    And,
-    Or,
-    Select,
-}
-
-impl Operator {
-    /// `None` for `Select`, and on overflow.
-    pub fn apply(self, a: i128, b: i128) -> Option<i128> {
-        match self {
-            Operator::Add => a.checked_add(b),
-            Operator::Sub => a.checked_sub(b),
-            Operator::Mul => a.checked_mul(b),
-            Operator::FloorDiv => a.checked_div_euclid(b),
-            Operator::FloorMod => a.checked_rem_euclid(b),
-            Operator::Min | Operator::And => Some(a.min(b)),
-            Operator::Max | Operator::Or => Some(a.max(b)),
-            Operator::Eq => Some((a == b).into()),
-            Operator::Le => Some((a <= b).into()),
-            Operator::Lt => Some((a < b).into()),
-            Operator::Select => None,
-        }
-    }
-
-    /// With how tightly it binds, unless it is written as a call.
-    fn spelling(self) -> (&'static str, Option<u8>) {
-        match self {
-            Operator::Select => ("?", Some(1)),
-            Operator::Or => ("||", Some(2)),
-            Operator::And => ("&&", Some(3)),
-            Operator::Eq => ("==", Some(4)),
-            Operator::Le => ("<=", Some(4)),
-            Operator::Lt => ("<", Some(4)),
-            Operator::Add => ("+", Some(5)),
-            Operator::Sub => ("-", Some(5)),
-            Operator::Mul => ("*", Some(6)),
-            Operator::FloorDiv => ("floordiv", None),
-            Operator::FloorMod => ("floormod", None),
-            Operator::Min => ("min", None),
-            Operator::Max => ("max", None),
-        }
-    }
+    Apply(Operator, Box<[Expression; 2]>),
+    /// The second unless the first is 0, and else the third.
+    Select(Box<[Expression; 3]>),
 }
 
 impl Expression {
@@ -79,7 +25,7 @@ impl Expression {
     pub fn evaluate(&self, leaf: &impl Fn(&Expression) -> Option<i128>) -> Option<i128> {
         match self {
             Expression::Constant(value) => Some(*value),
-            Expression::Apply(Operator::Select, operands) => {
+            Expression::Select(operands) => {
                 operands[if operands[0].evaluate(leaf)? != 0 { 1 } else { 2 }].evaluate(leaf)
             }
             Expression::Apply(operator, operands) => {
@@ -95,24 +41,27 @@ impl Expression {
     }
 
     fn text(&self, name: &impl Fn(&Expression) -> String, binding: u8) -> String {
-        let (operator, operands) = match self {
-            Expression::Constant(value) => return value.to_string(),
-            Expression::Apply(operator, operands) => (operator, operands),
-            _ => return name(self),
-        };
-        let operand = |index: usize, binding| operands[index].text(name, binding);
-        let (own, text) = match operator.spelling() {
-            (call, None) => return format!("{call}({}, {})", operand(0, 0), operand(1, 0)),
-            ("?", Some(own)) => (own, format!("{} ? {} : {}", operand(0, 2), operand(1, 2), operand(2, 1))),
-            (sign, Some(own)) => (own, format!("{} {sign} {}", operand(0, own), operand(1, own + 1))),
-        };
-        if own < binding { format!("({text})") } else { text }
+        let operand = |index: usize, binding| self.operands()[index].text(name, binding);
+        match self {
+            Expression::Constant(value) => value.to_string(),
+            Expression::Apply(operator, _) => operator.text(binding, operand),
+            Expression::Select(_) if binding > 1 => format!("({})", self.text(name, 0)),
+            Expression::Select(_) => format!("{} ? {} : {}", operand(0, 2), operand(1, 2), operand(2, 1)),
+            _ => name(self),
+        }
+    }
+
+    pub fn operands(&self) -> &[Expression] {
+        match self {
+            Expression::Apply(_, operands) => &operands[..],
+            Expression::Select(operands) => &operands[..],
+            _ => &[],
+        }
     }
 
     /// This expression and all that are inside it.
     pub fn parts(&self) -> Vec<&Expression> {
-        let operands = if let Expression::Apply(_, operands) = self { &operands[..] } else { &[] };
-        operands.iter().flat_map(Expression::parts).chain([self]).collect()
+        self.operands().iter().flat_map(Expression::parts).chain([self]).collect()
     }
 }
 
@@ -156,27 +105,11 @@ impl Translator {
         };
         let operands: Option<Vec<_>> = arguments.iter().map(|argument| self.convert(argument, at)).try_collect()?;
         let Some(mut operands) = operands else { return Ok(None) };
-        match op {
-            AstOp::Minus => operands.insert(0, Expression::Constant(0)),
-            AstOp::Ge | AstOp::Gt => operands.reverse(),
-            _ => {}
-        }
-        let operator = match op {
-            AstOp::And | AstOp::AndThen => Operator::And,
-            AstOp::Or | AstOp::OrElse => Operator::Or,
-            AstOp::Max => Operator::Max,
-            AstOp::Min => Operator::Min,
-            AstOp::Add => Operator::Add,
-            AstOp::Minus | AstOp::Sub => Operator::Sub,
-            AstOp::Mul => Operator::Mul,
-            AstOp::Div | AstOp::FloorDiv | AstOp::PositiveDiv => Operator::FloorDiv,
-            AstOp::PositiveRem | AstOp::ZeroRem => Operator::FloorMod,
-            AstOp::Eq => Operator::Eq,
-            AstOp::Le | AstOp::Ge => Operator::Le,
-            AstOp::Lt | AstOp::Gt => Operator::Lt,
-            AstOp::Cond | AstOp::Select => return Ok(Some(Expression::Apply(Operator::Select, operands))),
-            AstOp::Call => return Ok(None),
-        };
-        Ok(operands.into_iter().reduce(|all, next| Expression::Apply(operator, vec![all, next])))
+        Ok(match Operator::from_isl(op, &mut operands, Expression::Constant(0)) {
+            Some(operator) => {
+                operands.into_iter().reduce(|all, next| Expression::Apply(operator, Box::new([all, next])))
+            }
+            None => operands.try_into().ok().filter(|_| op != AstOp::Call).map(Expression::Select),
+        })
     }
 }

@@ -130,21 +130,19 @@ fn operator_tag(operator: &Operator) -> Tag {
         Operator::Lt => Tag::Lt,
         Operator::And => Tag::And,
         Operator::Or => Tag::Or,
-        Operator::Select => Tag::Select,
     }
 }
 
 fn expression_items(expression: &Expression) -> Vec<Item> {
-    match expression {
-        Expression::Constant(number) => vec![Item::number(*number)],
-        Expression::Value(value, Sign::Signed) => vec![Item::of(Tag::SignedValue, *value)],
-        Expression::Value(value, Sign::Unsigned) => vec![Item::of(Tag::UnsignedValue, *value)],
-        Expression::Iteration(header) => vec![Item::of(Tag::Iteration, header.value())],
-        Expression::Apply(operator, operands) => {
-            let root = Item::new(operator_tag(operator), operands.len() as i128);
-            [root].into_iter().chain(operands.iter().flat_map(expression_items)).collect()
-        }
-    }
+    let root = match expression {
+        Expression::Constant(number) => Item::number(*number),
+        Expression::Value(value, Sign::Signed) => Item::of(Tag::SignedValue, *value),
+        Expression::Value(value, Sign::Unsigned) => Item::of(Tag::UnsignedValue, *value),
+        Expression::Iteration(header) => Item::of(Tag::Iteration, header.value()),
+        Expression::Apply(operator, _) => Item::new(operator_tag(operator), 2),
+        Expression::Select(_) => Item::new(Tag::Select, 3),
+    };
+    [root].into_iter().chain(expression.operands().iter().flat_map(expression_items)).collect()
 }
 
 fn footprint_items(footprint: &Footprint) -> Vec<Item> {

@@ -9,7 +9,7 @@ mod window;
 
 use crate::model::Scop;
 use crate::program::{Ast, Program};
-use crate::schedule::{self, Tree};
+use crate::schedule::{Edges, Tree};
 use crate::{Error, Options, Result, dependences, phase};
 use serde::Serialize;
 
@@ -31,7 +31,7 @@ struct Description {
 pub fn describe(scop: &Scop, program: &Program, options: &Options) -> Result<String> {
     let dependences = phase("the description", options.dependence_budget, || dependences::compute(scop))?;
     let (before, after) = phase("the description", options.schedule_budget, || {
-        let source = Ast::for_display(scop, &schedule::annotate(Tree::source(scop), &dependences)?)?;
+        let source = Ast::for_display(scop, &Edges::new(&dependences).annotate(Tree::source(scop))?)?;
         Ok((text::listing(scop, &source)?, text::listing(scop, &program.ast)?))
     })?;
     let (pictures, omitted) =

@@ -4,7 +4,7 @@
 
 use super::window::Window;
 use crate::model::{ParamId, StmtId};
-use crate::program::{Ast, Expr, For, MoveKind, Op};
+use crate::program::{Ast, Expr, For, MoveKind};
 use std::collections::HashMap;
 
 const MAX_STEPS: usize = 200_000;
@@ -41,23 +41,7 @@ impl<'a> Values<'a> {
             Expr::Loop(depth) => self.counters[*depth].0.try_into().ok(),
             Expr::Coordinate(index) => point.get(*index).copied(),
             Expr::Select(test, a, b) => self.of(if self.of(test, point)? != 0 { a } else { b }, point),
-            Expr::Binary(op, a, b) => {
-                let (a, b) = (self.of(a, point)?, self.of(b, point)?);
-                match op {
-                    Op::Add => a.checked_add(b),
-                    Op::Sub => a.checked_sub(b),
-                    Op::Mul => a.checked_mul(b),
-                    Op::FloorDiv => a.checked_div_euclid(b),
-                    Op::FloorMod => a.checked_rem_euclid(b),
-                    Op::Min => Some(a.min(b)),
-                    Op::Max => Some(a.max(b)),
-                    Op::Eq => Some((a == b).into()),
-                    Op::Le => Some((a <= b).into()),
-                    Op::Lt => Some((a < b).into()),
-                    Op::And => Some((a != 0 && b != 0).into()),
-                    Op::Or => Some((a != 0 || b != 0).into()),
-                }
-            }
+            Expr::Binary(op, a, b) => op.apply(self.of(a, point)?.into(), self.of(b, point)?.into())?.try_into().ok(),
         }
     }
 }

@@ -17,7 +17,7 @@ mod view;
 use crate::cost::CostModel;
 use crate::model::{Scop, Statement};
 use crate::schedule::{self, Style, Tree};
-use crate::{Error, Optimized, Options, Result, Target, checker, dependences, phase, simplify, summary};
+use crate::{Error, Optimized, Options, Result, Target, checker, phase, simplify, summary};
 use view::View;
 
 /// The size of the largest file that is read.
@@ -95,7 +95,7 @@ impl<'a> Nest<'a> {
         };
         let plain = || {
             let (scop, options) = (&self.scop, &Options { matrix_kernels: false, ..self.options.clone() });
-            self.step(|| schedule::propose(scop, &dependences::compute(scop)?, &CostModel::new(scop, target)?, options))
+            self.step(|| schedule::propose(scop, &schedule::Edges::of(scop)?, &CostModel::new(scop, target)?, options))
         };
         let shape = |statement: &Statement| (statement.id, statement.loops.clone());
         let text = optimized.and_then(|optimized| {

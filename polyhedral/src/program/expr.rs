@@ -1,27 +1,10 @@
 //! Integer expressions of the generated program: loop bounds, addresses and the guard's tests.
 
 use crate::model::{Invariant, ParamId, Scop};
-use crate::{Error, Result};
+use crate::{Error, Op, Result};
 use itertools::Itertools;
 use polly_isl::{AstBuild, AstExpr, AstOp, Dim, ExprView, PwAff, Set};
 use std::rc::Rc;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Op {
-    Add,
-    Sub,
-    Mul,
-    /// These two have a positive constant on the right.
-    FloorDiv,
-    FloorMod,
-    Min,
-    Max,
-    Eq,
-    Le,
-    Lt,
-    And,
-    Or,
-}
 
 /// A 64-bit signed integer. Truth values are 0 and 1.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -66,9 +49,15 @@ impl Expr {
             },
             (Min | Max, a, b) if a == b => Some(a.clone()),
             (Sub, a, b) if a == b => Some(Const(0)),
+            (Eq, a, b) if a == b => Some(Const(1)),
             _ => None,
         };
         folded.unwrap_or_else(|| Expr::Binary(op, Rc::new(self.clone()), Rc::new(other.clone())))
+    }
+
+    #[must_use]
+    pub fn offset(&self, constant: i64) -> Expr {
+        self.with(Op::Add, &Expr::Const(constant))
     }
 
     fn plus(&self, constant: i64) -> Expr {
@@ -110,6 +99,10 @@ impl Expr {
         }
     }
 
+    pub fn mentions(&self, leaf: &Expr) -> bool {
+        self.leaves().contains(&leaf)
+    }
+
     pub fn params(&self) -> impl Iterator<Item = ParamId> {
         self.leaves().into_iter().filter_map(|leaf| if let Expr::Param(param) = leaf { Some(*param) } else { None })
     }
@@ -117,11 +110,25 @@ impl Expr {
     /// A statement's expression for the instance at `coordinates`.
     #[must_use]
     pub fn at(&self, coordinates: &[Expr]) -> Expr {
+        self.map_leaves(&|leaf| {
+            if let Expr::Coordinate(index) = leaf { coordinates[*index].clone() } else { leaf.clone() }
+        })
+    }
+
+    #[must_use]
+    pub fn replaced(&self, leaf: &Expr, by: &Expr) -> Expr {
+        if self.mentions(leaf) {
+            self.map_leaves(&|own| if own == leaf { by } else { own }.clone())
+        } else {
+            self.clone()
+        }
+    }
+
+    fn map_leaves(&self, change: &impl Fn(&Expr) -> Expr) -> Expr {
         match self {
-            Expr::Coordinate(index) => coordinates[*index].clone(),
-            Expr::Binary(op, a, b) => a.at(coordinates).with(*op, &b.at(coordinates)),
-            Expr::Select(a, b, c) => a.at(coordinates).select(&b.at(coordinates), &c.at(coordinates)),
-            leaf => leaf.clone(),
+            Expr::Binary(op, a, b) => a.map_leaves(change).with(*op, &b.map_leaves(change)),
+            Expr::Select(a, b, c) => a.map_leaves(change).select(&b.map_leaves(change), &c.map_leaves(change)),
+            leaf => change(leaf),
         }
     }
 
@@ -144,57 +151,21 @@ impl Expr {
     }
 
     fn text(&self, scop: &Scop, binding: u8) -> String {
-        let (own, text) = match self {
-            Expr::Const(value) => return value.to_string(),
-            Expr::Param(param) => return scop.params[param.index()].name.clone(),
-            Expr::Loop(depth) => return format!("c{depth}"),
-            Expr::Coordinate(index) => return format!("i{index}"),
-            Expr::Select(a, b, c) => (1, format!("{} ? {} : {}", a.text(scop, 2), b.text(scop, 2), c.text(scop, 2))),
-            Expr::Binary(op, a, b) => match op.spelling() {
-                (name, None) => return format!("{name}({}, {})", a.text(scop, 0), b.text(scop, 0)),
-                (sign, Some(own)) => (own, format!("{} {sign} {}", a.text(scop, own), b.text(scop, own + 1))),
-            },
-        };
-        if own < binding { format!("({text})") } else { text }
+        match self {
+            Expr::Const(value) => value.to_string(),
+            Expr::Param(param) => scop.params[param.index()].name.clone(),
+            Expr::Loop(depth) => format!("c{depth}"),
+            Expr::Coordinate(index) => format!("i{index}"),
+            Expr::Select(..) if binding > 1 => format!("({})", self.text(scop, 0)),
+            Expr::Select(a, b, c) => format!("{} ? {} : {}", a.text(scop, 2), b.text(scop, 2), c.text(scop, 2)),
+            Expr::Binary(op, a, b) => op.text(binding, |index, binding| [a, b][index].text(scop, binding)),
+        }
     }
 }
 
 /// Whether every value in the range is a 64-bit signed integer.
 pub fn fits((low, high): (i128, i128)) -> bool {
     i64::try_from(low).is_ok() && i64::try_from(high).is_ok()
-}
-
-impl Op {
-    /// Bounds on the result, for operands of at most 64 bits.
-    pub fn range(self, a: (i128, i128), b: (i128, i128)) -> (i128, i128) {
-        match self {
-            Op::Add => (a.0 + b.0, a.1 + b.1),
-            Op::Sub => (a.0 - b.1, a.1 - b.0),
-            Op::Mul => [a.0 * b.0, a.0 * b.1, a.1 * b.0, a.1 * b.1].into_iter().minmax().into_option().unwrap_or(a),
-            Op::FloorDiv => (a.0.div_euclid(b.0), a.1.div_euclid(b.0)),
-            Op::FloorMod => (0, b.0 - 1),
-            Op::Min => (a.0.min(b.0), a.1.min(b.1)),
-            Op::Max => (a.0.max(b.0), a.1.max(b.1)),
-            Op::Eq | Op::Le | Op::Lt | Op::And | Op::Or => (0, 1),
-        }
-    }
-
-    fn spelling(self) -> (&'static str, Option<u8>) {
-        match self {
-            Op::Or => ("||", Some(2)),
-            Op::And => ("&&", Some(3)),
-            Op::Eq => ("==", Some(4)),
-            Op::Le => ("<=", Some(4)),
-            Op::Lt => ("<", Some(4)),
-            Op::Add => ("+", Some(5)),
-            Op::Sub => ("-", Some(5)),
-            Op::Mul => ("*", Some(6)),
-            Op::FloorDiv => ("floordiv", None),
-            Op::FloorMod => ("floormod", None),
-            Op::Min => ("min", None),
-            Op::Max => ("max", None),
-        }
-    }
 }
 
 /// Turns isl's sets, functions and expressions into ours.
@@ -209,27 +180,12 @@ impl Translator<'_> {
             ExprView::Name(name) => return self.name(&name),
             ExprView::Op(op, arguments) => (op, arguments),
         };
-        let operands: Vec<Expr> = arguments.iter().map(|argument| self.expr(argument)).try_collect()?;
-        let fold = |op| operands[1..].iter().fold(operands[0].clone(), |all, next| all.with(op, next));
-        Ok(match op {
-            AstOp::And | AstOp::AndThen => fold(Op::And),
-            AstOp::Or | AstOp::OrElse => fold(Op::Or),
-            AstOp::Max => fold(Op::Max),
-            AstOp::Min => fold(Op::Min),
-            AstOp::Minus => Expr::Const(0).with(Op::Sub, &operands[0]),
-            AstOp::Add => fold(Op::Add),
-            AstOp::Sub => fold(Op::Sub),
-            AstOp::Mul => fold(Op::Mul),
-            AstOp::Div | AstOp::FloorDiv | AstOp::PositiveDiv => fold(Op::FloorDiv),
-            AstOp::PositiveRem | AstOp::ZeroRem => fold(Op::FloorMod),
-            AstOp::Cond | AstOp::Select => operands[0].select(&operands[1], &operands[2]),
-            AstOp::Eq => fold(Op::Eq),
-            AstOp::Le => fold(Op::Le),
-            AstOp::Lt => fold(Op::Lt),
-            AstOp::Ge => operands[1].with(Op::Le, &operands[0]),
-            AstOp::Gt => operands[1].with(Op::Lt, &operands[0]),
-            AstOp::Call => return Err(Error::Internal("a call inside an expression".into())),
-        })
+        let mut operands: Vec<Expr> = arguments.iter().map(|argument| self.expr(argument)).try_collect()?;
+        match Op::from_isl(op, &mut operands, Expr::Const(0)) {
+            Some(op) => Ok(operands[1..].iter().fold(operands[0].clone(), |all, next| all.with(op, next))),
+            None if op == AstOp::Call => Err(Error::Internal("a call inside an expression".into())),
+            None => Ok(operands[0].select(&operands[1], &operands[2])),
+        }
     }
 
     /// Parameters never have names of the form `c0` or `i0`.

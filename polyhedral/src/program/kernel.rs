@@ -80,25 +80,9 @@ fn point(value: &Expr) -> Ends {
     (value.clone(), value.clone())
 }
 
-fn plus(value: &Expr, constant: i64) -> Expr {
-    value.with(Op::Add, &Expr::Const(constant))
-}
-
 /// `size` values from `start` on, as far as they are in `within`.
 fn block(start: &Expr, size: i64, within: &Ends) -> Ends {
-    (start.clone(), plus(start, size - 1).with(Op::Min, &within.1))
-}
-
-fn either(condition: Expr, then: Ast, otherwise: Ast) -> Ast {
-    match condition {
-        Expr::Const(0) => otherwise,
-        Expr::Const(_) => then,
-        _ => Ast::If { condition, then: Box::new(then), otherwise: Box::new(otherwise) },
-    }
-}
-
-fn only_if(condition: Expr, then: Ast) -> Ast {
-    either(condition, then, Ast::Block(Vec::new()))
+    (start.clone(), start.offset(size - 1).with(Op::Min, &within.1))
 }
 
 impl Kernel {
@@ -247,7 +231,10 @@ impl Nest<'_> {
                     })
                     .into()
                 });
-                only_if(self.all.may_hold(&packed), Ast::Block(vec![self.pack(ROW, &packed, level + 3), panels.into()]))
+                Ast::only_if(
+                    self.all.may_hold(&packed),
+                    Ast::Block(vec![self.pack(ROW, &packed, level + 3), panels.into()]),
+                )
             });
             let ranges = [whole[ROW].clone(), columns.clone(), depths.clone()];
             let fast = Ast::Block(vec![self.pack(COLUMN, &ranges, level + 2), by_row.into()]);
@@ -284,7 +271,7 @@ impl Nest<'_> {
             let mut ranges = [point(&row), ranges[COLUMN].clone(), ranges[DEPTH].clone()];
             let depths = self.sides[ROW].range(DEPTH, &ranges, Some(&ranges[DEPTH])).expect("the range is bounded");
             let is_there = self.sides[ROW].filter(|has| !has[DEPTH]).hold_throughout(&ranges);
-            only_if(
+            Ast::only_if(
                 is_there,
                 self.rarely(level + 1, DEPTH, &depths, |depth| {
                     ranges[DEPTH] = point(&depth);
@@ -327,7 +314,7 @@ impl Nest<'_> {
             lane.clone(),
         ]);
         let place = |(&(node, element), offset): (&(NodeId, Element), &i64)| {
-            (node, element, self.slot(plus(&index.with(Op::Mul, &Expr::Const(element.bytes)), *offset)))
+            (node, element, self.slot(index.with(Op::Mul, &Expr::Const(element.bytes)).offset(*offset)))
         };
         operands.iter().zip(&offsets[skipped..]).map(place).collect()
     }
@@ -337,7 +324,7 @@ impl Nest<'_> {
         let width = if side == ROW { self.kernel.blocking.rows } else { self.kernel.blocking.columns() };
         let panels = self.each(level, side, &packed[side], width, |first| {
             let mut panel = packed.clone();
-            panel[side] = (first.clone(), plus(&first, width - 1));
+            panel[side] = (first.clone(), first.offset(width - 1));
             let moves = |depth: &Expr, lane: &Expr, is_inside: bool| {
                 let mut values = packed.clone();
                 (values[side], values[DEPTH]) = (point(&first.with(Op::Add, lane)), point(depth));
@@ -359,10 +346,14 @@ impl Nest<'_> {
             let cut = self.rarely(level + 1, DEPTH, &packed[DEPTH], |depth| {
                 self.rarely(level + 2, side, &(Expr::Const(0), Expr::Const(width - 1)), |lane| {
                     let (is_inside, fill) = moves(&depth, &lane, true);
-                    either(is_inside, fill, moves(&depth, &lane, false).1)
+                    Ast::either(is_inside, fill, moves(&depth, &lane, false).1)
                 })
             });
-            either(self.sides[side].hold_throughout(&panel), whole, only_if(self.sides[side].may_hold(&panel), cut))
+            Ast::either(
+                self.sides[side].hold_throughout(&panel),
+                whole,
+                Ast::only_if(self.sides[side].may_hold(&panel), cut),
+            )
         });
         panels.into()
     }
@@ -372,7 +363,7 @@ impl Nest<'_> {
         let (height, width, element) =
             (blocking.rows, blocking.columns(), self.statement.body.writes[0].access.element);
         let full =
-            [(row.clone(), plus(row, height - 1)), (column.clone(), plus(column, width - 1)), packed[DEPTH].clone()];
+            [(row.clone(), row.offset(height - 1)), (column.clone(), column.offset(width - 1)), packed[DEPTH].clone()];
         let clipped = [block(row, height, &packed[ROW]), block(column, width, &packed[COLUMN]), packed[DEPTH].clone()];
         let slanted = self.all.filter(|has| has[DEPTH] && (has[ROW] || has[COLUMN]));
         let (first, last) = slanted.range(DEPTH, &clipped, Some(&packed[DEPTH])).expect("the range is bounded");
@@ -400,7 +391,7 @@ impl Nest<'_> {
                             element,
                         }))
                     };
-                    either(
+                    Ast::either(
                         is_cell(&values),
                         step(kind),
                         if kind == MoveKind::Drain { Ast::Block(Vec::new()) } else { step(MoveKind::Zero) },
@@ -414,29 +405,29 @@ impl Nest<'_> {
             statement: self.statement.id,
             contraction: contraction.clone(),
             blocking: *blocking,
-            steps: plus(&last.with(Op::Sub, &first), 1),
+            steps: last.with(Op::Sub, &first).offset(1),
             panels: panels.into_iter().flatten().map(|(node, _, address)| (node, address)).collect(),
             is_in_place: if contraction.is_contiguous { is_cell(&full) } else { Expr::Const(0) },
             rows: (0..height)
-                .map(|offset| self.at(&[point(&plus(row, offset)), point(column), point(&first)]))
+                .map(|offset| self.at(&[point(&row.offset(offset)), point(column), point(&first)]))
                 .collect(),
             scratch: self.slot(Expr::Const(0)),
             copy_in: copy(MoveKind::Fill(contraction.accumulator)),
             copy_out: copy(MoveKind::Drain),
         }));
         if slanted.is_empty() {
-            return only_if(self.all.filter(|has| has[ROW] && has[COLUMN]).may_hold(&clipped), update);
+            return Ast::only_if(self.all.filter(|has| has[ROW] && has[COLUMN]).may_hold(&clipped), update);
         }
         let part =
             |depths: Ends| self.one_by_one(&[clipped[ROW].clone(), clipped[COLUMN].clone(), depths], level, true);
-        let before = part((packed[DEPTH].0.clone(), plus(&first, -1).with(Op::Min, &packed[DEPTH].1)));
-        let after = part((plus(&last, 1).with(Op::Max, &first), packed[DEPTH].1.clone()));
+        let before = part((packed[DEPTH].0.clone(), first.offset(-1).with(Op::Min, &packed[DEPTH].1)));
+        let after = part((last.offset(1).with(Op::Max, &first), packed[DEPTH].1.clone()));
         let has_before = packed[DEPTH].0.with(Op::Lt, &first);
         let parts = vec![
-            only_if(has_before, before),
-            only_if(first.with(Op::Le, &last), update),
-            only_if(last.with(Op::Lt, &packed[DEPTH].1), after),
+            Ast::only_if(has_before, before),
+            Ast::only_if(first.with(Op::Le, &last), update),
+            Ast::only_if(last.with(Op::Lt, &packed[DEPTH].1), after),
         ];
-        only_if(self.all.may_hold(&clipped), Ast::Block(parts))
+        Ast::only_if(self.all.may_hold(&clipped), Ast::Block(parts))
     }
 }

@@ -1,8 +1,10 @@
 //! The final program, as plain data: a guard, loops, and for each statement its addresses.
 
+mod bands;
 mod constraints;
 mod expr;
 mod guard;
+mod jam;
 mod kernel;
 mod loops;
 mod overflow;
@@ -11,7 +13,8 @@ pub(crate) mod scans;
 mod statements;
 mod steady;
 
-pub use expr::{Expr, Op, fits};
+pub use crate::Op;
+pub use expr::{Expr, fits};
 pub use guard::SizeTest;
 pub use kernel::{Move, MoveKind, RegisterBlock};
 
@@ -262,6 +265,18 @@ impl From<For> for Ast {
 }
 
 impl Ast {
+    fn either(condition: Expr, then: Ast, otherwise: Ast) -> Ast {
+        match condition {
+            Expr::Const(0) => otherwise,
+            Expr::Const(_) => then,
+            _ => Ast::If { condition, then: Box::new(then), otherwise: Box::new(otherwise) },
+        }
+    }
+
+    fn only_if(condition: Expr, then: Ast) -> Ast {
+        Ast::either(condition, then, Ast::Block(Vec::new()))
+    }
+
     /// The statement that this node evaluates, whole or in part, and where.
     pub fn instance(&self) -> Option<(StmtId, &[Expr])> {
         match self {

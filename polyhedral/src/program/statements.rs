@@ -1,8 +1,8 @@
 //! Gives each temporary a place, and each access an address.
 
+use super::bands::Panels;
 use super::expr::Translator;
 use super::guard::bounds;
-use super::loops::Panels;
 use super::{Address, Anchor, Buffer, Code, Expr, Op, Plan};
 use crate::model::{Access, ArrayId, Base, Node, Statement, StmtId};
 use crate::schedule::Style;

@@ -13,7 +13,7 @@ use super::split::{Pieces, carve, in_full_tiles, placement};
 use super::{Carries, Loop, Row, Style, Tree};
 use crate::checker::{self, Violation};
 use crate::model::{Scop, StmtId};
-use crate::{Result, Target, dependences};
+use crate::{Result, Target};
 use itertools::Itertools;
 use polly_isl::{Dim, Set};
 
@@ -287,7 +287,7 @@ impl Edit {
         if statements.len() < 2 {
             return refuse("it holds a single statement");
         }
-        let all = Edges::new(&dependences::compute(&self.scop)?).among(&statements);
+        let all = Edges::of(&self.scop)?.among(&statements);
         let edges = outer.iter().try_fold(all, |edges, outer| edges.inside(&outer.rows, outer.tile))?;
         let mut groups = edges.components(&statements, &[]);
         if groups.len() == 1 {

@@ -2,8 +2,8 @@
 
 use super::{Carries, Loop, Row, Rows, Style, Tree};
 use crate::Result;
-use crate::dependences::{Dependence, Kind};
-use crate::model::StmtId;
+use crate::dependences::{self, Dependence, Kind};
+use crate::model::{Scop, StmtId};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use petgraph::graphmap::DiGraphMap;
@@ -55,9 +55,13 @@ impl Edge {
 
 /// The dependences that the enclosing loops have not yet ordered.
 #[derive(Clone, Debug)]
-pub(crate) struct Edges(pub Vec<Edge>);
+pub struct Edges(pub(super) Vec<Edge>);
 
 impl Edges {
+    pub fn of(scop: &Scop) -> Result<Edges> {
+        Ok(Edges::new(&dependences::compute(scop)?))
+    }
+
     pub fn new(dependences: &[Dependence]) -> Edges {
         let mut merged: IndexMap<(StmtId, StmtId, u8), (Carries, Map)> = IndexMap::new();
         for Dependence { kind, source, sink, relation, .. } in dependences {
@@ -76,7 +80,7 @@ impl Edges {
         Edges(merged.into_iter().map(edge).collect())
     }
 
-    pub fn binding(&self) -> impl Iterator<Item = &Edge> {
+    pub(super) fn binding(&self) -> impl Iterator<Item = &Edge> {
         self.0.iter().filter(|edge| edge.is_binding())
     }
 

@@ -36,7 +36,7 @@ pub(super) struct Jammer<'a> {
 impl Loop {
     /// If this is a loop over groups of jammed iterations: the iterations of one group, one after another. Any
     /// order that is legal for the copies is legal for this too.
-    pub(crate) fn unjammed(&self) -> Option<Tree> {
+    pub(crate) fn unjammed(&self) -> Option<Loop> {
         fn without_copies(tree: &Tree) -> Tree {
             Tree::sequence(tree.clone().into_parts().into_iter().map(|part| match part {
                 Tree::Loop(inner) if inner.style == Style::Unrolled => inner.body,
@@ -52,9 +52,8 @@ impl Loop {
             && copies.iter().all(is_own)
             && loops.iter().all(|inner| inner.tile == 1);
         // A requested jam has a label, and loops of its own for what is left over.
-        (is_jam && self.label.is_none()).then(|| {
-            Loop { carries: self.carries, ..Loop::new(self.rows.clone(), 1, without_copies(&self.body)) }.into()
-        })
+        (is_jam && self.label.is_none())
+            .then(|| Loop { carries: self.carries, ..Loop::new(self.rows.clone(), 1, without_copies(&self.body)) })
     }
 }
 

@@ -14,7 +14,6 @@ use super::split::carve;
 use super::{Carries, Loop, Row, Rows, Style, Tree};
 use crate::Result;
 use crate::contraction::Contraction;
-use crate::dependences::Dependence;
 use crate::model::{Scop, Statement};
 use itertools::Itertools;
 use polly_isl::{PwAff, Set};
@@ -35,8 +34,8 @@ pub(super) fn loops(statement: &Statement, contraction: &Contraction, edges: &Ed
 }
 
 /// The model with each contraction that reads its own results split by blocks of its depth, if it has any.
-pub fn split_updates(scop: &Scop, dependences: &[Dependence]) -> Result<Option<Scop>> {
-    let (mut split, edges) = (None::<Scop>, Edges::new(dependences));
+pub fn split_updates(scop: &Scop, edges: &Edges) -> Result<Option<Scop>> {
+    let mut split = None::<Scop>;
     for statement in &scop.statements {
         let Some(found) = Contraction::recognize(scop, statement, (1 << statement.depth()) - 1)? else { continue };
         let written = &statement.body.writes[0].access;

@@ -13,6 +13,7 @@ mod time;
 mod tree;
 mod wishes;
 
+pub use edges::Edges;
 pub use fuse::obeys_fusion_option;
 pub use kernels::split_updates;
 pub use threads::{can_thread, choose_threads, cycles_with_threads};
@@ -20,30 +21,22 @@ pub use time::{is_tiled_in_time, least_grid, tile_time};
 pub use tree::{Carries, Loop, Row, Rows, Style, Tree};
 
 use crate::cost::CostModel;
-use crate::dependences::Dependence;
 use crate::model::Scop;
 use crate::{Error, Fusion, Options, Result};
-use edges::Edges;
 use itertools::Itertools;
 use rows::Freedom;
 
-/// `tree` with each loop told what it carries.
-pub fn annotate(tree: Tree, dependences: &[Dependence]) -> Result<Tree> {
-    Edges::new(dependences).annotate(tree)
-}
-
 /// `tree` with loops unrolled and jammed where that pays.
-pub fn jam(scop: &Scop, tree: Tree, dependences: &[Dependence], cost: &CostModel, factor: Option<u32>) -> Result<Tree> {
-    jam::Jammer { scop, cost, factor }.run(tree, &Edges::new(dependences), &[])
+pub fn jam(scop: &Scop, tree: Tree, edges: &Edges, cost: &CostModel, factor: Option<u32>) -> Result<Tree> {
+    jam::Jammer { scop, cost, factor }.run(tree, edges, &[])
 }
 
 /// The cheapest schedule found, which may be no better than the source's.
-pub fn propose(scop: &Scop, dependences: &[Dependence], cost: &CostModel, options: &Options) -> Result<Tree> {
-    let edges = Edges::new(dependences);
+pub fn propose(scop: &Scop, edges: &Edges, cost: &CostModel, options: &Options) -> Result<Tree> {
     let fusion = options.fusion();
     let schedule = |freedom, options: &Options| {
-        let tree = nest::Scheduler { scop, cost, options, freedom }.run(&edges)?;
-        fuse::Fuser { scop, cost, fusion }.run(edges.annotate(tree)?, &edges, &[])
+        let tree = nest::Scheduler { scop, cost, options, freedom }.run(edges)?;
+        fuse::Fuser { scop, cost, fusion }.run(edges.annotate(tree)?, edges, &[])
     };
     let attempt = |freedom| -> Result<Tree> {
         let tree = schedule(freedom, options)?;

@@ -14,7 +14,6 @@ use super::edges::Edges;
 use super::rows::first_legal;
 use super::{Carries, Row, Rows, Tree};
 use crate::cost::CostModel;
-use crate::dependences::Dependence;
 use crate::model::{Scop, Statement, StmtId};
 use crate::{Options, Result};
 use itertools::Itertools;
@@ -31,13 +30,7 @@ const VOLUME_ROWS: i64 = 16;
 const LEAST_BYTES: f64 = 8e6;
 
 /// `tree` with its outermost loops tiled in time where that pays, or `None` if it does nowhere.
-pub fn tile_time(
-    scop: &Scop,
-    tree: &Tree,
-    dependences: &[Dependence],
-    cost: &CostModel,
-    options: &Options,
-) -> Result<Option<Tree>> {
+pub fn tile_time(scop: &Scop, tree: &Tree, edges: &Edges, cost: &CostModel, options: &Options) -> Result<Option<Tree>> {
     let (mut parts, mut is_changed) = (tree.clone().into_parts(), false);
     for part in &mut parts {
         let members = part.statements().into_iter().map(|id| scop.statement(id)).collect_vec();
@@ -53,7 +46,7 @@ pub fn tile_time(
         if cost.instances(lead.id, 1) < least_grid(scop, lead) {
             continue;
         }
-        let edges = Edges::new(dependences).among(&part.statements());
+        let edges = edges.among(&part.statements());
         if let Some(tiled) = tiled(scop, &members, lead, &edges, options)?
             && cost.cycles(&tiled) < cost.cycles(part)
         {

@@ -3,8 +3,8 @@
 use crate::nests::{self, Nest};
 use polly_polyhedral::cost::CostModel;
 use polly_polyhedral::model::Scop;
-use polly_polyhedral::schedule::{self, Row, Tree};
-use polly_polyhedral::{Options, Target, checker, dependences};
+use polly_polyhedral::schedule::{self, Edges, Row, Tree};
+use polly_polyhedral::{Options, Target, checker};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
@@ -75,7 +75,7 @@ proptest! {
         let scop = nest.scop(None);
         let options = Options { default_tile_size: tile, ..Options::default() };
         let cost = CostModel::new(&scop, Target::default()).unwrap();
-        let tree = schedule::propose(&scop, &dependences::compute(&scop).unwrap(), &cost, &options).unwrap();
+        let tree = schedule::propose(&scop, &Edges::of(&scop).unwrap(), &cost, &options).unwrap();
         prop_assert!(is_accepted(&scop, &tree), "{tree:?}");
         prop_assert!(is_legal(&nest, &scop, &tree), "{tree:?}");
     }

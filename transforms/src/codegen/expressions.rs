@@ -1,8 +1,8 @@
 //! Integer expressions, in 64 bits.
 
 use super::Emitter;
-use crate::arithmetic::floor_quotient;
-use polly_llvm::{IntPredicate, Opcode, Value};
+use crate::arithmetic;
+use polly_llvm::Value;
 use polly_polyhedral::program::{Expr, Op};
 
 impl Emitter<'_> {
@@ -11,7 +11,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn is_true(&self, number: Value) -> Value {
-        self.builder.icmp(IntPredicate::NE, number, self.constant(0))
+        arithmetic::is_true(&self.builder, number)
     }
 
     /// A bound or condition, which is proved not to overflow.
@@ -41,26 +41,6 @@ impl Emitter<'_> {
     }
 
     pub(super) fn operate(&self, op: Op, a: Value, b: Value, is_exact: bool) -> Value {
-        let builder = &self.builder;
-        let arithmetic =
-            |opcode| if is_exact { builder.binary_nsw(opcode, a, b) } else { builder.binary(opcode, a, b) };
-        let compare = |predicate| builder.int_cast(builder.icmp(predicate, a, b), self.i64, false);
-        let intrinsic = |name| builder.call(self.module.intrinsic(name, &[self.i64]), &[a, b]).value();
-        match op {
-            Op::Add => arithmetic(Opcode::Add),
-            Op::Sub => arithmetic(Opcode::Sub),
-            Op::Mul => arithmetic(Opcode::Mul),
-            Op::FloorDiv => floor_quotient(builder, a, b),
-            Op::FloorMod => {
-                builder.binary(Opcode::Sub, a, builder.binary(Opcode::Mul, floor_quotient(builder, a, b), b))
-            }
-            Op::Min => intrinsic("llvm.smin"),
-            Op::Max => intrinsic("llvm.smax"),
-            Op::Eq => compare(IntPredicate::EQ),
-            Op::Le => compare(IntPredicate::SLE),
-            Op::Lt => compare(IntPredicate::SLT),
-            Op::And => builder.binary(Opcode::And, a, b),
-            Op::Or => builder.binary(Opcode::Or, a, b),
-        }
+        arithmetic::operate(&self.builder, op, a, b, is_exact)
     }
 }

@@ -25,7 +25,7 @@ fn unconditional(body: &Ast) -> Vec<(StmtId, &[Expr])> {
 }
 
 fn stands_still(expr: &Expr, depth: usize) -> bool {
-    !expr.leaves().contains(&&Expr::Loop(depth))
+    !expr.mentions(&Expr::Loop(depth))
 }
 
 impl<'a> Emitter<'a> {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use polly_analysis::rejection::Rejection;
 use polly_llvm::{Function, Location, Remark, RemarkKind};
-use polly_polyhedral::{Optimized, Options, description};
+use polly_polyhedral::{Allowance, Optimized, Options, description};
 
 /// The pass name of descriptions that are meant for a record alone, which `-Rpass-analysis=polly` must not match.
 const RECORDED: &str = "nest-description";
@@ -99,7 +99,7 @@ impl<'a> Remarks<'a> {
         }
         for &(location, Optimized { ref scop, ref program, .. }) in &self.nests {
             let described = || description::describe(scop, program, self.options).map_err(Rejection::from);
-            let (name, message) = match super::catching(described) {
+            let (name, message) = match Allowance::aside(self.options.function_budget, || super::catching(described)) {
                 Ok(json) => ("Description", json),
                 Err(why) => ("NoDescription", format!("the nest cannot be shown: {}", why.reason)),
             };

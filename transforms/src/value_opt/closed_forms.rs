@@ -1,10 +1,10 @@
 //! The value of a loop's exit phi as straight-line code.
 
-use crate::arithmetic::floor_quotient;
+use crate::arithmetic::{is_true, operate};
 use itertools::Itertools;
 use polly_analysis::exact::{Expression, Operator, Queries, Scope, Sign};
 use polly_analysis::values::width;
-use polly_llvm::{Builder, Inst, IntPredicate, Loop, Opcode, Type, TypeKind, Value};
+use polly_llvm::{Builder, Inst, Loop, Opcode, Type, TypeKind, Value};
 
 /// Larger forms cost more than most loops that they would replace.
 const MAX_SIZE: usize = 60;
@@ -22,15 +22,17 @@ fn range(expression: &Expression, bits: u32) -> Option<(i128, i128)> {
         Expression::Constant(value) => (*value, *value),
         Expression::Value(value, sign) => sign.range(width(value.ty()).ok()?),
         Expression::Iteration(_) => return None,
+        Expression::Select(operands) => {
+            let (_, a, b) = (range(&operands[0], bits)?, range(&operands[1], bits)?, range(&operands[2], bits)?);
+            (a.0.min(b.0), a.1.max(b.1))
+        }
         Expression::Apply(operator, operands) => {
-            let ranges: Vec<_> = operands.iter().map(|operand| range(operand, bits)).collect::<Option<_>>()?;
-            let (a, b) = (ranges[ranges.len() - 2], ranges[ranges.len() - 1]);
+            let (a, b) = (range(&operands[0], bits)?, range(&operands[1], bits)?);
             match operator {
                 // A wider division is a call to a library, which not every program has.
                 Operator::FloorDiv | Operator::FloorMod if bits > 64 && b.0.count_ones() != 1 => return None,
                 Operator::FloorMod => (0, b.0),
                 Operator::Eq | Operator::Le | Operator::Lt | Operator::And | Operator::Or => (0, 1),
-                Operator::Select => (a.0.min(b.0), a.1.max(b.1)),
                 _ => {
                     let corners = [a.0, a.1].into_iter().cartesian_product([b.0, b.1]);
                     let corners: Vec<i128> = corners.map(|(a, b)| operator.apply(a, b)).collect::<Option<_>>()?;
@@ -101,38 +103,17 @@ struct Emitter {
 impl Emitter {
     fn emit(&self, expression: &Expression) -> Value {
         let builder = &self.builder;
-        let (operator, operands) = match expression {
-            Expression::Constant(value) => return self.ty.const_wide_int(*value),
+        let operands = expression.operands().iter().map(|operand| self.emit(operand)).collect_vec();
+        match expression {
+            Expression::Constant(value) => self.ty.const_wide_int(*value),
             // The form may mention a parameter that the loop would not have looked at, and that may be poison.
             Expression::Value(value, Sign::Unsigned) if matches!(value.ty().kind(), TypeKind::Pointer { .. }) => {
-                return builder.cast(Opcode::PtrToInt, builder.freeze(*value), self.ty);
+                builder.cast(Opcode::PtrToInt, builder.freeze(*value), self.ty)
             }
-            Expression::Value(value, sign) => {
-                return builder.int_cast(builder.freeze(*value), self.ty, *sign == Sign::Signed);
-            }
+            Expression::Value(value, sign) => builder.int_cast(builder.freeze(*value), self.ty, *sign == Sign::Signed),
             Expression::Iteration(_) => unreachable!("a form with a counter has no range"),
-            Expression::Apply(operator, operands) => {
-                (operator, operands.iter().map(|operand| self.emit(operand)).collect_vec())
-            }
-        };
-        let (a, b) = (operands[0], operands[1]);
-        let compare = |predicate| builder.int_cast(builder.icmp(predicate, a, b), self.ty, false);
-        match operator {
-            Operator::Add => builder.binary(Opcode::Add, a, b),
-            Operator::Sub => builder.binary(Opcode::Sub, a, b),
-            Operator::Mul => builder.binary(Opcode::Mul, a, b),
-            Operator::FloorDiv => floor_quotient(builder, a, b),
-            Operator::FloorMod => {
-                builder.binary(Opcode::Sub, a, builder.binary(Opcode::Mul, floor_quotient(builder, a, b), b))
-            }
-            Operator::Min => builder.select(builder.icmp(IntPredicate::SLT, a, b), a, b),
-            Operator::Max => builder.select(builder.icmp(IntPredicate::SLT, a, b), b, a),
-            Operator::Eq => compare(IntPredicate::EQ),
-            Operator::Le => compare(IntPredicate::SLE),
-            Operator::Lt => compare(IntPredicate::SLT),
-            Operator::And => builder.binary(Opcode::And, a, b),
-            Operator::Or => builder.binary(Opcode::Or, a, b),
-            Operator::Select => builder.select(builder.icmp(IntPredicate::NE, a, self.ty.zero()), b, operands[2]),
+            Expression::Apply(operator, _) => operate(builder, *operator, operands[0], operands[1], false),
+            Expression::Select(_) => builder.select(is_true(builder, operands[0]), operands[1], operands[2]),
         }
     }
 }
