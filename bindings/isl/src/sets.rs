@@ -99,6 +99,8 @@ methods! { Set:
         take, keep to: Dim, keep position: usize, keep from: Dim, keep first: usize, keep count: usize) -> Set;
     pub dim_min = isl_set_dim_min(take, keep position: usize) -> PwAff;
     pub dim_max = isl_set_dim_max(take, keep position: usize) -> PwAff;
+    pub fix = isl_set_fix_val(take, keep dim: Dim, keep position: usize, take value: &Val) -> Set;
+    remove_dims = isl_set_remove_dims(take, keep dim: Dim, keep first: usize, keep count: usize) -> Set;
     pub dim_min_val = isl_set_dim_min_val(take, keep position: usize) -> Val;
     pub dim_max_val = isl_set_dim_max_val(take, keep position: usize) -> Val;
     /// The least value of a function here, over all parameters.
@@ -184,6 +186,12 @@ impl Set {
     pub fn keep_params(&self, keep: impl Fn(&str) -> bool) -> Result<Set> {
         let dropped = self.param_names()?.into_iter().enumerate().rev().filter(|(_, name)| !keep(name));
         Ok(dropped.fold(self.clone(), |set, (position, _)| set.project_out(Dim::Param, position, 1)))
+    }
+
+    /// The points that it has for some value of the parameters, and perhaps those that fractions would give it.
+    #[must_use]
+    pub fn for_any_params(&self) -> Set {
+        self.remove_dims(Dim::Param, 0, self.dim(Dim::Param).unwrap_or(0))
     }
 
     #[must_use]

@@ -12,8 +12,8 @@ use crate::Result;
 use crate::model::{Scop, StmtId};
 use crate::schedule::{Carries, Loop, Style, Tree};
 use indexmap::IndexMap;
+pub(crate) use profile::Extents;
 use profile::Profile;
-pub(crate) use profile::extent;
 pub(crate) use prospects::may_gain;
 use std::rc::Rc;
 

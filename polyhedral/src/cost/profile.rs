@@ -4,7 +4,7 @@ use crate::Result;
 use crate::model::*;
 use crate::simplify::counters_used;
 use itertools::Itertools;
-use polly_isl::{Dim, PwAff, Set};
+use polly_isl::{Dim, PwAff, Set, Val};
 
 /// How an access's address moves with one counter.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,13 +68,24 @@ fn latency(class: OpClass) -> f64 {
     }
 }
 
-/// The most values of `counter` in `domain` while the counters that `same` accepts stand still.
-pub(crate) fn extent(domain: &Set, depth: usize, counter: usize, same: impl Fn(usize) -> bool) -> Result<Option<i64>> {
-    let pairs = (0..depth)
-        .filter(|&dim| same(dim))
-        .fold(domain.times(domain), |all, dim| all.equate(Dim::In, dim, Dim::Out, dim));
-    let widest = pairs.deltas().dim_max_val(counter).to_bound()?;
-    Ok(widest.filter(|&widest| widest < 1 << 28).map(|widest| widest as i64 + 1))
+/// How far the points of a domain can lie apart, whatever the sizes.
+pub(crate) struct Extents {
+    depth: usize,
+    distances: Set,
+}
+
+impl Extents {
+    pub fn new(domain: &Set, depth: usize) -> Extents {
+        Extents { depth, distances: domain.times(domain).deltas().for_any_params() }
+    }
+
+    /// The most values of `counter` while the counters that `same` accepts stand still.
+    pub fn of(&self, counter: usize, same: impl Fn(usize) -> bool) -> Result<Option<i64>> {
+        let still = (0..self.depth).filter(|&dim| same(dim));
+        let distances = still.fold(self.distances.clone(), |all, dim| all.fix(Dim::Out, dim, &Val::from(0)));
+        let widest = distances.dim_max_val(counter).to_bound()?;
+        Ok(widest.filter(|&widest| widest < 1 << 28).map(|widest| widest as i64 + 1))
+    }
 }
 
 /// The coefficients and constant of a subscript's most varied piece, and whether that is the whole story.
@@ -124,10 +135,10 @@ impl Profile {
                 _ => {}
             }
         }
-        let accesses = access_profiles(scop, statement)?;
+        let (accesses, extents) = (access_profiles(scop, statement)?, Extents::new(&hull, depth));
         Ok(Profile {
-            extents: (0..depth).map(|c| extent(&hull, depth, c, |dim| dim < c)).try_collect()?,
-            runs: (0..depth).map(|c| extent(&hull, depth, c, |dim| dim != c)).try_collect()?,
+            extents: (0..depth).map(|c| extents.of(c, |dim| dim < c)).try_collect()?,
+            runs: (0..depth).map(|c| extents.of(c, |dim| dim != c)).try_collect()?,
             widest_bytes: accesses.iter().map(|access| access.bytes).fold(widest_bytes, i64::max),
             accesses,
             operations,

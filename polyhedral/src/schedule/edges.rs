@@ -15,7 +15,7 @@ pub(crate) struct Edge {
     pub sink: StmtId,
     /// What a loop that carries this edge suffers, if the source's statement comes first in the body.
     pub harm: Carries,
-    /// The source's counters followed by the sink's.
+    /// The source's counters followed by the sink's. Every question is about any size, so parameters would only slow it.
     pub pairs: Set,
 }
 
@@ -74,7 +74,7 @@ impl Edges {
             entry.and_modify(|(_, all)| *all = all.union(relation)).or_insert((harm, relation.clone()));
         }
         let edge = |((source, sink, _), (harm, map)): (_, (Carries, Map))| {
-            let pairs: Set = map.coalesce().pairs();
+            let pairs = map.pairs().for_any_params().coalesce();
             Edge { source, sink, harm, pairs }
         };
         Edges(merged.into_iter().map(edge).collect())
@@ -99,6 +99,15 @@ impl Edges {
             }
         }
         Ok(Edges(left))
+    }
+
+    /// The worst that a loop over `rows` would carry inside loops over each of `outer`.
+    pub fn carried_inside(&self, outer: &[Rows], rows: &Rows, body: &[StmtId]) -> Result<Carries> {
+        let inside = |edge: &Edge| {
+            let level = outer.iter().map(|rows| edge.level(rows)).reduce(|all, next| all.intersect(&next));
+            Edge { pairs: level.map_or(edge.pairs.clone(), |level| edge.pairs.intersect(&level)), ..edge.clone() }
+        };
+        Edges(self.among(body).0.iter().map(inside).collect()).carried(rows, body)
     }
 
     /// As [`Edges::inside`], and exact for a loop over blocks.

@@ -191,9 +191,8 @@ impl Scheduler<'_> {
         let rows = |counter| mates.iter().map(|&id| (id, Row::new(lead.depth(), Some(counter)))).collect::<Rows>();
         let mut innermost = vec![Carries::Nothing; lead.depth()];
         for &counter in &open {
-            let mut others = open.iter().filter(|&&other| other != counter);
-            let left = others.try_fold(state.edges.among(&mates), |edges, &other| edges.inside(&rows(other), 1))?;
-            innermost[counter] = left.carried(&rows(counter), &mates)?;
+            let others = open.iter().filter(|&&other| other != counter).map(|&other| rows(other)).collect_vec();
+            innermost[counter] = state.edges.carried_inside(&others, &rows(counter), &mates)?;
         }
         wishes::Obstacles::new(&state.edges.among(&[lead.id]), lead.depth(), innermost)
     }

@@ -9,7 +9,7 @@
 
 use super::pivots;
 use crate::Result;
-use crate::cost::extent;
+use crate::cost::Extents;
 use crate::model::{Scop, Statement};
 use polly_isl::{Dim, Set};
 
@@ -52,7 +52,7 @@ pub fn peel(scop: &Scop) -> Result<Option<Scop>> {
 fn interior_and_borders(statement: &Statement) -> Result<Option<Vec<Set>>> {
     let (depth, inner) = (statement.depth(), statement.depth() - 1);
     let is_short = |part: &Set| {
-        Ok::<_, crate::Error>(extent(part, depth, inner, |dim| dim < inner)?.is_some_and(|n| n <= MAX_WIDTH))
+        Ok::<_, crate::Error>(Extents::new(part, depth).of(inner, |dim| dim < inner)?.is_some_and(|n| n <= MAX_WIDTH))
     };
     let mut interior = statement.domain.clone();
     let mut is_peeled = false;

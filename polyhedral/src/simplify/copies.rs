@@ -40,10 +40,21 @@ pub(super) fn forward(mut scop: Scop) -> Result<Scop> {
     Ok(scop)
 }
 
+/// Spares most reads the search for their origins: those of an accumulator, and those that follow a computation.
+fn may_see_only_copies(scop: &Scop, reader: &Statement, read: &Access) -> bool {
+    let is_copy = |writer: &Statement| writer.copied().is_some();
+    let earlier = scop.statements.iter().take_while(|other| other.id != reader.id);
+    let latest = earlier.filter(|other| other.writes(read.array)).last();
+    let accumulates = reader.writes(read.array) && !is_copy(reader) && reader.depth() > read.subscripts.len();
+    !accumulates && latest.is_none_or(is_copy)
+}
+
 fn forward_read(scop: &Scop, reader: &Statement, read: &Access) -> Result<Option<Statement>> {
-    let has_copy = scop.statements.iter().any(|other| other.writes(read.array) && other.copied().is_some());
     let node = reader.reads().find(|(_, other)| other.same_cell(read)).map(|(node, _)| node);
-    let Some(node) = node.filter(|_| has_copy && scop.array(read.array).is_temporary()) else { return Ok(None) };
+    let Some(node) = node.filter(|_| scop.array(read.array).is_temporary() && may_see_only_copies(scop, reader, read))
+    else {
+        return Ok(None);
+    };
     let touch = |access: &Access| Touch {
         slot: Slot::Read(node),
         array: access.array,
