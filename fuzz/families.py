@@ -59,6 +59,19 @@ def product(b: Builder) -> Block:
     return b.nest([rows, columns], first, b.loop(*depth, Assign(ACC, "+=", term)), Assign(c, "=", result))
 
 
+def skips(b: Builder) -> Block:
+    """Updates of a vector that a test on data skips as a whole, as the BLAS skips zeros."""
+    n, m = b.size("n"), b.size("m")
+    a, x, y = b.array(2, m), b.array(1), b.array(1)
+    factor = b.pick(at(x, k), at(x, k), at(y, k), at(a, k, k))
+    body = [Assign(at(y, i), b.pick("+=", "-="), Binary("*", factor, at(a, k, i)))]
+    if b.chance(0.3):
+        body.append(Assign(b.pick(at(b.array(1), i), at(x, k), at(a, k, i)), "+=", at(a, k, i)))
+    low, high = b.pick((0, m), (0, m), (k + 1, m), (0, k), (k, k + m))
+    test = b.pick(DataTest("!=", factor, Constant(0)), b.data_test(factor))
+    return b.nest([(k, 0, n)], If(test, (b.loop(i, low, high, *body),)))
+
+
 def solve(b: Builder) -> Block:
     n, m = b.size("n"), b.size("m")
     a, x = b.array(2, n), b.array(2, m)
@@ -238,6 +251,7 @@ def bulk(b: Builder) -> Block:
 FAMILIES: dict[Callable[[Builder], Block], int] = {
     freeform: 10,
     product: 6,
+    skips: 2,
     solve: 2,
     factor: 2,
     stencil: 4,

@@ -88,10 +88,24 @@ fn is_promising(of: Loop, options: &Options) -> bool {
 pub fn has_candidates(function: Function, analyses: Analyses, options: &Options, every_loop: bool) -> bool {
     let nests =
         analyses.loops(function).top_level().into_iter().filter(|&nest| !loop_metadata::is_done(nest)).collect_vec();
-    let share_data = |(a, b): (&Loop, &Loop)| passes_data(*a, *b) || passes_data(*b, *a);
     (every_loop && !nests.is_empty())
         || nests.iter().any(|&nest| is_promising(nest, options))
-        || (!is_kernel_code(function) && nests.iter().tuple_windows().any(share_data))
+        || (!is_kernel_code(function) && nests.iter().tuple_windows().any(|(&a, &b)| share_data(a, b)))
+}
+
+/// Whether each candidate among `siblings` and inside them has a call or an access that rules it out. This needs no
+/// canonical form, and so spares most functions of ordinary programs a copy.
+pub fn are_all_blocked(siblings: &[Loop], analyses: Analyses, options: &Options) -> bool {
+    let is_blocked = |of: &Loop| {
+        let mut instructions = region::working_blocks(*of).into_iter().flat_map(Block::instructions);
+        // The canonical form may make two loops of one with several latches.
+        of.latches().len() == 1 && instructions.any(|inst| role(inst, analyses).is_err())
+    };
+    let (blocked, open): (Vec<Loop>, Vec<Loop>) = siblings.iter().copied().partition(is_blocked);
+    let users = open.iter().flat_map(|&each| objects(each, false)).counts();
+    let may_join_run = |of: Loop| objects(of, true).iter().any(|object| users[object] > 1);
+    !open.iter().any(|&each| each.latches().len() > 1 || is_promising(each, options) || may_join_run(each))
+        && blocked.iter().all(|each| are_all_blocked(&each.sub_loops(), analyses, options))
 }
 
 /// The objects that the loop accesses, or only those that it stores to.
@@ -105,9 +119,12 @@ fn objects(of: Loop, only_stored: bool) -> Vec<Value> {
     accesses.filter_map(Inst::pointer_operand).map(origin).unique().collect()
 }
 
-fn passes_data(first: Loop, second: Loop) -> bool {
-    let later = objects(second, false);
-    objects(first, true).iter().any(|object| later.contains(object))
+/// Whether either loop stores to something that the other accesses.
+fn share_data(first: Loop, second: Loop) -> bool {
+    [(first, second), (second, first)].into_iter().any(|(writer, other)| {
+        let accessed = objects(other, false);
+        objects(writer, true).iter().any(|object| accessed.contains(object))
+    })
 }
 
 impl<'a> Search<'a> {
@@ -166,8 +183,7 @@ impl<'a> Search<'a> {
                     })
                     && run.iter().any(|&earlier| {
                         self.options.fusion() == Some(Fusion::Max)
-                            || passes_data(earlier, next)
-                            || passes_data(next, earlier)
+                            || share_data(earlier, next)
                             || reads_alike(earlier, next)
                     })
                     && [last, next].into_iter().all(|each| self.obstacles(each).is_empty())

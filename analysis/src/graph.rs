@@ -1,15 +1,18 @@
 //! Walks over graphs.
 
-use indexmap::IndexSet;
 use polly_llvm::{Block, Function};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::hash::Hash;
+
+/// A set in the order of insertion. Every function of a build is walked, so the standard hash would show.
+pub type Visited<T> = indexmap::IndexSet<T, FxBuildHasher>;
 
 /// `start` and all that `next` leads to from there, breadth first.
 pub fn reachable<T: Copy + Eq + Hash, I: IntoIterator<Item = T>>(
     start: impl IntoIterator<Item = T>,
     mut next: impl FnMut(T) -> I,
-) -> IndexSet<T> {
-    let mut found: IndexSet<T> = start.into_iter().collect();
+) -> Visited<T> {
+    let mut found: Visited<T> = start.into_iter().collect();
     let mut visited = 0;
     while let Some(&node) = found.get_index(visited) {
         found.extend(next(node));
@@ -20,7 +23,7 @@ pub fn reachable<T: Copy + Eq + Hash, I: IntoIterator<Item = T>>(
 
 /// The reachable blocks in reverse postorder.
 pub fn flow_order(function: Function) -> Vec<Block> {
-    let (mut order, mut seen) = (Vec::new(), std::collections::HashSet::from([function.entry()]));
+    let (mut order, mut seen) = (Vec::new(), FxHashSet::from_iter([function.entry()]));
     let mut stack = vec![(function.entry(), function.entry().successors())];
     while let Some((block, successors)) = stack.last_mut() {
         match successors.pop() {

@@ -3,6 +3,8 @@
 // RUN:   | FileCheck %s
 // RUN: %clang -O2 -mllvm -polly -mllvm -polly-print-ast -mllvm -polly-only-func=upper -mllvm -polly-register-tile-sizes=2 \
 // RUN:   -mllvm -polly-tiling=0 -c %s -o /dev/null | FileCheck %s --check-prefix=AST
+// RUN: %clang -O2 -mllvm -polly -mllvm -polly-print-ast -mllvm -polly-only-func=band -c %s -o /dev/null \
+// RUN:   | FileCheck %s --check-prefix=BAND
 
 #include "../Inputs/matrices.h"
 
@@ -22,6 +24,8 @@ ROUTINE(upper, double, double) {
     c[i] += a[i * n + j] * b[j];
 }
 
+// The size test asks for a wide band, not just for a large matrix.
+// BAND: size: 40 <= {{.*min.*}}
 // CHECK: :[[@LINE+2]]:{{.*}}unrolled and jammed
 ROUTINE(band, double, double) {
   FOR(i, 0, n) FOR(j, i > m / 3 ? i - m / 3 : 0, i + p / 4 < n ? i + p / 4 : n)

@@ -1,10 +1,11 @@
 //! Decides whether a new schedule is worth having, and from which size on.
 
-use crate::model::Statement;
+use crate::model::{Statement, StmtId};
 use crate::optimize::Candidate;
 use crate::program::{SizeTest, scans};
-use crate::schedule::{self, Style};
+use crate::schedule::{self, Carries, Style};
 use crate::{Error, Result};
+use itertools::Itertools;
 
 /// The model is rough, so a schedule must promise this speed-up to be taken.
 const LEAST_GAIN: f64 = 1.25;
@@ -20,6 +21,23 @@ impl Candidate {
     fn work(&self, size: f64) -> f64 {
         self.cost.at_size(size).breakdown(&[], &self.tree).0
     }
+}
+
+/// Jammed copies with different bounds run their ends one by one, and vector loops then have ends that differ too.
+/// This is the measured length of the longest inner loop from which that is made up for, or 0.
+fn ragged_run(after: &Candidate, heavy: &[StmtId]) -> i64 {
+    let (mut copies, mut lanes) = (0, 1);
+    for &id in heavy.iter().filter(|&&id| after.cost.is_slanted(id)) {
+        let loops = after.tree.shared_loops(&[id]);
+        if let Some((last, outer)) = loops.split_last().filter(|(last, _)| last.style == Style::Unrolled) {
+            copies = copies.max(after.cost.trips(outer, last) as i64);
+        }
+        if loops.iter().any(|each| each.is_innermost() && each.style == Style::Plain && each.carries != Carries::Cycle)
+        {
+            lanes = lanes.max(after.cost.lanes(id).min(8));
+        }
+    }
+    copies.min(4) * (6 + 4 * lanes)
 }
 
 /// The test for sizes at which `after` wins; an error if there are none.
@@ -52,11 +70,13 @@ pub(crate) fn break_even(before: &Candidate, after: &Candidate) -> Result<Option
         return Ok(None);
     };
     let loops = after.tree.shared_loops(&[heaviest.id]);
+    let is_heavy = |statement: &&Statement| 2.0 * weight(statement) >= weight(&heaviest);
+    let ragged = ragged_run(after, &after.scop.statements.iter().filter(is_heavy).map(|each| each.id).collect_vec());
     let least = |inner: &&schedule::Loop| {
         let least = match inner.style {
             Style::Kernel => crate::contraction::LEAST_EXTENT,
             Style::Unrolled => return None,
-            _ if inner.is_innermost() => (2 * cost.lanes(heaviest.id)).clamp(8, 16),
+            _ if inner.is_innermost() => (2 * cost.lanes(heaviest.id)).clamp(8, 16).max(ragged),
             _ => return None,
         };
         Some((inner.rows[&heaviest.id].moves(0)?, least))
@@ -69,5 +89,7 @@ pub(crate) fn break_even(before: &Candidate, after: &Candidate) -> Result<Option
         // The extents of a deep nest are far from equal, so it is held to the size of a shallow one.
         instances: cost.instances(heaviest.id, is_per_step.into()).min(size.powi(3)).min(1e15).max(grid) as i64,
         extents: loops.iter().filter_map(least).collect(),
+        counts_runs: cost.is_slanted(heaviest.id)
+            && loops.iter().all(|each| !matches!(each.style, Style::Kernel | Style::Block)),
     }))
 }

@@ -134,7 +134,7 @@ impl Optimizer<'_> {
     }
 
     fn rewrite(&self, simple: &Scop) -> Result<Rewritten> {
-        let (small_budget, mut done) = (self.options.schedule_budget.div_ceil(3), Rewritten::default());
+        let (small_budget, mut done) = (self.options.schedule_budget.div_ceil(5), Rewritten::default());
         if self.steps.remove_dead_code {
             let reduced = phase("dead code elimination", small_budget, || simplify::remove_dead_code(simple));
             done.scop = unless_over_budget(reduced)?;

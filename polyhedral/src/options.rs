@@ -270,9 +270,9 @@ impl Default for Options {
             use_context: true,
             trace: false,
             threading: Threading::default(),
-            model_budget: 250_000,
-            dependence_budget: 250_000,
-            schedule_budget: 300_000,
+            model_budget: 600_000,
+            dependence_budget: 500_000,
+            schedule_budget: 600_000,
             value_budget: 200_000,
             function_budget: 900_000,
         }

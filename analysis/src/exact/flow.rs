@@ -2,13 +2,12 @@
 //! can bear on it.
 
 use super::operation::Operation;
-use crate::graph::{flow_order, reachable};
+use crate::graph::{Visited, flow_order, reachable};
 use crate::region::{is_cold, ordinary_exit};
-use indexmap::IndexSet;
 use itertools::Itertools;
 use polly_llvm::{Block, Dominators, Function, Inst, Loop, LoopInfo, Opcode, Value};
+use rustc_hash::FxHashMap;
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::hash::Hash;
 use std::rc::Rc;
 
@@ -21,7 +20,7 @@ const MAX_BETWEEN: usize = 48;
 const MAX_ANCHORS: usize = 64;
 
 /// The parameters, header phis and loop headers that something depends on.
-pub(super) type Leaves = IndexSet<Value>;
+pub(super) type Leaves = Visited<Value>;
 
 pub(super) struct Node {
     pub operation: Operation,
@@ -40,7 +39,7 @@ pub(super) enum Fact {
     Assumed(Inst),
 }
 
-struct Memo<K, V>(RefCell<HashMap<K, Rc<V>>>);
+struct Memo<K, V>(RefCell<FxHashMap<K, Rc<V>>>);
 
 impl<K, V> Default for Memo<K, V> {
     fn default() -> Self {
@@ -63,7 +62,7 @@ pub(super) struct Flow {
     pub loops: LoopInfo,
     pub dominators: Dominators,
     nodes: Memo<Value, Node>,
-    ways: Memo<Block, Option<IndexSet<Block>>>,
+    ways: Memo<Block, Option<Visited<Block>>>,
     own_facts: Memo<Block, Vec<Fact>>,
     fact_leaves: Memo<Fact, Leaves>,
 }
@@ -71,7 +70,7 @@ pub(super) struct Flow {
 impl Flow {
     /// `None` if some cycle is not a natural loop.
     pub fn new(function: Function, loops: LoopInfo, dominators: Dominators) -> Option<Flow> {
-        let order: IndexSet<Block> = flow_order(function).into_iter().collect();
+        let order: Visited<Block> = flow_order(function).into_iter().collect();
         let is_reducible = order.iter().enumerate().all(|(at, &from)| {
             from.successors().into_iter().all(|to| order.get_index_of(&to) > Some(at) || dominators.dominates(to, from))
         });
@@ -97,8 +96,11 @@ impl Flow {
         self.nodes.get(value, || {
             let operation = if nesting < MAX_HEIGHT { Operation::of(value, self.loops) } else { Operation::Unknown };
             let computed = self.computed(operation, nesting);
-            let mut node =
-                computed.unwrap_or(Node { operation: Operation::Unknown, leaves: [value].into(), height: 0 });
+            let mut node = computed.unwrap_or(Node {
+                operation: Operation::Unknown,
+                leaves: Leaves::from_iter([value]),
+                height: 0,
+            });
             if let Some((_, own)) = self.carried_by(value) {
                 node.leaves.extend([value, own.header().value()]);
             }
@@ -139,7 +141,7 @@ impl Flow {
     }
 
     /// The blocks on the paths from the anchor, which is one of them, to `block`. `None` if they are too many.
-    pub fn way(&self, block: Block) -> Rc<Option<IndexSet<Block>>> {
+    pub fn way(&self, block: Block) -> Rc<Option<Visited<Block>>> {
         self.ways.get(block, || {
             let (anchor, mut count) = (self.anchor(block)?, 0);
             let way = reachable(self.entries(block), |at| {

@@ -7,7 +7,7 @@ use super::flow::{Fact, Flow, Leaves, is_defined_in, tested};
 use super::operation::{NoWrap, Operation};
 use super::{Queries, Sign, bits};
 use polly_llvm::{Block, Inst, Loop, Opcode, TypeKind, Value};
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
 const TRIES: u64 = 48;
@@ -23,9 +23,9 @@ pub struct Sample<'a> {
     /// The phis of other loops do not matter.
     linked: Rc<Leaves>,
     /// The parameters and header phis so far.
-    state: HashMap<Value, i128>,
+    state: FxHashMap<Value, i128>,
     /// What has been computed from `state`. `None` is poison.
-    computed: HashMap<Value, Option<i128>>,
+    computed: FxHashMap<Value, Option<i128>>,
     /// The constants that have been compared with, near which parameters are more likely to pass a test.
     landmarks: Vec<i128>,
     seed: u64,

@@ -9,9 +9,9 @@
 //! Joining values is only a guess that they are never needed at the same time. Where one is needed after the
 //! variable has moved on, the statement builder makes a copy.
 
-use crate::graph::reachable;
+use crate::graph::{Visited, reachable};
 use crate::region::Region;
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use itertools::Itertools;
 use polly_llvm::{Inst, Opcode, Value};
 
@@ -32,7 +32,7 @@ pub(super) fn resolve(region: &Region, mut value: Value) -> Value {
 }
 
 /// The instructions of the region that `inst` is computed from, over any number of iterations.
-pub(super) fn sources(region: &Region, inst: Inst) -> IndexSet<Inst> {
+pub(super) fn sources(region: &Region, inst: Inst) -> Visited<Inst> {
     reachable([inst], |known| {
         let operands = if known.opcode() == Opcode::Load { Vec::new() } else { known.operands() };
         operands.into_iter().filter_map(|operand| region.definition(operand))

@@ -1,6 +1,6 @@
 //! The cycles that the instructions take when every access hits the first cache.
 
-use super::profile::{AccessProfile, Step};
+use super::profile::{AccessProfile, Chain, Step};
 use super::{CostModel, Placed, Shape};
 use crate::model::{OpClass, counter_mask};
 use crate::schedule::{Carries, Style};
@@ -16,6 +16,8 @@ const FORWARDING: f64 = 4.0;
 const ROW_WALK: f64 = 3.0;
 /// About this many steps of a chain run alongside the chain before it.
 const CHAIN_OVERLAP: f64 = 12.0;
+/// The share of its time that scalar code takes once pairs of operations have become one.
+const PAIRED: f64 = 0.55;
 /// A branch on data, now and then mispredicted.
 const DATA_BRANCH: f64 = 1.5;
 
@@ -64,6 +66,16 @@ fn instance_cycles(leaf: &Placed, counter: Option<usize>, lanes: f64, copies: Op
     operations.chain(accesses).sum::<f64>() + branch
 }
 
+/// The longest chain of `leaf` that can be part of a recurrence of the `depth`th loop, whose body is `leaves`.
+fn latency(leaf: &Placed, leaves: &[&Placed], depth: usize) -> Option<f64> {
+    let is_carried = |chain: &&Chain| {
+        let writers = leaves.iter().filter(|other| other.profile.written.contains(&chain.array)).count();
+        let is_fresh = leaf.moved[depth].is_some_and(|counter| chain.fresh_along >> counter & 1 == 1);
+        writers > usize::from(is_fresh)
+    };
+    leaf.profile.chains.iter().filter(is_carried).map(|chain| chain.cycles).reduce(f64::max)
+}
+
 impl CostModel {
     pub(super) fn compute_cycles(&self, shape: &Shape, depth: usize) -> f64 {
         match shape {
@@ -104,7 +116,37 @@ impl CostModel {
         (rows + 4.0) * (columns + lanes) * depths * operations / lanes
             + MOVE * (rows * depths + columns * depths + rows * columns)
             + START
-            + if profile.is_slanted { SLANT * rows * columns.min(100.0) } else { 0.0 }
+            + if profile.slants.is_empty() { 0.0 } else { SLANT * rows * columns.min(100.0) }
+            + self.leftover_cycles(leaf, depth, lanes)
+    }
+
+    /// For the depths that only some of a kernel's block of cells have, which run one by one.
+    fn leftover_cycles(&self, leaf: &Placed, depth: usize, lanes: f64) -> f64 {
+        const BLOCK_ROWS: f64 = 6.0;
+        let [Some(row), Some(column), Some(summed)] = [0, 1, 2].map(|level| leaf.moved[depth + level]) else {
+            return 0.0;
+        };
+        let [rows, columns, depths] = [0, 1, 2].map(|level| leaf.trips[depth + level]);
+        // An update that is split by blocks of depths leaves its slanted part to other loops.
+        let is_whole = depths == leaf.extents[0][summed];
+        let cuts = |counter| is_whole && leaf.profile.slants.contains(&counter_mask([counter, summed]));
+        let span = if cuts(column) {
+            3.0 * lanes
+        } else if cuts(row) {
+            BLOCK_ROWS
+        } else {
+            0.0
+        };
+        rows * columns * span.min(depths) * instance_cycles(leaf, Some(column), 1.0, None)
+    }
+
+    /// Whether the loop walks only over pairs, such as complex numbers, which LLVM puts in one vector each.
+    fn are_paired(&self, leaves: &[&Placed], depth: usize) -> bool {
+        let is_pair = |(access, step): (&AccessProfile, Step)| matches!(step, Step::Bytes(bytes) if bytes.abs() == 2 * access.bytes && bytes.abs() <= self.target.vector_bytes);
+        let steps = leaves.iter().flat_map(|leaf| {
+            leaf.profile.accesses.iter().filter_map(move |access| Some((access, access.steps[leaf.moved[depth]?])))
+        });
+        leaves.len() > 1 && steps.filter(|(_, step)| *step != Step::Still).all(is_pair)
     }
 
     /// `jammed` is what the unrolled loop inside carries, if there is one.
@@ -136,12 +178,14 @@ impl CostModel {
                 let moves = |access: &AccessProfile| leaf.moved[depth].is_some_and(|c| access.steps[c] != Step::Still);
                 let through_memory = leaf.profile.accesses.iter().any(|access| access.is_write && moves(access));
                 let waiting = copies(leaf).filter(|_| jammed != Some(Carries::Nothing)).map_or(1.0, |(_, count)| count);
-                waiting * leaf.profile.latency + if through_memory { FORWARDING } else { 0.0 }
+                latency(leaf, leaves, depth)
+                    .map_or(0.0, |cycles| waiting * cycles + if through_memory { FORWARDING } else { 0.0 })
             };
             // The processor overlaps the chains of short loops that follow one another.
             let whole = leaves.iter().filter_map(|leaf| Some(leaf.extents[0][leaf.moved[depth]?])).fold(1.0, f64::max);
-            let length = if leaves.iter().any(|leaf| leaf.profile.is_slanted) { whole / 3.0 } else { whole };
+            let length = if leaves.iter().any(|leaf| !leaf.profile.slants.is_empty()) { whole / 3.0 } else { whole };
             let overlap = length / (length + CHAIN_OVERLAP);
+            let scalar = if self.as_written && self.are_paired(leaves, depth) { PAIRED * scalar } else { scalar };
             return scalar.max(trips * overlap * leaves.iter().map(chain).fold(0.0, f64::max));
         }
         let blocks = |leaf: &&Placed| {

@@ -127,6 +127,11 @@ impl CostModel {
         self.profiles[&id].condition.zip(counter).is_some_and(|(mask, counter)| mask >> counter & 1 == 1)
     }
 
+    /// Whether the bounds of one of the statement's loops depend on another's counter.
+    pub fn is_slanted(&self, id: StmtId) -> bool {
+        !self.profiles[&id].slants.is_empty()
+    }
+
     /// Whether no constant keeps a counter below `least` values.
     pub fn may_reach(&self, id: StmtId, counter: usize, least: i64) -> bool {
         self.profiles[&id].runs[counter].is_none_or(|run| run >= least)

@@ -4,7 +4,7 @@ use crate::Result;
 use crate::model::*;
 use crate::simplify::counters_used;
 use itertools::Itertools;
-use polly_isl::{Dim, PwAff, Set, Val};
+use polly_isl::{Aff, Dim, PwAff, Set, Val};
 
 /// How an access's address moves with one counter.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +31,15 @@ pub(super) struct AccessProfile {
     pub irregular: u32,
 }
 
+/// The longest run of operations from a read to a write of the statement.
+#[derive(Clone, Debug)]
+pub(super) struct Chain {
+    pub array: ArrayId,
+    pub cycles: f64,
+    /// If the statement writes the very cell that is read, a bit for each counter along which that cell moves.
+    pub fresh_along: u32,
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Profile {
     /// By counter: its most values for fixed outer counters, if a constant bounds that.
@@ -41,14 +50,15 @@ pub(super) struct Profile {
     pub accesses: Vec<AccessProfile>,
     /// Each operation's class, and a bit for each counter that it depends on.
     pub operations: Vec<(OpClass, u32)>,
-    /// The longest chain of operations from a read of an array to the write of it, in cycles.
-    pub latency: f64,
+    pub written: Vec<ArrayId>,
+    /// One for each read of an array that the region writes.
+    pub chains: Vec<Chain>,
     /// The counters that the condition depends on, if there is one.
     pub condition: Option<u32>,
     pub sets_errno: bool,
     pub is_block_copy: bool,
-    /// Some loop's bounds depend on another's counter.
-    pub is_slanted: bool,
+    /// For each bound that ties several counters together, a bit for each of them.
+    pub slants: Vec<u32>,
     pub forbids_vectors: bool,
     pub widest_bytes: i64,
     /// By counter: the source reloads a bound or pointer in that loop.
@@ -66,6 +76,18 @@ fn latency(class: OpClass) -> f64 {
         OpClass::Divide => 14.0,
         OpClass::Call => 50.0,
     }
+}
+
+fn chain(body: &Body, start: NodeId, read: &Access, counters: u32) -> Option<Chain> {
+    let mut cycles: Vec<Option<f64>> = Vec::new();
+    for (id, node) in body.nodes() {
+        let longest = node.operands().iter().filter_map(|operand| cycles[operand.index()]).reduce(f64::max);
+        let own = if let Node::Op(operation, _) = node { latency(operation.class) } else { 0.0 };
+        cycles.push(if id == start { Some(0.0) } else { longest.map(|before| before + own) });
+    }
+    let cycles = body.writes.iter().filter_map(|write| cycles[write.value.index()]).reduce(f64::max)?;
+    let is_update = body.writes.iter().any(|write| write.access.same_cell(read));
+    Some(Chain { array: read.array, cycles, fresh_along: if is_update { counters } else { 0 } })
 }
 
 /// How far the points of a domain can lie apart, whatever the sizes.
@@ -116,16 +138,9 @@ impl Profile {
             statement.domain.clone()
         };
         let masks = counters_used(statement)?;
-        let mut chains: Vec<Option<f64>> = Vec::new();
         let mut operations = Vec::new();
         let mut widest_bytes = 1;
         for (id, node) in body.nodes() {
-            let longest = node.operands().iter().filter_map(|operand| chains[operand.index()]).reduce(f64::max);
-            chains.push(match node {
-                Node::Read(access) => scop.is_written(access.array).then_some(0.0),
-                Node::Op(operation, _) => longest.map(|chain| chain + latency(operation.class)),
-                _ => longest,
-            });
             match node {
                 Node::Op(operation, _) => {
                     operations.push((operation.class, masks[id.index()]));
@@ -136,23 +151,29 @@ impl Profile {
             }
         }
         let (accesses, extents) = (access_profiles(scop, statement)?, Extents::new(&hull, depth));
+        let counters_in =
+            |bound: &Aff| counter_mask((0..depth).filter(|&dim| bound.involves_dims(Dim::In, dim, 1) == Ok(true)));
+        let carried = statement.reads().filter(|(_, read)| scop.is_written(read.array));
         Ok(Profile {
             extents: (0..depth).map(|c| extents.of(c, |dim| dim < c)).try_collect()?,
             runs: (0..depth).map(|c| extents.of(c, |dim| dim != c)).try_collect()?,
             widest_bytes: accesses.iter().map(|access| access.bytes).fold(widest_bytes, i64::max),
             accesses,
             operations,
-            latency: body.writes.iter().filter_map(|write| chains[write.value.index()]).fold(0.0, f64::max),
+            written: body.writes.iter().map(|write| write.access.array).collect(),
+            chains: carried.filter_map(|(id, read)| chain(body, id, read, masks[id.index()])).collect(),
             condition: body.condition.map(|condition| masks[condition.index()]),
             sets_errno: body
                 .nodes()
                 .any(|(_, node)| node.sets_errno() && !matches!(node, Node::Op(op, _) if op.defers_errno())),
             forbids_vectors: statement.loops.last().is_some_and(|id| scop.loops[id.index()].forbids_vectors),
-            is_slanted: hull
+            slants: hull
                 .remove_divs()
                 .inequalities()?
                 .iter()
-                .any(|bound| (0..depth).filter(|&dim| bound.involves_dims(Dim::In, dim, 1) == Ok(true)).count() > 1),
+                .map(counters_in)
+                .filter(|mask| mask.count_ones() > 1)
+                .collect(),
             is_block_copy: statement.loops.last().is_some_and(|id| scop.loops[id.index()].is_block_copy),
             has_blocking_check: statement.loops.last().is_some_and(|id| scop.loops[id.index()].has_blocking_check),
             reloads: statement.loops.iter().map(|id| scop.loops[id.index()].reloads).collect(),

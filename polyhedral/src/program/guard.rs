@@ -9,7 +9,7 @@ use super::{Expr, Op, Plan, Purpose, RowSpans, Span, Step};
 use crate::Result;
 use crate::model::*;
 use itertools::Itertools;
-use polly_isl::{Map, PwAff, Set};
+use polly_isl::{Dim, Map, PwAff, Set};
 
 /// What makes a region large enough to gain, measured on its heaviest statement.
 #[derive(Clone, Debug)]
@@ -21,6 +21,8 @@ pub struct SizeTest {
     pub is_per_step: bool,
     /// The counters that are vectorized or unrolled, with the least number of values that each must take.
     pub extents: Vec<(usize, i64)>,
+    /// Those values are counted while the other counters stand still, as a band is far narrower than its box.
+    pub counts_runs: bool,
 }
 
 const ERRNO_BYTES: i64 = 4;
@@ -154,14 +156,23 @@ fn size_tests(scop: &Scop, test: &SizeTest) -> Result<Vec<Expr>> {
     let extents: Vec<Expr> = (0..statement.depth()).map(extent).collect::<Result<_>>()?;
     let volume =
         extents.iter().skip(test.is_per_step.into()).fold(Expr::Const(1), |all, extent| all.with(Op::Mul, extent));
-    let innermost = test.extents.iter().map(|&(counter, least)| (&extents[counter], least));
+    let longest_run = |counter| -> Result<Expr> {
+        let others = (0..statement.depth()).filter(|&other| other != counter);
+        let pairs = statement.domain.times(&statement.domain);
+        let distances = others.fold(pairs, |all, other| all.equate(Dim::In, other, Dim::Out, other)).deltas();
+        Ok(ends_of(scop, &PwAff::variable(statement.depth(), counter), &distances, &scop.facts())?.1.offset(1))
+    };
+    let span = |counter: usize| if test.counts_runs { longest_run(counter) } else { Ok(extents[counter].clone()) };
+    let innermost: Vec<_> =
+        test.extents.iter().map(|&(counter, least)| Ok((span(counter)?, least))).collect::<Result<_>>()?;
     // A test that small sizes always fail goes first, so that they meet one predictable branch.
     // Constant sizes were weighed when the schedule was chosen.
     let tests = innermost
-        .chain([(&volume, test.instances)])
+        .into_iter()
+        .chain([(volume, test.instances)])
         .sorted_by_key(|&(_, least)| least < crate::contraction::LEAST_EXTENT)
         .filter(|(size, _)| !matches!(size, Expr::Const(_)));
-    Ok(tests.map(|(size, least)| Expr::Const(least).with(Op::Le, size)).collect())
+    Ok(tests.map(|(size, least)| Expr::Const(least).with(Op::Le, &size)).collect())
 }
 
 impl Builder<'_> {

@@ -19,8 +19,16 @@ use itertools::Itertools;
 /// Statements in the body that are jammed together.
 pub(super) struct Part {
     pub statements: Vec<StmtId>,
-    /// If they are in a loop, what is known of that once it holds the copies. Its bounds and body do not matter.
-    pub jammed: Option<For>,
+    /// If they are in a loop.
+    pub jammed: Option<Jammed>,
+}
+
+/// An inner loop, once it holds the copies.
+pub(super) struct Jammed {
+    /// Its bounds and body do not matter.
+    pub known: For,
+    /// Its statements with a condition, if no condition changes during the loop.
+    pub probed: Vec<StmtId>,
 }
 
 /// A loop or an instance, and the condition under which it runs.
@@ -114,7 +122,7 @@ impl Group<'_> {
 
     /// Jams the chief loop among `pieces`, into which isl has cut one loop of the schedule. The code is right if the
     /// condition holds.
-    fn jammed(&self, pieces: &[Piece], jammed: &For) -> Option<(Expr, Ast)> {
+    fn jammed(&self, pieces: &[Piece], jammed: &Jammed) -> Option<(Expr, Ast)> {
         let loops = pieces.iter().enumerate().filter_map(|(at, piece)| match &piece.node {
             Ast::For(inner) if inner.depth == self.rolled.depth + 1 && inner.step == 1 => Some((at, &**inner)),
             _ => None,
@@ -140,10 +148,31 @@ impl Group<'_> {
         let [head, tail] = [head.map(in_turn), tail.map(in_turn)].map(|side| side.map(|side| self.repeated(side)));
         let is_cut = head.is_some() || tail.is_some();
         let overlap = if is_cut { low.with(Op::Le, &high) } else { Expr::Const(1) };
-        let middle =
-            For { depth: chief.depth, first: low, last: high, body: self.unrolled(&chief.body), ..jammed.clone() };
-        let code = Ast::Block(head.into_iter().chain([middle.into()]).chain(tail).collect());
+        let body = self.unrolled(&chief.body);
+        let middle = self.unswitched(
+            For { depth: chief.depth, first: low, last: high, body, ..jammed.known.clone() },
+            chief,
+            jammed,
+        );
+        let code = Ast::Block(head.into_iter().chain([middle]).chain(tail).collect());
         Some((self.across(&pieces[at].condition, Op::And).with(Op::And, &overlap), code))
+    }
+
+    /// Takes a test such as `b[k] != 0` out of `middle`, where it would prevent vectors. If it fails for one copy, the
+    /// copies of `chief` run one after another, so that each can skip its loop as the source does.
+    fn unswitched(&self, middle: For, chief: &For, jammed: &Jammed) -> Ast {
+        let all = pieces(&middle.body, &Expr::Const(1));
+        let is_plain = all.iter().all(|piece| piece.condition == Expr::Const(1) && piece.node.instance().is_some());
+        if jammed.probed.is_empty() || !is_plain {
+            return middle.into();
+        }
+        let is_probed = |piece: &Piece| piece.node.instance().is_some_and(|(id, _)| jammed.probed.contains(&id));
+        let probe = replaced(&in_turn(all.into_iter().filter(is_probed)), &Expr::Loop(middle.depth), &middle.first);
+        let apart =
+            self.repeated(For { first: middle.first.clone(), last: middle.last.clone(), ..chief.clone() }.into());
+        let is_entered = middle.first.with(Op::Le, &middle.last);
+        let [probe, then, otherwise] = [probe, middle.into(), apart].map(Box::new);
+        Ast::only_if(is_entered, Ast::IfAlways { probe, then, otherwise })
     }
 }
 

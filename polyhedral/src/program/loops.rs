@@ -92,10 +92,14 @@ impl Reader<'_> {
         let Some(groups) = outer.last().filter(|groups| self.bands.one_group(groups).is_some()) else {
             return Ok(described.into());
         };
+        let scop = self.plan.scop;
         let part = |part: &Tree| {
             let template = |inner: &Loop| {
                 let empty = For::new(0, (Expr::Const(0), Expr::Const(0)), Ast::Block(Vec::new()));
-                self.described(empty, &[outer, &[inner]].concat())
+                let known = self.described(empty, &[outer, &[inner]].concat())?;
+                let conditional = inner.rows.keys().filter(|&&id| scop.statement(id).body.condition.is_some());
+                let steady = steady::conditions(scop, inner, &known.steady)?;
+                Ok::<_, Error>(jam::Jammed { probed: if conditional.eq(&steady) { steady } else { Vec::new() }, known })
             };
             let inner = part.loops().first().copied().filter(|inner| inner.style != Style::Unrolled);
             Ok(jam::Part { statements: part.statements(), jammed: inner.map(template).transpose()? })

@@ -186,7 +186,8 @@ pub struct For {
 pub enum Ast {
     Block(Vec<Ast>),
     For(Box<For>),
-    /// `then` if the condition of every instance in `probe` holds. The instances are not run.
+    /// `then` if the condition of every instance in `probe` holds. These instances are not run, and those in `then`
+    /// need not test their conditions.
     IfAlways {
         probe: Box<Ast>,
         then: Box<Ast>,

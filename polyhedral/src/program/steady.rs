@@ -1,8 +1,9 @@
-//! Finds the cells that an innermost loop may keep in registers.
+//! Finds the cells that an innermost loop may keep in registers, and the conditions that it need not test again.
 
 use crate::Result;
-use crate::model::{Access, Scop, Slot, Statement, StmtId};
+use crate::model::{Access, Node, Scop, Slot, Statement, StmtId};
 use crate::schedule::Loop;
+use crate::simplify::counters_used;
 use itertools::Itertools;
 use polly_isl::{Dim, Map, PwAff};
 
@@ -53,4 +54,22 @@ pub(super) fn accesses(scop: &Scop, path: &[&Loop]) -> Result<Vec<(StmtId, Slot)
         }
     }
     Ok(steady)
+}
+
+/// The statements of `innermost` whose condition is the same throughout one run of it, given its steady accesses.
+pub(super) fn conditions(scop: &Scop, innermost: &Loop, steady: &[(StmtId, Slot)]) -> Result<Vec<StmtId>> {
+    let mut found = Vec::new();
+    for (&id, row) in &innermost.rows {
+        let statement = scop.statement(id);
+        let Some((condition, moved)) = statement.body.condition.zip(row.counters().next_back()) else { continue };
+        let needed = statement.body.reach([condition], Node::operands);
+        let is_rewritten = |read| statement.body.writes.iter().any(|write| write.access.same_cell(read));
+        let mut reads = statement.reads().filter(|(node, _)| needed[node.index()]);
+        if reads.all(|(node, read)| steady.contains(&(id, Slot::Read(node))) && !is_rewritten(read))
+            && counters_used(statement)?[condition.index()] >> moved & 1 == 0
+        {
+            found.push(id);
+        }
+    }
+    Ok(found)
 }

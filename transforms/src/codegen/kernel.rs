@@ -5,7 +5,7 @@ use itertools::Itertools;
 use polly_analysis::model::Recipe;
 use polly_llvm::{Inst, IntPredicate, Opcode, Type, Value};
 use polly_polyhedral::model::{Element, Node, NodeId, Slot};
-use polly_polyhedral::program::{Address, Anchor, Ast, Move, MoveKind, RegisterBlock};
+use polly_polyhedral::program::{Address, Anchor, Move, MoveKind, RegisterBlock};
 use std::collections::HashMap;
 
 impl Emitter<'_> {
@@ -30,17 +30,6 @@ impl Emitter<'_> {
             }
         };
         self.annotations.mark_access(self.builder.store(value, self.slot(&step.slot), alignment), Some(buffer));
-    }
-
-    /// Runs `then` if the condition of every instance in `probe` holds.
-    pub(super) fn if_always(&mut self, probe: &Ast, then: &Ast, otherwise: &Ast) {
-        let flag = self.variable(self.context.int(1));
-        self.builder.store(self.context.int(1).const_int(1), flag, 1);
-        self.probed = Some(flag);
-        self.ast(probe);
-        self.probed = None;
-        let always = self.builder.load(self.context.int(1), flag, 1).value();
-        self.branch(always, |emitter| emitter.ast(then), |emitter| emitter.ast(otherwise));
     }
 
     pub(super) fn register_block(&mut self, block: &RegisterBlock) {

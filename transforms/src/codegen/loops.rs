@@ -34,7 +34,7 @@ impl<'a> Emitter<'a> {
             Ast::Block(parts) => parts.iter().for_each(|part| self.ast(part)),
             Ast::Instance { statement, coordinates } => match self.measured.clone() {
                 Some(measured) => self.require_length(&measured, *statement, coordinates),
-                None => self.instance(*statement, coordinates, false),
+                None => self.instance(*statement, coordinates),
             },
             Ast::If { condition, then, otherwise } => {
                 let condition = self.is_true(self.exact(condition));
@@ -51,6 +51,24 @@ impl<'a> Emitter<'a> {
                 });
             }
         }
+    }
+
+    /// Runs `then` if the condition of every instance in `probe` holds.
+    fn if_always(&mut self, probe: &Ast, then: &Ast, otherwise: &Ast) {
+        let flag = self.variable(self.context.int(1));
+        self.builder.store(self.context.int(1).const_int(1), flag, 1);
+        self.probed = Some(flag);
+        self.ast(probe);
+        self.probed = None;
+        let always = self.builder.load(self.context.int(1), flag, 1).value();
+        self.branch(always, |emitter| emitter.unconditionally(then), |emitter| emitter.ast(otherwise));
+    }
+
+    /// Code in which the condition of every instance is known to hold.
+    fn unconditionally(&mut self, ast: &Ast) {
+        let outer = std::mem::replace(&mut self.conditions_hold, true);
+        self.ast(ast);
+        self.conditions_hold = outer;
     }
 
     pub(super) fn when(&mut self, condition: Value, then: impl FnOnce(&mut Self)) {
@@ -89,11 +107,11 @@ impl<'a> Emitter<'a> {
             }
             self.held.insert((cell.statement, cell.address.clone()), variable);
         }
-        match self.steady_condition(inner) {
+        match self.steady_condition(inner).filter(|_| !self.conditions_hold) {
             Some((statement, coordinates, condition)) => {
                 let holds = self.evaluate_alone(statement, coordinates, condition);
                 self.when(holds, |emitter| {
-                    emitter.repeat_body(inner, first, last, |e| e.instance(statement, coordinates, true))
+                    emitter.repeat_body(inner, first, last, |emitter| emitter.unconditionally(&inner.body))
                 });
             }
             None => self.repeat_body(inner, first, last, |emitter| emitter.ast(&inner.body)),

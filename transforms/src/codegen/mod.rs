@@ -70,6 +70,8 @@ struct Emitter<'a> {
     measured: Option<guard::Measured>,
     /// During a probe, the flag that says whether every condition has held.
     probed: Option<Value>,
+    /// The statements' conditions have been tested already.
+    conditions_hold: bool,
     marks_parallel_loops: bool,
     /// A flag that says whether a square root has failed, and one such call of the source.
     failed_root: Option<(Value, Inst)>,
@@ -111,6 +113,7 @@ pub(crate) fn generate(model: &Model, optimized: &Optimized, analyses: Analyses,
         scanned: None,
         measured: None,
         probed: None,
+        conditions_hold: false,
         marks_parallel_loops: setting.options.vectorizer != polly_polyhedral::options::Vectorizer::None,
         failed_root: None,
         generated: Generated::default(),

@@ -32,12 +32,12 @@ impl<'a> Emitter<'a> {
         self.node(&mut self.start(id, coordinates), node)
     }
 
-    pub(super) fn instance(&mut self, id: StmtId, coordinates: &[Expr], condition_holds: bool) {
+    pub(super) fn instance(&mut self, id: StmtId, coordinates: &[Expr]) {
         let mut instance = self.start(id, coordinates);
         self.describe_counters(&instance);
         let body = &instance.code.body;
         let condition =
-            body.condition.filter(|_| !condition_holds).map(|condition| self.node(&mut instance, condition));
+            body.condition.filter(|_| !self.conditions_hold).map(|condition| self.node(&mut instance, condition));
         if let Some((flag, holds)) = self.probed.zip(condition) {
             let so_far = self.builder.load(holds.ty(), flag, 1).value();
             self.builder.store(self.builder.binary(Opcode::And, so_far, holds), flag, 1);

@@ -8,7 +8,7 @@ mod remarks;
 
 use crate::{addresses, canonical, codegen};
 use itertools::Itertools;
-use polly_analysis::detect::{Candidate, Search, has_candidates};
+use polly_analysis::detect::{Candidate, Search, are_all_blocked, has_candidates};
 use polly_analysis::graph::reachable;
 use polly_analysis::model::Model;
 use polly_analysis::rejection::{Reason, Rejection};
@@ -88,6 +88,10 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
         return false;
     }
     let mut remarks = Remarks::new(function, goal.pass(), options);
+    let is_hopeless = || are_all_blocked(&analyses.loops(function).top_level(), analyses, options);
+    if !every_loop && !may_be_raw && !remarks.hears_reasons() && is_hopeless() {
+        return false;
+    }
     let outcome = catching(|| {
         let declined = |why: &str| Error::Declined(why.into());
         target::unsupported(function).map_or(Ok(()), |why| Err(declined(why)))?;

@@ -19,8 +19,9 @@ const LEAST_SAMPLES: usize = 12;
 const LEAST_SAMPLES_OF_CHECK: usize = 2;
 /// Instructions in a block that reports a failure.
 const MAX_HANDLER: usize = 8;
-/// The allowance under `-polly` for a question that is not about a check.
+/// Under `-polly`, the allowances for a question about ordinary code, and about a test that guards a mere call.
 const QUICK: u64 = 3000;
+const MODEST: u64 = 12_000;
 /// Under `-polly`, only a test that guards a trap or an exception is asked about if it draws in more leaves than this.
 const MAX_BREADTH: usize = 12;
 /// Earlier values that an instruction is compared with, and instructions searched for them.
@@ -43,10 +44,27 @@ fn decided(test: Inst) -> impl Iterator<Item = Block> {
     users.into_iter().flat_map(Inst::successors)
 }
 
-/// Whether the test looks like a check: it decides about little more than a call.
-fn guards_call(test: Inst) -> bool {
-    let is_handler = |block: Block| block.instructions().len() <= MAX_HANDLER && first_call(block).is_some();
-    decided(test).any(|block| is_cold(block, 4) || is_handler(block))
+/// What a question is about. Most tests that guard a call are ordinary code, and most that guard a trap are redundant.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stake {
+    Ordinary,
+    /// A test that decides about little more than a call.
+    Call,
+    /// A test that decides about a trap or an exception.
+    Trap,
+}
+
+impl Stake {
+    fn of(test: Inst) -> Stake {
+        let is_handler = |block: Block| block.instructions().len() <= MAX_HANDLER && first_call(block).is_some();
+        if decided(test).any(|block| is_cold(block, 4)) {
+            Stake::Trap
+        } else if decided(test).any(is_handler) {
+            Stake::Call
+        } else {
+            Stake::Ordinary
+        }
+    }
 }
 
 pub(super) fn plan(function: Function, analyses: Analyses, queries: &Queries, effort: Effort) -> Plan {
@@ -70,13 +88,21 @@ impl<'a> Planner<'a> {
         Planner { function, analyses, queries, quick: None, effort, questions: 0 }
     }
 
-    fn ask<T>(&mut self, is_check: bool, question: impl FnOnce(&Queries) -> Option<T>) -> Option<T> {
+    fn ask<T>(&mut self, stake: Stake, question: impl FnOnce(&Queries) -> Option<T>) -> Option<T> {
         self.questions += 1;
-        if is_check || self.effort == Effort::Thorough {
-            return question(self.queries);
+        match stake {
+            _ if self.effort == Effort::Thorough => question(self.queries),
+            Stake::Trap => question(self.queries),
+            Stake::Call => {
+                let _allowance = Allowance::new(MODEST);
+                question(self.queries)
+            }
+            Stake::Ordinary => {
+                let _allowance = Allowance::new(QUICK);
+                let quick = self.quick.get_or_insert_with(|| self.queries.fresh());
+                (quick.failures() == 0).then(|| question(quick))?
+            }
         }
-        let (_allowance, quick) = (Allowance::new(QUICK), self.quick.get_or_insert_with(|| self.queries.fresh()));
-        (quick.failures() == 0).then(|| question(quick))?
     }
 
     pub fn is_exhausted(&self) -> bool {
@@ -100,10 +126,10 @@ impl<'a> Planner<'a> {
             Err(None) => None,
             Err(Some(_)) => return None,
         };
-        let is_check = guards_call(test);
-        (self.are_enough(count, is_check) && self.may_fold(test, expected)).then_some(())?;
+        let stake = Stake::of(test);
+        (self.are_enough(count, stake) && self.may_fold(test, expected)).then_some(())?;
         log::debug!("asking about {test}, with {} leaves", self.queries.breadth(value, at));
-        self.ask(is_check, |queries| queries.holds(Scope::Function, value, at))
+        self.ask(stake, |queries| queries.holds(Scope::Function, value, at))
     }
 
     fn edits(&mut self, inst: Inst) -> Vec<Edit> {
@@ -132,21 +158,22 @@ impl<'a> Planner<'a> {
             innermost.is_some() && numbers.len() > 1 && !numbers.iter().any(is_data)
         };
         let is_affordable = |inst: Inst| {
-            let guards_trap = || is_truth(inst) && decided(inst).any(|block| is_cold(block, 4));
-            guards_trap() || self.queries.breadth(value, inst.block()) <= MAX_BREADTH
+            (is_truth(inst) && Stake::of(inst) == Stake::Trap)
+                || self.queries.breadth(value, inst.block()) <= MAX_BREADTH
         };
         self.effort == Effort::Thorough || (pays && relates_counters() && value.as_inst().is_none_or(is_affordable))
     }
 
     /// Whether so many samples in favour make a question worth its cost.
-    fn are_enough(&self, samples: usize, is_check: bool) -> bool {
-        self.effort == Effort::Thorough || samples >= if is_check { LEAST_SAMPLES_OF_CHECK } else { LEAST_SAMPLES }
+    fn are_enough(&self, samples: usize, stake: Stake) -> bool {
+        let least = if stake == Stake::Ordinary { LEAST_SAMPLES } else { LEAST_SAMPLES_OF_CHECK };
+        self.effort == Effort::Thorough || samples >= least
     }
 
     fn is_borne_out(&self, values: &[Value], at: Block, holds: impl Fn(&mut Sample) -> bool) -> bool {
         let count =
             self.queries.samples(values, at).try_fold(0, |count, mut sample| holds(&mut sample).then_some(count + 1));
-        count.is_some_and(|count| self.are_enough(count, false))
+        count.is_some_and(|count| self.are_enough(count, Stake::Ordinary))
     }
 
     fn replacement(&mut self, inst: Inst) -> Option<Edit> {
@@ -157,7 +184,7 @@ impl<'a> Planner<'a> {
             let truth = self.outcome(inst, at, None)?;
             return Some(Edit::Replace { by: inst.ty().const_int(truth.into()), loosened: Vec::new() });
         }
-        if self.queries.is_parameter(value) || !self.is_worth_asking(value, is_costly) {
+        if !self.is_worth_asking(value, is_costly) || self.queries.is_parameter(value) {
             return None;
         }
         let mut rivals = self.rivals(inst);
@@ -171,12 +198,12 @@ impl<'a> Planner<'a> {
                 return None;
             }
         }
-        (count > 0 && self.are_enough(count, false)).then_some(())?;
+        (count > 0 && self.are_enough(count, Stake::Ordinary)).then_some(())?;
         let constant = if let [only] = constants[..] { Some(inst.ty().const_wide_int(only)) } else { None };
         constant.into_iter().chain(rivals).find_map(|by| {
             log::debug!("asking whether {inst} is {by}");
             let loosened = self.poison_sources(by, inst)?;
-            self.ask(false, |queries| {
+            self.ask(Stake::Ordinary, |queries| {
                 queries.is_always_equal(Scope::Function, by, value, at).then_some(Edit::Replace { by, loosened })
             })
         })
@@ -258,7 +285,8 @@ impl<'a> Planner<'a> {
         let is_promising = self.is_worth_asking(inst.value(), inst.value().users().iter().any(is_subscript))
             && !self.queries.is_parameter(inst.value())
             && self.is_borne_out(&inst.operands(), inst.block(), |sample| !sample.wraps(inst, sign));
-        is_promising && self.ask(false, |queries| Some(queries.never_wraps(Scope::Function, inst, sign))) == Some(true)
+        is_promising
+            && self.ask(Stake::Ordinary, |queries| Some(queries.never_wraps(Scope::Function, inst, sign))) == Some(true)
     }
 
     fn unsigned_form(&mut self, inst: Inst) -> Option<Opcode> {
@@ -271,7 +299,7 @@ impl<'a> Planner<'a> {
         let is_promising = self.is_worth_asking(operands[0], true)
             && self.is_borne_out(&operands, at, |sample| operands.iter().all(|&each| sample.get(each) >= Some(0)));
         is_promising.then_some(())?;
-        self.ask(false, |queries| {
+        self.ask(Stake::Ordinary, |queries| {
             operands.iter().all(|&each| queries.is_non_negative(Scope::Function, each, at)).then_some(unsigned)
         })
     }
