@@ -101,6 +101,9 @@ class _Survey:
         if atom.op in ("MIN", "MAX"):
             pick = min if atom.op == "MIN" else max
             return pick(low, right_low), pick(high, right_high)
+        if atom.op == "*":
+            products = [left * right for left in (low, high) for right in (right_low, right_high)]
+            return min(products), max(products)
         if min(right_low, right_high) < 1:
             raise Unsafe("a divisor may be zero")
         if atom.op == "%":

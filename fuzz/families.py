@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from .builder import Builder, Range, at, name_of, plain_loop
 from .freeform import freeform
-from .index import fold, index
+from .index import Index, fold, index
 from .kernel import (
     Access,
     Array,
@@ -59,17 +59,25 @@ def product(b: Builder) -> Block:
     return b.nest([rows, columns], first, b.loop(*depth, Assign(ACC, "+=", term)), Assign(c, "=", result))
 
 
-def skips(b: Builder) -> Block:
-    """Updates of a vector that a test on data skips as a whole, as the BLAS skips zeros."""
+def level_two(b: Builder) -> Block:
+    """A matrix and two vectors as the BLAS has them: with strides, bands, a test for zero and an optional scaling."""
     n, m = b.size("n"), b.size("m")
     a, x, y = b.array(2, m), b.array(1), b.array(1)
-    factor = b.pick(at(x, k), at(x, k), at(y, k), at(a, k, k))
-    body = [Assign(at(y, i), b.pick("+=", "-="), Binary("*", factor, at(a, k, i)))]
+    is_strided = b.chance(0.4)
+
+    def cell(vector: Array, position: Index) -> Access:
+        return at(vector, fold("*", position, index("t")) if is_strided else position)
+
+    factor = b.pick(cell(x, k), cell(x, k), cell(y, k), at(a, k, k))
+    body = [Assign(cell(y, i), b.pick("+=", "-="), Binary("*", factor, b.pick(at(a, k, i), at(a, k, i), at(a, i, k))))]
     if b.chance(0.3):
-        body.append(Assign(b.pick(at(b.array(1), i), at(x, k), at(a, k, i)), "+=", at(a, k, i)))
+        body.append(Assign(b.pick(at(b.array(1), i), cell(x, k), at(a, k, i)), "+=", at(a, k, i)))
     low, high = b.pick((0, m), (0, m), (k + 1, m), (0, k), (k, k + m))
-    test = b.pick(DataTest("!=", factor, Constant(0)), b.data_test(factor))
-    return b.nest([(k, 0, n)], If(test, (b.loop(i, low, high, *body),)))
+    update: Statement = b.loop(i, low, high, *body)
+    if b.chance(0.6):
+        update = If(b.pick(DataTest("!=", factor, Constant(0)), b.data_test(factor)), (update,))
+    scale = If(b.data_test(at(a, 0, 0)), (b.loop(i, 0, m, Assign(cell(y, i), "*=", b.constant())),))
+    return (scale,) * b.chance(0.3) + b.nest([(k, 0, n)], update)
 
 
 def solve(b: Builder) -> Block:
@@ -251,7 +259,7 @@ def bulk(b: Builder) -> Block:
 FAMILIES: dict[Callable[[Builder], Block], int] = {
     freeform: 10,
     product: 6,
-    skips: 2,
+    level_two: 4,
     solve: 2,
     factor: 2,
     stencil: 4,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Fold:
-    op: str  # MIN, MAX, / or %
+    op: str  # MIN, MAX, *, / or %
     left: Index
     right: Index
 

@@ -23,21 +23,28 @@ impl Candidate {
     }
 }
 
-/// Jammed copies with different bounds run their ends one by one, and vector loops then have ends that differ too.
-/// This is the measured length of the longest inner loop from which that is made up for, or 0.
+/// Jammed copies with different bounds run their ends one by one. This is the length of the longest inner loop from
+/// which that was measured to pay, or 0.
 fn ragged_run(after: &Candidate, heavy: &[StmtId]) -> i64 {
-    let (mut copies, mut lanes) = (0, 1);
+    /// For each copy. In a solve, the next group waits for these ends.
+    const PLAIN: i64 = 10;
+    const IN_SOLVE: i64 = 50;
+    let (mut copies, mut each) = (0, PLAIN);
     for &id in heavy.iter().filter(|&&id| after.cost.is_slanted(id)) {
         let loops = after.tree.shared_loops(&[id]);
-        if let Some((last, outer)) = loops.split_last().filter(|(last, _)| last.style == Style::Unrolled) {
-            copies = copies.max(after.cost.trips(outer, last) as i64);
-        }
-        if loops.iter().any(|each| each.is_innermost() && each.style == Style::Plain && each.carries != Carries::Cycle)
+        if let [.., groups, inner, last] = loops[..]
+            && last.style == Style::Unrolled
         {
-            lanes = lanes.max(after.cost.lanes(id).min(8));
+            copies = copies.max(groups.tile);
+            let is_solve = groups.carries == Carries::Cycle && inner.carries == Carries::Cycle;
+            each = each.max(if is_solve { IN_SOLVE } else { 0 });
+        }
+        // A vector loop that starts elsewhere each time has long ends of its own.
+        if loops.iter().find(|inner| inner.is_innermost()).is_some_and(|inner| inner.carries != Carries::Cycle) {
+            each = each.max(PLAIN + 4 * (after.cost.lanes(id).min(8) - 1));
         }
     }
-    copies.min(4) * (6 + 4 * lanes)
+    copies.min(4) * each
 }
 
 /// The test for sizes at which `after` wins; an error if there are none.

@@ -194,8 +194,10 @@ pub(super) fn access_profiles(scop: &Scop, statement: &Statement) -> Result<Vec<
         let step = |counter: usize| {
             let moved = parts.iter().enumerate().filter(|(_, part)| part.0[counter] != 0);
             moved.fold(Step::Still, |step, (dim, part)| {
-                let stride =
-                    array.layout().and_then(|layout| layout.strides[dim].as_constant()).filter(|&bytes| bytes != 0);
+                let stride = array.layout().and_then(|layout| {
+                    let likely = || scop.likely_stride(access.array).map(|_| layout.cell_bytes.into());
+                    layout.strides[dim].as_constant().filter(|&bytes| bytes != 0).or_else(likely)
+                });
                 match (step, stride.and_then(|bytes| i64::try_from(bytes * i128::from(part.0[counter])).ok())) {
                     (Step::Still, Some(bytes)) if dim + 1 == parts.len() => Step::Bytes(bytes),
                     _ => Step::Far,

@@ -25,6 +25,7 @@ pub(crate) use statement::counter_mask;
 pub use statement::{Access, Element, Slot, Statement, Touch};
 
 use crate::Polynomial;
+use itertools::Itertools;
 use polly_isl::{PwAff, Set};
 
 macro_rules! ids {
@@ -290,6 +291,21 @@ impl Scop {
 
     pub fn fresh_statement_id(&self) -> StmtId {
         StmtId(self.statements.iter().map(|statement| statement.id.0 + 1).max().unwrap_or(0))
+    }
+
+    /// For a vector whose stride is a parameter of its own, such as `incx` in the BLAS: that parameter, and the value
+    /// by which the cells are adjacent. Callers nearly always pass that.
+    pub fn likely_stride(&self, array: ArrayId) -> Option<(ParamId, i64)> {
+        let layout = self.array(array).layout()?;
+        let [stride] = &layout.strides[..] else { return None };
+        let Ok((&[param], factor)) = stride.terms().exactly_one() else { return None };
+        let matrices = self.arrays.iter().filter_map(Array::layout).filter(|other| other.strides.len() > 1);
+        let is_row_length = matrices.flat_map(|matrix| &matrix.strides).any(|stride| stride.atoms().contains(&param));
+        let factor = i64::try_from(factor).ok().filter(|factor| layout.cell_bytes % factor == 0)?;
+        let name = &self.params[param.index()].name;
+        let is_bound =
+            self.statements.iter().any(|each| each.domain.param_names().is_ok_and(|names| names.contains(name)));
+        (!is_row_length && !is_bound).then_some((param, layout.cell_bytes / factor))
     }
 
     pub fn is_written(&self, array: ArrayId) -> bool {

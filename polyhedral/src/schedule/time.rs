@@ -67,7 +67,8 @@ pub fn least_grid(scop: &Scop, lead: &Statement) -> f64 {
 pub fn is_tiled_in_time(tree: &Tree, statement: StmtId) -> bool {
     let loops = tree.shared_loops(&[statement]);
     let mut tiles = loops.iter().take_while(|outer| outer.tile > 1).map(|outer| &outer.rows[&statement]);
-    tiles.next().is_some_and(|time| time.as_counter() == Some(0)) && tiles.any(|space| space.coefficients[0] != 0)
+    let is_skewed = |space: &Row| space.coefficients[0] != 0 && space.counters().count() > 1;
+    tiles.next().is_some_and(|time| time.as_counter() == Some(0)) && tiles.any(is_skewed)
 }
 
 /// Whether the outermost loop repeats the statement on the same cells.

@@ -3,7 +3,7 @@
 use super::Emitter;
 use itertools::Itertools;
 use polly_llvm::{IntPredicate, Opcode, Value};
-use polly_polyhedral::model::{Access, Node, NodeId, Slot, StmtId};
+use polly_polyhedral::model::{Access, Node, NodeId, ParamId, Slot, StmtId};
 use polly_polyhedral::program::{Address, Anchor, Ast, Buffer, Expr, For};
 
 /// A cell that a loop keeps in a variable.
@@ -22,6 +22,10 @@ fn unconditional(body: &Ast) -> Vec<(StmtId, &[Expr])> {
         Ast::Instance { statement, coordinates } => vec![(*statement, coordinates)],
         _ => Vec::new(),
     }
+}
+
+fn is_innermost(of: &For) -> bool {
+    !of.body.descendants().iter().any(|node| matches!(node, Ast::For(_)))
 }
 
 fn stands_still(expr: &Expr, depth: usize) -> bool {
@@ -99,7 +103,52 @@ impl<'a> Emitter<'a> {
 
     /// A loop that is known to run at least once.
     pub(super) fn entered(&mut self, inner: &For, first: Value, last: Value) {
-        let held = if self.scanned.is_some() || self.measured.is_some() { Vec::new() } else { self.held_cells(inner) };
+        let strides = self.likely_strides(inner);
+        let is_likely = |&(param, likely): &(ParamId, i64)| {
+            self.builder.icmp(IntPredicate::EQ, self.exact(&Expr::Param(param)), self.constant(likely))
+        };
+        let Some(are_likely) = strides.iter().map(is_likely).reduce(|a, b| self.builder.binary(Opcode::And, a, b))
+        else {
+            return self.with_held_cells(inner, first, last);
+        };
+        let with_adjacent_cells = |emitter: &mut Self| {
+            let general = emitter.params.clone();
+            for &(param, likely) in &strides {
+                let known = emitter.constant(likely);
+                emitter.params[param.index()] = general[param.index()].map(|(own, _)| (own, known));
+            }
+            emitter.with_held_cells(inner, first, last);
+            emitter.params = general;
+        };
+        self.branch(are_likely, with_adjacent_cells, |emitter| emitter.with_held_cells(inner, first, last));
+    }
+
+    /// The strides for which a vector loop gets a version of its own, as LLVM would have given the source's.
+    fn likely_strides(&self, inner: &For) -> Vec<(ParamId, i64)> {
+        if !inner.is_parallel
+            || inner.is_remainder
+            || inner.label.is_some()
+            || !is_innermost(inner)
+            || self.is_in_guard()
+        {
+            return Vec::new();
+        }
+        let of_instance = |(id, coordinates): (StmtId, &[Expr])| {
+            let addresses = &self.program.statements[&id].addresses;
+            let moves = |slot: &Slot| !stands_still(&addresses[slot].at(coordinates).offset, inner.depth);
+            let moving = self.scop.statement(id).accesses().filter(|(slot, _)| moves(slot));
+            moving.filter_map(|(_, access)| self.scop.likely_stride(access.array)).collect_vec()
+        };
+        let instances = inner.body.descendants().into_iter().filter_map(Ast::instance);
+        instances.flat_map(of_instance).unique_by(|(param, _)| *param).collect()
+    }
+
+    fn is_in_guard(&self) -> bool {
+        self.scanned.is_some() || self.measured.is_some()
+    }
+
+    fn with_held_cells(&mut self, inner: &For, first: Value, last: Value) {
+        let held = if self.is_in_guard() { Vec::new() } else { self.held_cells(inner) };
         for cell in &held {
             let variable = self.variable(self.type_of(cell.access.element));
             if cell.is_read {
@@ -126,7 +175,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn repeat_body(&mut self, inner: &For, first: Value, last: Value, body: impl FnOnce(&mut Self)) {
-        let is_innermost = !inner.body.descendants().iter().any(|node| matches!(node, Ast::For(_)));
+        let is_innermost = is_innermost(inner);
         let (before, header, after) = (self.builder.block(), self.block("loop"), self.block("exit"));
         self.builder.br(header);
         self.builder.at_end(header);

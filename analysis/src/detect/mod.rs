@@ -2,16 +2,21 @@
 //!
 //! The tests here use only LLVM's own analyses, so that a function without a promising nest costs next to nothing.
 
+mod signs;
+
+pub use signs::{are_all_blocked, has_candidates};
+
 use crate::graph::flow_order;
 use crate::loop_metadata::{self, Attributes};
-use crate::model::{self, MAX_STATEMENTS, Model, Role, has_blocking_check, role};
+use crate::model::{self, MAX_STATEMENTS, Model, Role, role};
 use crate::region::{self, Region};
 use crate::rejection::{Reason, Rejection};
 use crate::steps::walks_in_order;
 use crate::target::{is_kernel_code, target};
 use itertools::Itertools;
-use polly_llvm::{Analyses, Block, Function, Inst, Location, Loop, Opcode, TypeKind, Value};
+use polly_llvm::{Analyses, Block, Function, Location, Loop};
 use polly_polyhedral::{Error, Fusion, Options};
+use signs::{depth, is_optional, is_promising, reads_alike, share_data};
 
 pub const MAX_DEPTH: usize = 8;
 pub const MAX_BLOCKS: usize = 200;
@@ -44,20 +49,6 @@ pub struct Search<'a> {
     waiting: Vec<Candidate>,
 }
 
-fn depth(of: Loop) -> usize {
-    1 + of.sub_loops().into_iter().map(depth).max().unwrap_or(0)
-}
-
-/// Whether the loop loads an integer or a pointer from a fixed place: a sign of a bound that LLVM could not hoist.
-fn reloads(of: Loop) -> bool {
-    let is_fixed = |value: Value| value.as_inst().is_none_or(|inst| !of.contains(inst.block()));
-    let is_index = |load: &Inst| matches!(load.ty().kind(), TypeKind::Int(32 | 64) | TypeKind::Pointer { .. });
-    of.instructions()
-        .filter(|inst| inst.opcode() == Opcode::Load)
-        .filter(is_index)
-        .any(|load| is_fixed(load.operand(0)))
-}
-
 /// Whether heuristics must keep away: the loop is done, or the user has said what is to happen to it.
 fn is_spoken_for(of: Loop) -> bool {
     let attributes = Attributes::of(of);
@@ -73,58 +64,6 @@ fn why_spoken_for(of: Loop) -> Reason {
         attributes if attributes.has("isvectorized") => Reason::Vectorized,
         _ => Reason::Requested,
     }
-}
-
-fn is_promising(of: Loop, options: &Options) -> bool {
-    let is_block_copy = |inst: Inst| inst.intrinsic_name().is_some_and(|name| name.starts_with("llvm.mem"));
-    // A single loop gains only by becoming a vector loop.
-    let has_vectors = || !is_kernel_code(of.header().function());
-    depth(of) > 1
-        || (has_vectors() && (reloads(of) || has_blocking_check(of) || of.instructions().any(is_block_copy)))
-        || of.instructions().count() as u64 >= options.lone_loop_size
-}
-
-/// Whether the function has anything that [`Search`] could take up, once its loops are in canonical form.
-pub fn has_candidates(function: Function, analyses: Analyses, options: &Options, every_loop: bool) -> bool {
-    let nests =
-        analyses.loops(function).top_level().into_iter().filter(|&nest| !loop_metadata::is_done(nest)).collect_vec();
-    (every_loop && !nests.is_empty())
-        || nests.iter().any(|&nest| is_promising(nest, options))
-        || (!is_kernel_code(function) && nests.iter().tuple_windows().any(|(&a, &b)| share_data(a, b)))
-}
-
-/// Whether each candidate among `siblings` and inside them has a call or an access that rules it out. This needs no
-/// canonical form, and so spares most functions of ordinary programs a copy.
-pub fn are_all_blocked(siblings: &[Loop], analyses: Analyses, options: &Options) -> bool {
-    let is_blocked = |of: &Loop| {
-        let mut instructions = region::working_blocks(*of).into_iter().flat_map(Block::instructions);
-        // The canonical form may make two loops of one with several latches.
-        of.latches().len() == 1 && instructions.any(|inst| role(inst, analyses).is_err())
-    };
-    let (blocked, open): (Vec<Loop>, Vec<Loop>) = siblings.iter().copied().partition(is_blocked);
-    let users = open.iter().flat_map(|&each| objects(each, false)).counts();
-    let may_join_run = |of: Loop| objects(of, true).iter().any(|object| users[object] > 1);
-    !open.iter().any(|&each| each.latches().len() > 1 || is_promising(each, options) || may_join_run(each))
-        && blocked.iter().all(|each| are_all_blocked(&each.sub_loops(), analyses, options))
-}
-
-/// The objects that the loop accesses, or only those that it stores to.
-fn objects(of: Loop, only_stored: bool) -> Vec<Value> {
-    let accesses = of.instructions().filter(|inst| !only_stored || inst.opcode() == Opcode::Store);
-    // Pointers that are loaded in each loop anew are told apart by where they come from.
-    let origin = |pointer: Value| {
-        let object = pointer.underlying_object();
-        object.as_inst().and_then(Inst::pointer_operand).map_or(object, Value::underlying_object)
-    };
-    accesses.filter_map(Inst::pointer_operand).map(origin).unique().collect()
-}
-
-/// Whether either loop stores to something that the other accesses.
-fn share_data(first: Loop, second: Loop) -> bool {
-    [(first, second), (second, first)].into_iter().any(|(writer, other)| {
-        let accessed = objects(other, false);
-        objects(writer, true).iter().any(|object| accessed.contains(object))
-    })
 }
 
 impl<'a> Search<'a> {
@@ -187,6 +126,7 @@ impl<'a> Search<'a> {
                             || reads_alike(earlier, next)
                     })
                     && [last, next].into_iter().all(|each| self.obstacles(each).is_empty())
+                    && !is_optional(run[0], next, self.analyses.dominators(self.function))
             };
             match runs.last_mut() {
                 Some(run) if follows(run) => run.push(next),
@@ -267,11 +207,4 @@ impl<'a> Search<'a> {
             run.iter().tuple_windows().map(|(&first, &second)| self.between(first, second)).collect();
         Region::new(run, &between.ok_or(Reason::Unrelated)?.concat(), self.analyses.loops(self.function))
     }
-}
-
-/// Two nests that read one matrix can share its trip through the cache.
-fn reads_alike(first: Loop, second: Loop) -> bool {
-    depth(first) > 1
-        && depth(second) > 1
-        && objects(first, false).iter().any(|object| objects(second, false).contains(object))
 }
