@@ -26,6 +26,13 @@ pub fn is_kernel_code(function: Function) -> bool {
         || features().split(',').any(|feature| matches!(feature, "-fp-armv8" | "-sse2"))
 }
 
+/// The target features by which `function` would not use x86's gathers and scatters, if it has these.
+pub fn features_without_gathers(function: Function) -> Option<String> {
+    let features = function.string_attribute("target-features")?;
+    let has_gathers = features.split(',').any(|feature| feature == "+avx2");
+    has_gathers.then(|| format!("{features},+prefer-no-gather,+prefer-no-scatter"))
+}
+
 fn as_llvm_sees_it(function: Function, analyses: Analyses) -> Target {
     let (facts, usual) = (analyses.target(function), Target::default());
     let or = |known: Option<u32>, usual: i64| known.map_or(usual, i64::from);

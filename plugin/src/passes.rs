@@ -78,10 +78,10 @@ const PASSES: &[Pass] = &[
     ("print<polly-values>", Work(|f, analyses, options, _| printers::values(f, analyses, options))),
 ];
 
-/// A second copy of a nest is more code, which these levels ask not to have.
+/// A second copy of a nest is more code, which these levels ask not to have. A profile marks functions `cold`.
 fn wants_small_code(function: Function, level: Level) -> bool {
     matches!(level, Level::O1 | Level::Os | Level::Oz)
-        || ["optsize", "minsize"].iter().any(|name| function.has_attribute(name))
+        || ["optsize", "minsize", "cold"].iter().any(|name| function.has_attribute(name))
 }
 
 /// A kernel's loops seldom have counters, and the search would be most of what we cost it.

@@ -47,7 +47,7 @@ impl<'a> Emitter<'a> {
                     let branch = self.require(&mut guard, self.is_true(passes));
                     if *purpose == Purpose::Size {
                         branch.set_branch_weights(&[1, 1]);
-                        self.generated.past_size_test = vec![self.builder.block()];
+                        self.generated.movable = vec![self.builder.block()];
                     }
                     if let (Purpose::Limit, Expr::Binary(Op::Le, low, high)) = (purpose, test) {
                         match (&**low, &**high) {

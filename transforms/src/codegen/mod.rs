@@ -20,8 +20,9 @@ use annotations::Annotations;
 use indexmap::IndexMap;
 use polly_analysis::loop_metadata::Attributes;
 use polly_analysis::model::{Model, Recipe};
+use polly_analysis::target;
 use polly_llvm::{Analyses, Block, Builder, Context, Function, Inst, Module, Type, Value};
-use polly_polyhedral::model::{ArrayId, Element, Node, Scop, StmtId};
+use polly_polyhedral::model::{ArrayId, Element, Node, OpClass, Scop, StmtId};
 use polly_polyhedral::program::{Address, Buffer, Program};
 use polly_polyhedral::{Optimized, Options, Threading};
 use std::collections::HashMap;
@@ -30,9 +31,11 @@ use std::collections::HashMap;
 pub(crate) struct Generated {
     /// The new code calls the C library.
     pub calls_library: bool,
-    /// The blocks after the size test, the first of them in front; none if there is no such test. In a function
-    /// of their own they take no registers from the original loops, which small sizes run.
-    pub past_size_test: Vec<Block>,
+    /// The blocks that are better off in a function of their own, the first of them in front. Past a size test, they
+    /// then take no registers from the original loops, which small sizes run.
+    pub movable: Vec<Block>,
+    /// What that function is to have.
+    pub attributes: Vec<String>,
     /// The widest vectors in it, or 0.
     pub vector_bits: i64,
     pub threaded: Vec<threads::ThreadedLoop>,
@@ -85,6 +88,8 @@ pub(crate) struct Setting<'a> {
     pub name: &'a str,
     /// The attributes of the loops that the schedule labelled.
     pub labels: &'a [Attributes],
+    /// Further steps will look for the new loops in this function.
+    pub stays_in_place: bool,
 }
 
 pub(crate) fn generate(model: &Model, optimized: &Optimized, analyses: Analyses, setting: Setting) -> Generated {
@@ -124,6 +129,12 @@ pub(crate) fn generate(model: &Model, optimized: &Optimized, analyses: Analyses,
     emitter.builder.at_end(start);
     emitter.builder.set_location(emitter.annotations.location(None));
 
+    emitter.generated.attributes.push("noinline".into());
+    let may_move = !setting.stays_in_place && is_better_without_gathers(emitter.scop);
+    if let Some(features) = target::features_without_gathers(function).filter(|_| may_move) {
+        emitter.generated.attributes.push(format!("target-features={features}"));
+        emitter.generated.movable = vec![start];
+    }
     emitter.guard(fallback);
     emitter.place_buffers();
     if let Some(name) = setting.options.trace.then_some(setting.name) {
@@ -138,8 +149,8 @@ pub(crate) fn generate(model: &Model, optimized: &Optimized, analyses: Analyses,
     emitter.ast(&optimized.program.ast);
     polly_polyhedral::faults::panic_if_asked("emission");
     emitter.join();
-    if let Some(&first) = emitter.generated.past_size_test.first() {
-        emitter.generated.past_size_test = function.blocks().into_iter().skip_while(|&block| block != first).collect();
+    if let Some(&first) = emitter.generated.movable.first() {
+        emitter.generated.movable = function.blocks().into_iter().skip_while(|&block| block != first).collect();
     }
 
     let (needed, known) = (emitter.generated.vector_bits, function.string_attribute("min-legal-vector-width"));
@@ -150,6 +161,14 @@ pub(crate) fn generate(model: &Model, optimized: &Optimized, analyses: Analyses,
     function.promote_allocas(&emitter.variables);
     analyses.invalidate(function);
     emitter.generated
+}
+
+/// LLVM would gather what jammed copies or a column read, which was measured to take twice as long as single loads.
+/// A nest with indirect reads keeps the gathers that the source would have had.
+fn is_better_without_gathers(scop: &Scop) -> bool {
+    let mut nodes = scop.statements.iter().flat_map(|statement| statement.body.nodes());
+    scop.statements.iter().any(|statement| statement.depth() > 1)
+        && !nodes.any(|(_, node)| matches!(node, Node::Op(operation, _) if operation.class == OpClass::Gather))
 }
 
 impl Emitter<'_> {

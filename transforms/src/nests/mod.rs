@@ -13,7 +13,7 @@ use polly_analysis::graph::reachable;
 use polly_analysis::model::Model;
 use polly_analysis::rejection::{Reason, Rejection};
 use polly_analysis::target;
-use polly_llvm::{Analyses, Block, Function, Location, Remark, RemarkKind, Scratch};
+use polly_llvm::{Analyses, Function, Location, Remark, RemarkKind, Scratch};
 use polly_polyhedral::{Allowance, Error, Optimized, Options, Steps};
 use remarks::Remarks;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -140,10 +140,12 @@ pub(crate) fn finish(function: Function, analyses: Analyses, generated: &[codege
 
 /// Moves new code out of the way of the old where that helps, and cleans it up.
 fn tidy(function: Function, analyses: Analyses, generated: &[codegen::Generated]) {
-    let outline = |blocks: &[Block]| {
-        (!blocks.is_empty()).then(|| function.outline(blocks))?.inspect(|new| new.add_attribute("noinline"))
+    let outline = |nest: &codegen::Generated| {
+        let home = (!nest.movable.is_empty()).then(|| function.outline(&nest.movable))??;
+        nest.attributes.iter().for_each(|attribute| home.add_attribute(attribute));
+        Some(home)
     };
-    let homes = generated.iter().map(|nest| outline(&nest.past_size_test).unwrap_or(function)).collect_vec();
+    let homes = generated.iter().map(|nest| outline(nest).unwrap_or(function)).collect_vec();
     polly_polyhedral::faults::panic_if_asked("finishing");
     let bodies =
         generated.iter().flat_map(|nest| &nest.threaded).filter_map(|threaded| threaded.outline()).collect_vec();
@@ -177,7 +179,8 @@ fn optimize_all(
                 remarks.rejected(candidate.location, &Error::Declined("code generation is off".into()).into());
             }
             Ok((model, optimized)) => {
-                let setting = codegen::Setting { options, name: &scratch.original().name(), labels: &[] };
+                let setting =
+                    codegen::Setting { options, name: &scratch.original().name(), labels: &[], stays_in_place: false };
                 generated.push(codegen::generate(&model, &optimized, analyses, setting));
                 remarks.optimized(candidate.location, optimized);
             }

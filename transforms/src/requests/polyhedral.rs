@@ -231,6 +231,11 @@ pub(super) fn carry_out(
         }
         set_attributes(source, &attributes);
     }
-    let generated = codegen::generate(&model, &optimized, analyses, Setting { options, name, labels: &labels });
+    let generated = codegen::generate(
+        &model,
+        &optimized,
+        analyses,
+        Setting { options, name, labels: &labels, stays_in_place: true },
+    );
     Ok(Report { outcomes, generated })
 }
