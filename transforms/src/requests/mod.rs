@@ -121,6 +121,7 @@ impl Worklist<'_> {
             return Err(format!("the function has reached the limit of {MAX_STEPS} transformations"));
         }
         self.steps += 1;
+        log::debug!("{}: step {} is {request:?}", self.name, self.steps);
         let on_copy = |apply| self.on_copy(of, request, apply);
         match request {
             Transformation::Unroll => on_copy(unroll::apply),

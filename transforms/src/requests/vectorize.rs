@@ -29,7 +29,9 @@ pub(super) fn apply(mut step: Step) -> Result<Done, String> {
     step.analyses.run_passes(step.function, "inject-tli-mappings")?;
     step.show(request.into_iter().chain(["vectorized", "epilogue"].map(|role| step.marking_followup(role))));
     let (is_vectorized, notes) = step.analyses.vectorize_loop(step.header);
-    if !is_vectorized {
+    // LLVM 22 also claims success where it finds that the vector loop would never run, and then changes nothing.
+    let is_untouched = |of| Attributes::of(of).nodes().contains(&step.marking_followup("epilogue"));
+    if !is_vectorized || step.analyses.loops(step.function).all().into_iter().any(is_untouched) {
         return Err(reason(&step, &notes));
     }
 
@@ -68,6 +70,9 @@ fn reason(step: &Step, notes: &[Note]) -> String {
         step.show([]);
         return polyhedral::explain_dependence(step.function, step.header, step.analyses, step.options)
             .unwrap_or_else(|| "its iterations may depend on each other through memory".into());
+    }
+    if notes.iter().any(|note| note.name == "VectorizationDead") {
+        return "it has too few iterations to fill a vector".into();
     }
     let stated = notes.iter().find_map(|note| note.message.strip_prefix("loop not vectorized: ")?.lines().next());
     stated.unwrap_or("LLVM's vectorizer finds no way to do it on this target").into()
