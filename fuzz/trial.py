@@ -29,6 +29,9 @@ from .process import (
 from .settings import libraries
 
 COMPILER = "clang-22"
+# Starting clang costs more than compiling the driver or linking, and most programs are small.
+HOST_COMPILER = "cc"
+FAST_LINKER = ("-fuse-ld=gold",) if shutil.which("ld.gold") else ()
 SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 TIME_TRACE = ("-ftime-trace=times.json", "-ftime-trace-granularity=2000")
 HARNESS = Path(__file__).with_name("harness.c")
@@ -41,6 +44,15 @@ class Setup:
     extra_flags: tuple[str, ...]
     output: Path
     harness: Path  # Compiled once per run.
+
+
+@dataclass(frozen=True)
+class Commands:
+    """Each build starts with the command that compiles the kernels."""
+
+    driver: list[str]
+    plain: list[list[str]]
+    subject: list[list[str]]
 
 
 @dataclass
@@ -62,21 +74,30 @@ def build_harness(setup: Setup) -> None:
     subprocess.run(_harness_command(str(HARNESS), str(setup.harness)), check=True)
 
 
-def _commands(program: Program, setup: Setup, harness: str) -> list[list[str]]:
-    """Compiles the driver, the plain build and the build under test."""
-    common = [COMPILER, "-w", *program.flags, "-fverify-intermediate-code", "kernels.c", "main.o", "-lm"]
+def _commands(program: Program, setup: Setup, harness: str) -> Commands:
+    common = [COMPILER, "-w", *program.flags, "-fverify-intermediate-code", "-fno-caret-diagnostics", "kernels.c"]
+    link = [HOST_COMPILER, *FAST_LINKER, "main.o"]
+    plain = [[*common, "-c", "-o", "plain.o"], [*link, "plain.o", harness, "-lm", "-o", "plain"]]
     if setup.plugin:
-        subject = [harness, f"-fpass-plugin={setup.plugin}", "-Rpass=polly", "-Rpass-missed=polly"]
-        subject += [word for option in (*program.options, "-polly-recipes=recipes") for word in ("-mllvm", option)]
-        subject += [*libraries(program.options), *TIME_TRACE]
+        flags = [f"-fpass-plugin={setup.plugin}", "-Rpass=polly", "-Rpass-missed=polly", *TIME_TRACE]
+        flags += [word for option in (*program.options, "-polly-recipes=recipes") for word in ("-mllvm", option)]
+        subject = [
+            [*common, *flags, *setup.extra_flags, "-c", "-o", "subject.o"],
+            [*link, "subject.o", harness, "-lm", *libraries(program.options), "-o", "subject"],
+        ]
     else:
         # From source, so that the harness poisons the unfenced end of each buffer.
-        subject = [HARNESS.name, "-O0", "-fno-wrapv", "-ftrivial-auto-var-init=pattern", *SANITIZERS]
-    return [
-        [COMPILER, "-c", "main.c"],
-        [*common, harness, "-o", "plain"],
-        [*common, *subject, "-fno-caret-diagnostics", *setup.extra_flags, "-o", "subject"],
-    ]
+        flags = ["-O0", "-fno-wrapv", "-ftrivial-auto-var-init=pattern", *SANITIZERS, *setup.extra_flags]
+        subject = [[*common, HARNESS.name, "main.o", *flags, "-lm", "-o", "subject"]]
+    return Commands([HOST_COMPILER, "-w", "-c", "main.c"], plain, subject)
+
+
+def _build(commands: list[list[str]], folder: Path, what: str) -> Finished:
+    """Returns the compiler's run."""
+    compiled = run(commands[0], folder, COMPILE_LIMIT_S, f"{what}compile")
+    for link in commands[1:]:
+        run(link, folder, COMPILE_LIMIT_S, f"{what}link")
+    return compiled
 
 
 def _write_sources(program: Program, folder: Path) -> list[str]:
@@ -128,11 +149,11 @@ def _subject(event: dict[str, dict[str, str]]) -> str:
 
 def _judge(program: Program, setup: Setup, folder: Path, outcome: Outcome) -> None:
     owners = _write_sources(program, folder)
-    driver, plain, subject = _commands(program, setup, str(setup.harness))
-    run(driver, folder, COMPILE_LIMIT_S, "driver compile")
-    plain_build = run(plain, folder, COMPILE_LIMIT_S, "plain compile")
+    commands = _commands(program, setup, str(setup.harness))
+    run(commands.driver, folder, COMPILE_LIMIT_S, "driver compile")
+    plain_build = _build(commands.plain, folder, "plain ")
     expected = run(["./plain"], folder, RUN_LIMIT_S, "plain run")
-    build = run(subject, folder, COMPILE_LIMIT_S, "compile")
+    build = _build(commands.subject, folder, "")
     check_remarks(build)
     _read_remarks(build.stderr, owners, outcome)
     actual = run(["./subject"], folder, RUN_LIMIT_S, "run")
@@ -170,7 +191,8 @@ def save(program: Program, setup: Setup, folder: Path, fault: Fault) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     _write_sources(program, folder)
     lines = ["#!/bin/sh", *(f"# {line}" for line in (fault.kind, *fault.detail.splitlines()))]
-    commands = [_harness_command(HARNESS.name, "harness.o"), *_commands(program, setup, "harness.o")]
+    builds = _commands(program, setup, "harness.o")
+    commands = [_harness_command(HARNESS.name, "harness.o"), builds.driver, *builds.plain, *builds.subject]
     lines += ["set -ex", 'cd "$(dirname "$0")"', *map(shlex.join, commands)]
     lines += ["./plain >plain.out", "./subject >subject.out", "diff plain.out subject.out"]
     script = folder / "reproduce"
