@@ -43,6 +43,8 @@ OPTIONS: Choices = (
     (0.2, ("-polly-tiling=0", "-polly-enable-delicm=0", "-polly-run-dce=0", "-polly-register-tiling=0")),
     (0.15, ("-polly-run-value-opt=0", "-polly-ast-use-context=0", "-polly-matmul-opt=0", "-polly-postopts=0")),
     (0.05, ("-polly-reschedule=0", "-polly-invariant-load-hoisting=0", "-polly-use-runtime-alias-checks=0")),
+    # These end a budget at some point deep in isl.
+    (0.06, _values("-polly-function-computeout", *range(500, 40_000, 97))),
 )
 THREAD_OPTIONS: Choices = (
     (1, ("-polly-parallel", "-polly-parallel-force")),

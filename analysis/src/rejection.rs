@@ -51,6 +51,8 @@ pub enum Reason {
     Assumptions,
     #[error("it has more than {limit} {what}; split the nest")]
     Limit { what: &'static str, limit: usize },
+    #[error("the compile-time budget for this function ran out; raise -polly-function-computeout, or split it")]
+    FunctionBudget,
     #[error("{0}")]
     Stopped(polly_polyhedral::Error),
 }
@@ -111,7 +113,7 @@ impl Reason {
             Reason::Limit { .. } => "Limit",
             Reason::Stopped(polly_polyhedral::Error::Declined(_) | polly_polyhedral::Error::NoKernel) => "Declined",
             Reason::Stopped(polly_polyhedral::Error::Unprofitable) => "Unprofitable",
-            Reason::Stopped(polly_polyhedral::Error::OverBudget(_)) => "OverBudget",
+            Reason::FunctionBudget | Reason::Stopped(polly_polyhedral::Error::OverBudget(_)) => "OverBudget",
             Reason::Stopped(polly_polyhedral::Error::Internal(_)) => "InternalError",
         }
     }

@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// The functions of isl that meter.c, integers.c and repairs.c define anew.
-const REPLACED: [&str; 11] = [
+/// The functions of isl that repairs.c wraps. It calls the original of `isl_x` as `isl_own_x`.
+const WRAPPED: [&str; 2] = ["isl_set_wrap_facet", "isl_tab_compute_reduced_basis"];
+/// Those that meter.c and integers.c define anew.
+const REPLACED: [&str; 10] = [
     "isl_ctx_next_operation",
     "isl_malloc_or_die",
     "isl_calloc_or_die",
     "isl_realloc_or_die",
-    "isl_set_wrap_facet",
     "isl_seq_clr",
     "isl_seq_cpy",
     "isl_seq_combine",
@@ -50,11 +51,14 @@ fn main() {
         fail("libgmp.so was not found: install the package libgmp-dev");
     }
     let output = PathBuf::from(std::env::var_os("OUT_DIR").expect("cargo sets it"));
-    objcopy(&REPLACED.map(|name| format!("--weaken-symbol={name}")), &archive, &output.join("libisl.a"));
-    // A second copy offers only the original that repairs.c calls, under another name.
-    let rename =
-        ["--redefine-sym=isl_set_wrap_facet=isl_own_set_wrap_facet", "--keep-global-symbol=isl_own_set_wrap_facet"];
-    objcopy(&rename.map(String::from), &archive, &output.join("libisl_own.a"));
+    let weaken: Vec<_> = REPLACED.iter().chain(&WRAPPED).map(|name| format!("--weaken-symbol={name}")).collect();
+    objcopy(&weaken, &archive, &output.join("libisl.a"));
+    // A second copy offers only the originals that repairs.c calls.
+    let rename = WRAPPED.map(|name| {
+        let own = name.replacen("isl_", "isl_own_", 1);
+        [format!("--redefine-sym={name}={own}"), format!("--keep-global-symbol={own}")]
+    });
+    objcopy(rename.as_flattened(), &archive, &output.join("libisl_own.a"));
     println!("cargo::rerun-if-changed={}", archive.display());
     println!("cargo::rustc-link-search=native={}", output.display());
     println!("cargo::rustc-link-lib=static=isl_own");

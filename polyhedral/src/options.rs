@@ -274,7 +274,7 @@ impl Default for Options {
             dependence_budget: 500_000,
             schedule_budget: 600_000,
             value_budget: 200_000,
-            function_budget: 900_000,
+            function_budget: 600_000,
         }
     }
 }

@@ -44,6 +44,11 @@ methods! { ScheduleNode:
         take, keep member: usize, keep kind: LoopType) -> ScheduleNode;
     insert_mark = isl_schedule_node_insert_mark(take, take mark: &Id) -> ScheduleNode;
     schedule = isl_schedule_node_get_schedule(keep) -> Schedule;
+    parent = isl_schedule_node_parent(take) -> ScheduleNode;
+    children = isl_schedule_node_n_children(keep) -> Result<usize>;
+    kind = isl_schedule_node_get_type(keep) -> Result<usize>;
+    mark = isl_schedule_node_mark_get_id(keep) -> Id;
+    group = isl_schedule_node_group(take, take name: &Id) -> ScheduleNode;
 }
 methods! { Schedule:
     pub sequence = isl_schedule_sequence(take, take next: &Schedule) -> Schedule;
@@ -63,6 +68,30 @@ impl Schedule {
         let rows = rows.iter().map(|(name, row)| row.set_tuple_id(crate::Dim::In, &Id::new(name)).to_union());
         let Some(band) = rows.reduce(|all, row| all.union_add(&row)) else { return self.clone() };
         self.insert_band(&band.to_multi()).root().child(0).set_loop_type(0, kind).insert_mark(&Id::new(mark)).schedule()
+    }
+
+    /// Keeps each iteration of the loops under `marks` in one piece. isl is otherwise free to run the start of the
+    /// first iteration before the loop, and the end of the last after it. No loop may be put around the result.
+    pub fn with_whole_iterations(&self, marks: &[String]) -> Result<Schedule> {
+        if marks.is_empty() {
+            return Ok(self.clone());
+        }
+        Ok(self.root().with_whole_iterations(marks)?.schedule())
+    }
+}
+
+impl ScheduleNode {
+    /// As in `isl_schedule_node_type`.
+    const MARK: usize = 8;
+
+    fn with_whole_iterations(mut self, marks: &[String]) -> Result<ScheduleNode> {
+        for position in 0..self.children()? {
+            self = self.child(position).with_whole_iterations(marks)?.parent();
+        }
+        let mark = (self.kind()? == Self::MARK).then(|| self.mark().name()).transpose()?;
+        let Some(mark) = mark.map(|name| name.0).filter(|mark| marks.contains(mark)) else { return Ok(self) };
+        // The loop's body moves below a new node, so the way back is a step longer.
+        Ok(self.child(0).child(0).group(&Id::new(&format!("G{mark}"))).parent().parent().parent())
     }
 }
 

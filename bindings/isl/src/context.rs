@@ -155,7 +155,12 @@ impl Allowance {
         SPENT.get() >= DEADLINE.get()
     }
 
-    /// Runs `work`, which only explains, on an allowance of its own. So whether it runs cannot change the output.
+    /// Counts work that is not isl's.
+    pub fn charge(operations: u64) {
+        SPENT.set(SPENT.get().saturating_add(operations.saturating_mul(WORK_PER_OPERATION)));
+    }
+
+    /// Runs `work` on an allowance of its own, so that it takes nothing from the work around it.
     pub fn aside<T>(operations: u64, work: impl FnOnce() -> T) -> T {
         let (_restored, spent) = (Allowance { outer: DEADLINE.replace(u64::MAX) }, SPENT.get());
         let _own = Allowance::new(operations);
@@ -222,6 +227,29 @@ mod tests {
         let (facet, ridge, empty) = (facet.as_mut_ptr().cast(), ridge.as_mut_ptr().cast(), Set::empty(1));
         // SAFETY: the set is lent, and the rows have its width.
         assert_eq!(unsafe { isl_set_wrap_facet(empty.0, facet, ridge) }, facet);
+    }
+
+    #[test]
+    fn basis_reduction_is_not_cut_short() {
+        unsafe extern "C" {
+            fn isl_set_copy(set: *mut c_void) -> *mut c_void;
+            fn isl_set_simple_hull(set: *mut c_void) -> *mut c_void;
+            fn isl_basic_set_reduced_basis(piece: *mut c_void) -> *mut c_void;
+            fn isl_mat_free(matrix: *mut c_void) -> *mut c_void;
+            fn isl_basic_set_free(piece: *mut c_void) -> *mut c_void;
+        }
+        // It holds the origin, so that no pivot comes before the reduction.
+        let slab = Set::parse("{ [i, j, k] : -9 <= i, j, k <= 900 and -5 <= 97i - 89j + 13k <= 50 }");
+        // SAFETY: the piece is made from a copy of the set, and is lent until it is freed.
+        unsafe {
+            let piece = isl_set_simple_hull(isl_set_copy(slab.0));
+            // Beyond the grace of meter.c, where any other pivot fails.
+            polly_isl_swap_meter(Meter { operations: -50_000, ..UNLIMITED });
+            isl_mat_free(isl_basic_set_reduced_basis(piece));
+            assert!(polly_isl_swap_meter(UNLIMITED).work < UNLIMITED.work);
+            isl_basic_set_free(piece);
+        }
+        assert_eq!(pending_error(), None);
     }
 
     #[test]

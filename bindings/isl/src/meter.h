@@ -1,4 +1,5 @@
 // What a phase may still spend. meter.c decides what happens when that runs out.
+#include <stdbool.h>
 #include <stdint.h>
 
 #pragma GCC visibility push(hidden)
@@ -11,6 +12,8 @@ typedef struct {
 } Meter;
 
 extern _Thread_local Meter polly_isl_meter;
+// Set inside code that does not survive a failed pivot.
+extern _Thread_local bool polly_isl_needs_pivots;
 
 static inline void spend(int64_t work) { polly_isl_meter.work -= work; }
 

@@ -100,7 +100,7 @@ pub static TABLE: &[Spec] = &[
         Count(Some(|o, count| o.dependence_budget = count))),
     adopted("polly-schedule-computeout", Int, "isl operations allowed for each later phase of a region; 0 is no limit",
         Count(Some(|o, count| o.schedule_budget = count))),
-    option("polly-function-computeout", "isl operations allowed for all of one function; 0 is no limit",
+    option("polly-function-computeout", "isl operations allowed for one function and its new code; 0 is no limit",
         Count(Some(|o, count| o.function_budget = count))),
     option("polly-value-computeout", "isl operations allowed for one question to the value analysis; 0 is no limit",
         Count(Some(|o, count| o.value_budget = count))),

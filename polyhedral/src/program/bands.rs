@@ -49,7 +49,12 @@ fn tile_count(loops: &[&Loop]) -> usize {
 impl<'a> Bands<'a> {
     pub fn new(plan: &'a Plan, unjammed: &'a [(&'a Loop, Loop)]) -> Result<(Schedule, Bands<'a>)> {
         let mut bands = Bands { plan, marked: Vec::new(), kernels: IndexMap::new(), panels: None, unjammed };
-        Ok((bands.schedule(plan.tree, &mut Vec::new())?.0, bands))
+        let schedule = bands.schedule(plan.tree, &mut Vec::new())?.0;
+        // A thread's own temporaries cannot reach a part of an iteration that runs outside the loop.
+        let has_private = |depth: usize| plan.storage.values().any(|storage| storage.scope > depth);
+        let is_threaded = |path: &Vec<&Loop>| path[path.len() - 1].style == Style::Threaded;
+        let whole = bands.marked.iter().positions(|path| is_threaded(path) && has_private(path.len() - 1));
+        Ok((schedule.with_whole_iterations(&whole.map(|mark| mark.to_string()).collect_vec())?, bands))
     }
 
     /// The loop that isl sees inside `groups`, if that runs over groups of jammed iterations.

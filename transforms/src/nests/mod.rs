@@ -20,6 +20,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// After this many regions of one function have run out of budget, its other nests are left alone.
 const MAX_OVER_BUDGET: usize = 3;
+/// LLVM's later passes take as long over one new instruction as isl over this many operations.
+const OPERATIONS_PER_INSTRUCTION: u64 = 48;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Goal {
@@ -170,7 +172,11 @@ fn optimize_all(
     let (mut generated, mut over_budget) = (Vec::new(), 0);
     while let Some(candidate) = search.next_candidate() {
         log::debug!("{}: nest at line {:?}", scratch.original().name(), candidate.location.map(Location::line));
-        if over_budget == MAX_OVER_BUDGET || Allowance::is_spent() {
+        if Allowance::is_spent() {
+            remarks.out_of_budget(candidate.locations(analyses));
+            continue;
+        }
+        if over_budget == MAX_OVER_BUDGET {
             remarks.rejected(candidate.location, &Error::OverBudget("this function").into());
             continue;
         }
@@ -181,8 +187,15 @@ fn optimize_all(
             Ok((model, optimized)) => {
                 let setting =
                     codegen::Setting { options, name: &scratch.original().name(), labels: &[], stays_in_place: false };
+                let size = scratch.function().instruction_count();
                 generated.push(codegen::generate(&model, &optimized, analyses, setting));
+                let added = scratch.function().instruction_count().saturating_sub(size) as u64;
+                log::debug!("new code: {added} instructions");
+                Allowance::charge(added * OPERATIONS_PER_INSTRUCTION);
                 remarks.optimized(candidate.location, optimized);
+            }
+            Err(Rejection { reason: Reason::Stopped(Error::OverBudget(_)), .. }) if Allowance::is_spent() => {
+                remarks.out_of_budget(candidate.locations(analyses));
             }
             Err(rejection) => {
                 log::debug!("rejected: {}", rejection.reason);

@@ -1,7 +1,7 @@
 //! What the user is told about a function's nests. It is held back until their fate is certain.
 
 use itertools::Itertools;
-use polly_analysis::rejection::Rejection;
+use polly_analysis::rejection::{Reason, Rejection};
 use polly_llvm::{Function, Location, Remark, RemarkKind};
 use polly_polyhedral::{Allowance, Optimized, Options, description};
 
@@ -34,6 +34,10 @@ impl<'a> Remarks<'a> {
         if !self.list.iter().any(is_same) {
             self.list.push(Remark { kind, pass: self.pass, name, location, message });
         }
+    }
+
+    pub fn out_of_budget(&mut self, nests: Vec<Option<Location>>) {
+        nests.into_iter().for_each(|nest| self.rejected(nest, &Reason::FunctionBudget.into()));
     }
 
     pub fn rejected(&mut self, nest: Option<Location>, Rejection { reason, location }: &Rejection) {

@@ -17,7 +17,7 @@ use std::collections::{HashSet, VecDeque};
 use polly_analysis::loop_metadata::{Attributes, Transformation};
 use polly_analysis::rejection::Rejection;
 use polly_llvm::{Analyses, Function, Level, Loop, Scratch};
-use polly_polyhedral::{Options, faults};
+use polly_polyhedral::{Allowance, Options, faults};
 
 use crate::loop_ids::set_attributes;
 use crate::{canonical, nests};
@@ -52,7 +52,8 @@ pub fn run_after(
         return first();
     }
     let mut known: HashSet<Function> = function.module().functions().into_iter().collect();
-    let mut changed = first();
+    // What the user has asked for must not go short of budget for what they have not.
+    let mut changed = Allowance::aside(options.function_budget, first);
     let mut worklist =
         Worklist { analyses, options, level, name: function.name(), steps: 0, growth: 0, reports: Reports::default() };
     let mut queue = VecDeque::from([function]);

@@ -41,7 +41,7 @@ pub enum Effort {
 impl Effort {
     /// Under `-polly`, most of a function's budget is kept for its nests.
     fn allowance(self, options: &Options) -> Allowance {
-        Allowance::new(if self == Effort::Thorough { 0 } else { options.function_budget.div_ceil(14) })
+        Allowance::new(if self == Effort::Thorough { 0 } else { options.function_budget.div_ceil(9) })
     }
 }
 
