@@ -14,7 +14,7 @@ from pathlib import Path
 
 from .arguments import add_common, positive, require_plugin, share
 from .generate import Program, generate
-from .process import SLOW, Fault
+from .process import ADDED_LIMIT_S, SLOW, Fault
 from .report import Tally
 from .shrink import shrink
 from .trial import Outcome, Setup, build_harness, save, trial
@@ -31,6 +31,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--flags", default="", help="more compiler flags for the plugin build only, as --flags='-fno-vectorize'")
     add("--min-transformed", type=share, default=0, metavar="SHARE", help="fail if fewer kernels are transformed")
     add("--min-optimized", type=share, default=0, metavar="SHARE", help="fail if fewer run their optimized path")
+    add("--slow", type=float, default=ADDED_LIMIT_S, metavar="S", help="seconds that a kernel may add (default 2)")
     add("--shrink", type=int, default=3, metavar="N", help="shrink the first N faults (default 3)")
     add("--shrink-seconds", type=float, default=60, metavar="S", help="time for shrinking each (default 60)")
     add("--self-check", action="store_true", help="test the generator instead: compare with -O0 under sanitizers")
@@ -108,7 +109,7 @@ def main() -> int:
     args = parse_arguments()
     with tempfile.TemporaryDirectory() as scratch:
         plugin = None if args.self_check else args.plugin.resolve()
-        setup = Setup(plugin, tuple(shlex.split(args.flags)), args.output, Path(scratch) / "harness.o")
+        setup = Setup(plugin, tuple(shlex.split(args.flags)), args.output, Path(scratch) / "harness.o", args.slow)
         build_harness(setup)
         tally = campaign(args, setup)
     if not args.self_check:

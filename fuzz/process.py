@@ -87,6 +87,6 @@ def check_memory(plain: Finished, build: Finished) -> None:
         raise Faulty("large compile", f"{build.peak_mb:.0f} MB against {plain.peak_mb:.0f} MB")
 
 
-def check_time(plain: Finished, build: Finished) -> None:
-    if build.cpu_s > plain.cpu_s + ADDED_LIMIT_S:
+def check_time(plain: Finished, build: Finished, limit_s: float = ADDED_LIMIT_S) -> None:
+    if build.cpu_s > plain.cpu_s + limit_s:
         raise Faulty(SLOW, f"{build.cpu_s:.1f} s against {plain.cpu_s:.1f} s")

@@ -15,7 +15,6 @@ from .generate import Program
 from .interface import prelude
 from .kernel import Kernel
 from .process import (
-    ADDED_LIMIT_S,
     COMPILE_LIMIT_S,
     RUN_LIMIT_S,
     Fault,
@@ -44,6 +43,7 @@ class Setup:
     extra_flags: tuple[str, ...]
     output: Path
     harness: Path  # Compiled once per run.
+    added_limit_s: float
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ def _read_remarks(diagnostics: str, owners: list[str], outcome: Outcome) -> None
                 outcome.reasons.add((kernel, re.sub(r"`[^`]*`|(?<!\w)'[^']*'|\d+", "_", message)))
 
 
-def _suspects(program: Program, build: Finished, folder: Path) -> list[Kernel]:
+def _suspects(program: Program, build: Finished, folder: Path, limit_s: float) -> list[Kernel]:
     """The kernels that may have taken too long. The trace has clock times, so it only tells their shares."""
     events = json.loads((folder / "times.json").read_text())["traceEvents"]
 
@@ -140,7 +140,7 @@ def _suspects(program: Program, build: Finished, folder: Path) -> list[Kernel]:
             end = max(end, stop)
         return total / 1e6 * build.cpu_s / build.clock_s
 
-    return [kernel for kernel in program.kernels if seconds(kernel) > ADDED_LIMIT_S]
+    return [kernel for kernel in program.kernels if seconds(kernel) > limit_s]
 
 
 def _subject(event: dict[str, dict[str, str]]) -> str:
@@ -167,10 +167,10 @@ def _judge(program: Program, setup: Setup, folder: Path, outcome: Outcome) -> No
         return
     check_memory(plain_build, build)
     if len(program.kernels) == 1:
-        check_time(plain_build, build)
+        check_time(plain_build, build, setup.added_limit_s)
         return
     # The limit is for one function, so a suspect is measured alone.
-    for kernel in _suspects(program, build, folder):
+    for kernel in _suspects(program, build, folder, setup.added_limit_s):
         alone = replace(program, kernels=(kernel,))
         if fault := trial(alone, setup, folder).fault:
             outcome.fault, outcome.culprit = fault, alone
