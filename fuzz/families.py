@@ -72,7 +72,8 @@ def level_two(b: Builder) -> Block:
     body = [Assign(cell(y, i), b.pick("+=", "-="), Binary("*", factor, b.pick(at(a, k, i), at(a, k, i), at(a, i, k))))]
     if b.chance(0.3):
         body.append(Assign(b.pick(at(b.array(1), i), cell(x, k), at(a, k, i)), "+=", at(a, k, i)))
-    low, high = b.pick((0, m), (0, m), (k + 1, m), (0, k), (k, k + m))
+    zero = index(0)
+    low, high = b.pick((zero, m), (zero, m), (k + 1, m), (zero, k), (k, k + m))
     update: Statement = b.loop(i, low, high, *body)
     if b.chance(0.6):
         update = If(b.pick(DataTest("!=", factor, Constant(0)), b.data_test(factor)), (update,))
