@@ -8,7 +8,7 @@ use polly_analysis::exact::{Queries, Sample, Scope, Sign};
 use polly_analysis::graph::{flow_order, reachable};
 use polly_analysis::loop_metadata;
 use polly_analysis::region::is_cold;
-use polly_llvm::{Analyses, Block, Function, Inst, Opcode, TypeKind, Value};
+use polly_llvm::{Analyses, Block, Function, Inst, Loop, Opcode, TypeKind, Value};
 use polly_polyhedral::Allowance;
 
 /// In one function: the questions that may be put to isl, and those that a thorough run lets exceed the budget.
@@ -42,6 +42,12 @@ pub(super) struct Planner<'a> {
 fn decided(test: Inst) -> impl Iterator<Item = Block> {
     let users = reachable([test], |inst| if is_truth(inst) { inst.value().users() } else { Vec::new() });
     users.into_iter().flat_map(Inst::successors)
+}
+
+/// Whether `at` comes after a loop with several ways out. A test there asks how a search ended, which no domain says.
+fn follows_search(of: Loop, at: Block) -> bool {
+    let leaves = |block: &Block| block.successors().into_iter().any(|to| !of.contains(to) && !is_cold(to, 4));
+    !of.contains(at) && of.blocks().into_iter().filter(leaves).count() > 1
 }
 
 /// What a question is about. Most tests that guard a call are ordinary code, and most that guard a trap are redundant.
@@ -146,7 +152,8 @@ impl<'a> Planner<'a> {
 
     /// LLVM has settled what one counter alone decides, and no domain says much about data.
     fn is_worth_asking(&self, value: Value, pays: bool) -> bool {
-        let relates_counters = || {
+        let guards_trap = |inst: Inst| is_truth(inst) && Stake::of(inst) == Stake::Trap;
+        let relates_counters = |inst: Inst| {
             let (leaves, loops) = (self.queries.leaves(value), self.analyses.loops(self.function));
             let numbers = leaves.iter().filter(|leaf| !leaf.is_block()).collect_vec();
             let headers = leaves.iter().filter_map(|leaf| loops.loop_of(leaf.as_block()?)).collect_vec();
@@ -155,13 +162,12 @@ impl<'a> Planner<'a> {
                 let is_inside = leaf.as_inst().zip(innermost).is_some_and(|(inst, own)| own.contains(inst.block()));
                 is_inside && self.queries.is_parameter(leaf)
             };
-            innermost.is_some() && numbers.len() > 1 && !numbers.iter().any(is_data)
+            let is_open = |&own: &Loop| guards_trap(inst) || !follows_search(own, inst.block());
+            numbers.len() > 1 && !numbers.iter().any(is_data) && innermost.is_some_and(is_open)
         };
-        let is_affordable = |inst: Inst| {
-            (is_truth(inst) && Stake::of(inst) == Stake::Trap)
-                || self.queries.breadth(value, inst.block()) <= MAX_BREADTH
-        };
-        self.effort == Effort::Thorough || (pays && relates_counters() && value.as_inst().is_none_or(is_affordable))
+        let is_affordable = |inst: Inst| guards_trap(inst) || self.queries.breadth(value, inst.block()) <= MAX_BREADTH;
+        self.effort == Effort::Thorough
+            || (pays && value.as_inst().is_some_and(|inst| relates_counters(inst) && is_affordable(inst)))
     }
 
     /// Whether so many samples in favour make a question worth its cost.
