@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// The functions of isl that repairs.c wraps. It calls the original of `isl_x` as `isl_own_x`.
-const WRAPPED: [&str; 2] = ["isl_set_wrap_facet", "isl_tab_compute_reduced_basis"];
-/// Those that meter.c and integers.c define anew.
-const REPLACED: [&str; 10] = [
+const WRAPPED: [&str; 3] = ["isl_map_coalesce", "isl_set_wrap_facet", "isl_tab_compute_reduced_basis"];
+/// Those that our C files define anew.
+const REPLACED: [&str; 11] = [
+    "isl_set_coalesce",
     "isl_ctx_next_operation",
     "isl_malloc_or_die",
     "isl_calloc_or_die",

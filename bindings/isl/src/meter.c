@@ -9,11 +9,6 @@
 
 #pragma GCC visibility push(hidden)
 
-// From isl/ctx.h, so that the archive is all that a build needs.
-typedef struct isl_ctx isl_ctx;
-enum isl_error { isl_error_alloc = 2, isl_error_quota = 6 };
-void isl_ctx_set_error(isl_ctx *context, enum isl_error error);
-
 // How far a call may go beyond the budget before its pivots fail.
 static const Meter GRACE = {.work = 1000000, .operations = 20000};
 // The last resort, for a call that goes on this far without a pivot that may fail.

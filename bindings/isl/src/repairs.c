@@ -3,12 +3,34 @@
 
 #pragma GCC visibility push(hidden)
 
-typedef struct isl_set isl_set;
+typedef struct isl_map isl_map;
+typedef struct isl_map isl_set;
 typedef struct isl_tab isl_tab;
 
+isl_ctx *isl_map_get_ctx(isl_map *map);
+isl_map *isl_map_copy(isl_map *map);
+isl_map *isl_map_free(isl_map *map);
 int isl_set_plain_is_empty(isl_set *set);
+isl_map *isl_own_map_coalesce(isl_map *map);
 void *isl_own_set_wrap_facet(isl_set *set, void *facet, void *ridge);
 isl_tab *isl_own_tab_compute_reduced_basis(isl_tab *tab);
+
+// Coalescing can lose track of its tableaus among many divisions, and then fails one of its own checks. It only
+// tidies, so the pieces may stay as they are.
+isl_map *isl_map_coalesce(isl_map *map) {
+  isl_ctx *context = isl_map_get_ctx(map);
+  if (!map || isl_ctx_last_error(context) != isl_error_none)
+    return isl_own_map_coalesce(map);
+  isl_map *tidied = isl_own_map_coalesce(isl_map_copy(map));
+  if (!tidied && isl_ctx_last_error(context) == isl_error_internal) {
+    isl_ctx_set_error(context, isl_error_none);
+    return map;
+  }
+  isl_map_free(map);
+  return tidied;
+}
+
+isl_set *isl_set_coalesce(isl_set *set) { return isl_map_coalesce(set); }
 
 // Coalescing may wrap a constraint around a piece that has just turned out empty, and isl then follows a null matrix.
 // To leave the facet as it is says that there is no such constraint, and the pieces stay apart.

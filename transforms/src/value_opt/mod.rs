@@ -23,6 +23,7 @@ use polly_analysis::loop_metadata::Attributes;
 use polly_analysis::registered::{self, ValueAnalysis};
 use polly_llvm::{Analyses, Function, Location, Loop, Remark, RemarkKind, Scratch};
 use polly_polyhedral::{Allowance, Options};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 /// A removed test can leave a loop without effect, or decide another test.
 const MAX_ROUNDS: usize = 3;
@@ -64,6 +65,7 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, effort: Ef
     if remarks.is_empty() && effort != Effort::Thorough && analyses.loops(function).top_level().is_empty() {
         return false;
     }
+    let in_place = remarks.len();
     registered::configure(options);
     let _allowance = effort.allowance(options);
     let is_raw = may_be_raw && function.has_promotable_allocas();
@@ -72,19 +74,19 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, effort: Ef
     if worked_on != function {
         canonical::prepare(worked_on, analyses, true);
     }
-    for _ in 0..MAX_ROUNDS {
-        if !round(worked_on, analyses, effort, &mut remarks) {
-            break;
-        }
-    }
+    let rounds = || (0..MAX_ROUNDS).all(|_| round(worked_on, analyses, effort, &mut remarks));
+    let outcome = catch_unwind(AssertUnwindSafe(rounds));
     let changed = remarks.iter().any(|remark| remark.kind == RemarkKind::Passed);
-    if let Some(scratch) = scratch.filter(|_| changed) {
-        scratch.commit();
+    // Edits to the function itself outlast a panic, and so must their remarks.
+    match scratch {
+        Some(_) if outcome.is_err() => remarks.truncate(in_place),
+        Some(scratch) if changed => scratch.commit(),
+        _ => {}
     }
     let mut said = std::collections::HashSet::new();
     remarks.retain(|remark| said.insert((remark.location, remark.message.clone())));
     remarks.iter().for_each(|remark| function.emit(remark));
-    changed
+    outcome.map_or_else(|panic| resume_unwind(panic), |_| changed)
 }
 
 /// Returns whether the control flow changed.
