@@ -5,6 +5,20 @@ use crate::rejection::{Cause, operation_name};
 use polly_isl::{PwAff, Set};
 use polly_llvm::{Block, Inst, IntPredicate, Opcode, Value};
 
+const MAX_FLAG_DEPTH: usize = 4;
+
+/// Whether `value` is logic on comparisons of floats, which can say nothing about a bound or a subscript.
+fn tests_only_floats(value: Value, depth: usize) -> bool {
+    let Some(inst) = value.as_inst().filter(|_| depth > 0) else { return value.as_const_int().is_some() };
+    match inst.opcode() {
+        Opcode::FCmp => true,
+        Opcode::And | Opcode::Or | Opcode::Xor | Opcode::Select => {
+            inst.operands().into_iter().all(|operand| tests_only_floats(operand, depth - 1))
+        }
+        _ => false,
+    }
+}
+
 impl Condition {
     pub(super) fn combined(&self, other: &Condition, combine: impl Fn(&Set, &Set) -> Set) -> Condition {
         Condition { set: combine(&self.set, &other.set).coalesce(), needs: [&self.needs[..], &other.needs].concat() }
@@ -34,7 +48,10 @@ impl Values<'_> {
     }
 
     fn translate_condition(&mut self, value: Value, at: Block) -> Answer<Condition> {
-        let structural = value.as_inst().ok_or(Cause::Type).and_then(|inst| self.logic(inst, at));
+        // Taken apart, a test such as `beta != 0` of a complex number would split every domain under it in two.
+        let is_one_flag = tests_only_floats(value, MAX_FLAG_DEPTH) && self.is_invariant(value);
+        let structural =
+            value.as_inst().filter(|_| !is_one_flag).ok_or(Cause::Type).and_then(|inst| self.logic(inst, at));
         let is_phi = value.as_inst().is_some_and(|inst| inst.opcode() == Opcode::Phi);
         let condition = match structural {
             Err(_) if is_phi || self.is_invariant(value) => {
