@@ -104,6 +104,8 @@ impl CostModel {
         const START: f64 = 1000.0;
         /// For each cell, when blocks along a diagonal take the slow way.
         const SLANT: f64 = 60.0;
+        /// For each cell of a whole block, when the columns do not lie side by side and go through a scratch copy.
+        const SCRATCH: f64 = 12.0;
         let ([rows, columns, depths], profile) = ([0, 1, 2].map(|level| leaf.trips[depth + level]), leaf.profile);
         let both = counter_mask(leaf.moved[depth..depth + 2].iter().flatten().copied());
         let operations: f64 = profile
@@ -113,7 +115,13 @@ impl CostModel {
             .map(|(class, _)| throughput(*class).0)
             .sum();
         let lanes = (self.target.widest_vector_bytes / profile.widest_bytes).max(1) as f64;
+        let is_scattered = |access: &AccessProfile| {
+            let step = leaf.moved[depth + 1].map(|column| access.steps[column]);
+            access.is_write && !access.is_ours && step != Some(Step::Bytes(access.bytes))
+        };
+        let scratch = if profile.accesses.iter().any(is_scattered) { SCRATCH } else { 0.0 };
         (rows + 4.0) * (columns + lanes) * depths * operations / lanes
+            + scratch * (rows + 4.0) * (columns + 2.0 * lanes)
             + MOVE * (rows * depths + columns * depths + rows * columns)
             + START
             + if profile.slants.is_empty() { 0.0 } else { SLANT * rows * columns.min(100.0) }
@@ -173,6 +181,7 @@ impl CostModel {
         };
         let reloads = |leaf: &&Placed| self.as_written && leaf.moved[depth].is_some_and(|c| leaf.profile.reloads[c]);
         let scalar = work(1.0) + if leaves.iter().any(reloads) { trips } else { 0.0 };
+        let scalar = if self.as_written && self.are_paired(leaves, depth) { PAIRED * scalar } else { scalar };
         if carries == Carries::Cycle {
             let chain = |leaf: &&Placed| {
                 let moves = |access: &AccessProfile| leaf.moved[depth].is_some_and(|c| access.steps[c] != Step::Still);
@@ -185,7 +194,6 @@ impl CostModel {
             let whole = leaves.iter().filter_map(|leaf| Some(leaf.extents[0][leaf.moved[depth]?])).fold(1.0, f64::max);
             let length = if leaves.iter().any(|leaf| !leaf.profile.slants.is_empty()) { whole / 3.0 } else { whole };
             let overlap = length / (length + CHAIN_OVERLAP);
-            let scalar = if self.as_written && self.are_paired(leaves, depth) { PAIRED * scalar } else { scalar };
             return scalar.max(trips * overlap * leaves.iter().map(chain).fold(0.0, f64::max));
         }
         let blocks = |leaf: &&Placed| {

@@ -86,9 +86,19 @@ impl Constraints {
 
     /// The part of `within` for the variable `own` in which its inequalities hold for all of the other ranges.
     pub fn range(&self, own: usize, ranges: &[Ends; 3], within: Option<&Ends>) -> Option<Ends> {
+        self.bounds(own, ranges, within, false)
+    }
+
+    /// The part of `within` outside which they hold for no point of the other ranges.
+    pub fn possible_range(&self, own: usize, ranges: &[Ends; 3], within: &Ends) -> Ends {
+        self.bounds(own, ranges, Some(within), true).expect("`within` bounds it")
+    }
+
+    fn bounds(&self, own: usize, ranges: &[Ends; 3], within: Option<&Ends>, somewhere: bool) -> Option<Ends> {
         let (mut low, mut high) = within.cloned().unzip();
         for each in self.0.iter().filter(|each| each.coefficients[own] != 0) {
-            let (rest, factor) = (each.extreme(ranges, false, Some(own)), Expr::Const(each.coefficients[own].abs()));
+            let (rest, factor) =
+                (each.extreme(ranges, somewhere, Some(own)), Expr::Const(each.coefficients[own].abs()));
             let bound = rest.with(Op::FloorDiv, &factor);
             let (end, op, bound) = match each.coefficients[own] > 0 {
                 true => (&mut low, Op::Max, Expr::Const(0).with(Op::Sub, &bound)),

@@ -420,13 +420,13 @@ impl Nest<'_> {
         }
         let part =
             |depths: Ends| self.one_by_one(&[clipped[ROW].clone(), clipped[COLUMN].clone(), depths], level, true);
-        let before = part((packed[DEPTH].0.clone(), first.offset(-1).with(Op::Min, &packed[DEPTH].1)));
-        let after = part((last.offset(1).with(Op::Max, &first), packed[DEPTH].1.clone()));
-        let has_before = packed[DEPTH].0.with(Op::Lt, &first);
+        let (earliest, latest) = slanted.possible_range(DEPTH, &clipped, &packed[DEPTH]);
+        let before = part((earliest.clone(), first.offset(-1).with(Op::Min, &latest)));
+        let after = part((last.offset(1).with(Op::Max, &first), latest.clone()));
         let parts = vec![
-            Ast::only_if(has_before, before),
+            Ast::only_if(earliest.with(Op::Lt, &first), before),
             Ast::only_if(first.with(Op::Le, &last), update),
-            Ast::only_if(last.with(Op::Lt, &packed[DEPTH].1), after),
+            Ast::only_if(last.with(Op::Lt, &latest), after),
         ];
         Ast::only_if(self.all.may_hold(&clipped), Ast::Block(parts))
     }

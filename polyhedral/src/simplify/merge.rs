@@ -9,7 +9,7 @@
 //! The two run back to back in the same instances, so joining them moves only the second one's reads, ahead of
 //! the first one's writes. That is legal if each such read takes the written value directly or meets no write.
 
-use super::without_unread_temporaries;
+use super::{counters_used, without_unread_temporaries};
 use crate::Result;
 use crate::model::{Access, Body, Node, NodeId, OpClass, Scop, Statement};
 
@@ -28,7 +28,7 @@ pub(super) fn merge_neighbours(mut scop: Scop) -> Result<Scop> {
 }
 
 fn merged(scop: &Scop, first: &Statement, second: &Statement) -> Result<Option<Statement>> {
-    if first.loops != second.loops || !related(scop, first, second) || !first.domain.is_equal(&second.domain)? {
+    if first.loops != second.loops || !related(scop, first, second)? || !first.domain.is_equal(&second.domain)? {
         return Ok(None);
     }
     let mut passed: Vec<(NodeId, NodeId)> = Vec::new();
@@ -68,18 +68,33 @@ fn only_feeds(scop: &Scop, first: &Statement, second: &Statement, passed: usize)
     is_pure && fed == passed && first.body.writes.iter().all(|write| is_private(write.access.array))
 }
 
-fn related(scop: &Scop, first: &Statement, second: &Statement) -> bool {
+fn related(scop: &Scop, first: &Statement, second: &Statement) -> Result<bool> {
     let is_fleeting =
         |access: &Access| scop.array(access.array).is_temporary() && access.subscripts.len() == first.depth();
     let passes_value = second.reads().any(|(_, read)| is_fleeting(read) && first.writes(read.array));
+    let same_test = first.body.condition.is_some() && second.body.condition.is_some();
+    Ok(passes_value || same_test || shares_work(first, second)?)
+}
+
+/// Whether keeping the two apart would compute much twice.
+fn shares_work(first: &Statement, second: &Statement) -> Result<bool> {
+    const MUCH: usize = 4;
     let operations = |body: &Body| -> Vec<_> {
         body.nodes()
-            .filter_map(|(_, node)| if let Node::Op(op, _) = node { Some((op.id, op.class)) } else { None })
+            .filter_map(|(at, node)| if let Node::Op(op, _) = node { Some((at, op.id, op.class)) } else { None })
             .collect()
     };
-    let earlier = operations(&first.body);
-    let shared = operations(&second.body).into_iter().filter(|operation| earlier.contains(operation));
-    let weight = |(_, class)| if matches!(class, OpClass::Divide | OpClass::Call | OpClass::Gather) { 4 } else { 1 };
-    let same_test = first.body.condition.is_some() && second.body.condition.is_some();
-    passes_value || same_test || shared.map(weight).sum::<u32>() >= 4
+    let (earlier, mut shared) = (operations(&first.body), operations(&second.body));
+    shared.retain(|(_, id, _)| earlier.iter().any(|(_, other, _)| other == id));
+    if shared.iter().any(|(.., class)| matches!(class, OpClass::Divide | OpClass::Call | OpClass::Gather)) {
+        return Ok(true);
+    }
+    if shared.len() < MUCH {
+        return Ok(false);
+    }
+    // A product's operands, such as a complex `alpha * b[k][j]`, are computed once for many instances. Left apart,
+    // the real and the imaginary part can each have a matrix kernel.
+    let masks = counters_used(second)?;
+    let is_reused = |at: NodeId| second.depth() >= 3 && (masks[at.index()].count_ones() as usize) < second.depth();
+    Ok(shared.iter().filter(|(at, ..)| !is_reused(*at)).count() >= MUCH)
 }
