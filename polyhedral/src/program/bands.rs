@@ -102,6 +102,18 @@ impl<'a> Bands<'a> {
         }
     }
 
+    /// Whether the last loop of `path` has work as far from 0 as `mark`, for all parameters that give it any.
+    pub fn always_reaches(&self, path: &[&Loop], mark: i64) -> Result<bool> {
+        let mut busy = Set::empty(1);
+        for &id in path[path.len() - 1].rows.keys() {
+            busy = busy.union(&self.lifted(id)?.apply(&self.iteration(id, path).to_map()));
+        }
+        let (counter, far) = (PwAff::variable(1, 0), PwAff::constant(1, mark.into()));
+        let beyond = if mark < 0 { counter.le_set(&far) } else { far.le_set(&counter) };
+        let possible = busy.intersect_params(&self.plan.scop.facts()).params();
+        Ok(possible.is_subset(&busy.intersect(&beyond).params())?)
+    }
+
     /// Also returns the leaves: each statement, or part of one, by the name that isl knows it by.
     fn schedule(&mut self, tree: &'a Tree, path: &mut Vec<&'a Loop>) -> Result<Part> {
         match tree {

@@ -13,6 +13,8 @@ use polly_isl::{AstBuild, AstExpr, AstNode, ExprView, NodeView};
 /// A schedule whose loops and conditions come to more nodes than this is not worth its code.
 const MAX_NODES: usize = 600;
 const KERNEL_NODES: usize = 300;
+/// A loop with a constant bound up to this may have iterations that do nothing.
+const MAX_IDLE: i64 = 256;
 
 struct Reader<'a> {
     plan: &'a Plan<'a>,
@@ -84,10 +86,33 @@ impl Reader<'_> {
         kernel.ast(self.plan, own, domain, &coordinates, *level)?.ok_or_else(|| malformed("kernel"))
     }
 
+    /// isl gives a loop over a union, such as `i < max(n, 1)`, only the bounds that all pieces share. That may be
+    /// just the range of the counter's type, which is right but takes for ever.
+    fn may_run_idle(&self, plain: &For, path: &[&Loop]) -> Result<bool> {
+        let own = path[path.len() - 1];
+        // These are generated piece by piece.
+        if own.style == Style::Plain && own.is_innermost() {
+            return Ok(false);
+        }
+        for (end, direction) in [(&plain.first, -1), (&plain.last, 1)] {
+            let at_start = (0..plain.depth).fold(end.clone(), |end, at| end.replaced(&Expr::Loop(at), &Expr::Const(0)));
+            if let Expr::Const(end) = at_start
+                && end.saturating_mul(direction) > MAX_IDLE
+                && !self.bands.always_reaches(path, end / 2)?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// The code for a loop of isl's, by its place in the schedule.
     fn scheduled(&self, plain: For, path: &[&Loop]) -> Result<Ast> {
         // Loops past the end of the path are isl's own, over a counter that the others determine.
         let Some(path) = path.get(..=plain.depth) else { return Ok(For { is_remainder: true, ..plain }.into()) };
+        if self.may_run_idle(&plain, path)? {
+            return Err(Error::Declined("a reordered loop would run through many empty iterations".into()));
+        }
         let (described, outer) = (self.described(plain, path)?, &path[..path.len() - 1]);
         let Some(groups) = outer.last().filter(|groups| self.bands.one_group(groups).is_some()) else {
             return Ok(described.into());
