@@ -42,7 +42,7 @@ unsafe extern "C" {
     fn isl_ctx_reset_error(ctx: *mut c_void);
     safe fn polly_isl_swap_meter(meter: Meter) -> Meter;
     safe fn polly_isl_is_spent() -> bool;
-    safe fn polly_isl_free_spare_limbs();
+    safe fn polly_isl_free_spare_numbers();
     fn isl_version() -> *const c_char;
 }
 
@@ -66,7 +66,7 @@ impl Drop for Context {
     fn drop(&mut self) {
         // SAFETY: isl keeps a context that objects still refer to.
         unsafe { isl_ctx_free(self.0) };
-        polly_isl_free_spare_limbs();
+        polly_isl_free_spare_numbers();
     }
 }
 
@@ -206,7 +206,8 @@ mod tests {
     #[test]
     fn arithmetic_is_right_on_both_sides_of_a_word() {
         use crate::PwAff;
-        let edges = [0, 1, 6, 1 << 31, 3 << 40, (1 << 62) + 1, (1 << 63) - 1, 1 << 63, (1 << 63) + 2];
+        let edges =
+            [0, 1, 6, (1 << 31) - 1, 1 << 31, 1 << 32, 3 << 40, (1 << 62) + 1, (1 << 63) - 1, 1 << 63, (1 << 63) + 2];
         let numbers = || edges.into_iter().flat_map(|edge: i128| [edge, -edge]);
         let value = |function: PwAff| function.max_val().to_bound().unwrap().unwrap();
         for (a, b) in numbers().flat_map(|a| numbers().map(move |b| (a, b))) {
@@ -217,13 +218,36 @@ mod tests {
     }
 
     #[test]
+    fn arithmetic_is_right_beyond_two_words() {
+        use crate::PwAff;
+        let edges = [3, 1 << 31, (1 << 63) + 2, 3 << 64, (5 << 96) + 1, i128::MAX];
+        for (a, b) in edges.into_iter().flat_map(|a| edges.map(|b| [(a, b), (-a, b)])).flatten() {
+            let (x, y) = (PwAff::constant(0, a), PwAff::constant(0, b));
+            for same in [x.scale(b).scale(b).floor_div(b).floor_div(b), x.add(&y).add(&y).sub(&y.scale(2))] {
+                assert_eq!(same.max_val().to_bound(), Ok(Some(a)), "{a} {b}");
+            }
+        }
+    }
+
+    #[test]
+    fn coalescing_keeps_the_points() {
+        // isl 0.25 gives more points than these.
+        let set = Set::parse("{ [a] : 0 <= a <= 201; [a] : 0 <= a <= 457 and a % 256 <= 200 }");
+        let expected = Set::parse("{ [a] : 0 <= a <= 201 or 256 <= a <= 456 }");
+        let tidied = set.coalesce();
+        assert_eq!(
+            [tidied.subtract(&expected).is_empty(), expected.subtract(&tidied).is_empty()],
+            [Ok(true), Ok(true)]
+        );
+    }
+
+    #[test]
     fn a_facet_stays_as_it_is_around_an_empty_set() {
         unsafe extern "C" {
             fn isl_set_wrap_facet(set: *mut c_void, facet: *mut c_void, ridge: *mut c_void) -> *mut c_void;
         }
-        // Two numbers each, all zero: GMP's sizes, and a limb.
-        let limb = 0_u64;
-        let [mut facet, mut ridge] = [[[0, &raw const limb as usize]; 2]; 2];
+        // Two small numbers each, all zero: only the tag is set.
+        let [mut facet, mut ridge] = [[1_u64; 2]; 2];
         let (facet, ridge, empty) = (facet.as_mut_ptr().cast(), ridge.as_mut_ptr().cast(), Set::empty(1));
         // SAFETY: the set is lent, and the rows have its width.
         assert_eq!(unsafe { isl_set_wrap_facet(empty.0, facet, ridge) }, facet);

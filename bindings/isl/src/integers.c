@@ -1,102 +1,103 @@
-// Stands between isl and GMP, for two reasons.
+// Stands between isl and imath, for two reasons.
 //
 // isl counts one operation for a pivot, however large the tableau and its numbers, so operations alone do not bound
 // time. The arithmetic is counted here, which is as repeatable and does.
 //
-// Nearly all of isl's numbers fit in a word, and GMP's general code takes several times longer on them than this.
+// isl's small integers end at 2^31, while the bounds of 64-bit types are everywhere in our sets. Numbers below 2^127
+// are computed here in two words, without imath's general code and its allocations.
 //
-// The definitions are hidden: they take the calls of the statically linked isl, and nobody else's. Every number stays
-// a valid mpz_t, so the functions that are not here go straight to GMP.
-#define _GNU_SOURCE
+// Every number stays valid for isl, so the operations that integers.h leaves alone go straight to isl's own.
 #include "meter.h"
 
-#include <dlfcn.h>
-#include <stdbool.h>
-#include <stdlib.h>
+#include <isl_int.h>
+#include <isl_seq.h>
 
-#pragma GCC visibility push(hidden)
+typedef isl_sioimath Integer;
+typedef __int128 Wide;
+typedef unsigned __int128 Magnitude;
 
-typedef unsigned long Limb;
-
-// GMP's mpz_t. `size` counts limbs, and has the number's sign. With none allocated, one can still be read.
-typedef struct {
-  int allocated, size;
-  Limb *limbs;
-} Integer;
+enum { DIGIT_BITS = 32, WIDE_DIGITS = 4 };
+_Static_assert(sizeof(mp_digit) * CHAR_BIT == DIGIT_BITS && sizeof(long) == 8, "the sizes of a digit and a word");
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
-
 // Keeps what is rare out of the way of what is not.
-#define RARE __attribute__((noinline, cold)) static
+#define RARE __attribute__((noinline)) static
+#define ZERO isl_sioimath_encode_small(0)
+#define ONE isl_sioimath_encode_small(1)
+#define small isl_sioimath_get_small
+#define big isl_sioimath_get_big
 
-// GMP's own version of a function that is defined here.
-#define GENERAL(name)                                                                                                  \
-  ({                                                                                                                   \
-    static void *_Atomic function;                                                                                     \
-    if (!function)                                                                                                     \
-      function = dlsym(RTLD_DEFAULT, "__gmpz_" #name);                                                                 \
-    (__typeof__(&__gmpz_##name))function;                                                                              \
-  })
+// Big numbers that are not in use, with their digits. The first digits of each hold the address of the next.
+static _Thread_local mp_int spare_numbers;
 
-// Single limbs that GMP has allocated and no number uses. Each holds the address of the next.
-static _Thread_local Limb *spare_limbs;
-
-void __gmpz_init(Integer *x) {
-  static const Limb none = 0;
-  *x = (Integer){0, 0, (Limb *)&none};
+void polly_isl_release(Integer x) {
+  if (big(x)->alloc < WIDE_DIGITS)
+    return mp_int_free(big(x));
+  memcpy(big(x)->digits, &spare_numbers, sizeof spare_numbers);
+  spare_numbers = big(x);
 }
 
-void __gmpz_clear(Integer *x);
-RARE void release(Integer *x) { GENERAL(clear)(x); }
-
-void __gmpz_clear(Integer *x) {
-  if (x->allocated == 1) {
-    *x->limbs = (Limb)spare_limbs;
-    spare_limbs = x->limbs;
-  } else if (x->allocated != 0) {
-    release(x);
-  }
+static mp_int take_spare_number(void) {
+  mp_int number = spare_numbers;
+  memcpy(&spare_numbers, number->digits, sizeof spare_numbers);
+  return number;
 }
 
-void polly_isl_free_spare_limbs(void) {
-  while (spare_limbs) {
-    Integer spare = {1, 0, spare_limbs};
-    spare_limbs = (Limb *)*spare_limbs;
-    release(&spare);
-  }
+void polly_isl_free_spare_numbers(void) {
+  while (spare_numbers)
+    mp_int_free(take_spare_number());
 }
 
-void __gmpz_set_si(Integer *x, long value);
-RARE void allocate_and_store(Integer *x, long value) { GENERAL(set_si)(x, value); }
+static inline bool is_small(Wide value) { return -INT32_MAX <= value && value <= INT32_MAX; }
+static inline bool is_word(Wide value) { return -INT64_MAX <= value && value <= INT64_MAX; }
+static inline Magnitude magnitude(Wide value) { return value < 0 ? -(Magnitude)value : (Magnitude)value; }
 
-static inline void store(Integer *x, long value) {
-  if (value == 0) {
-    x->size = 0;
+RARE void store_wide(Integer *x, Wide value) {
+  if (isl_sioimath_is_big(*x))
+    polly_isl_release(*x);
+  if (is_small(value)) {
+    *x = isl_sioimath_encode_small(value);
     return;
   }
-  if (x->allocated == 0) {
-    if (!spare_limbs)
-      return allocate_and_store(x, value);
-    *x = (Integer){1, 0, spare_limbs};
-    spare_limbs = (Limb *)*spare_limbs;
-  }
-  *x->limbs = value < 0 ? -(Limb)value : (Limb)value;
-  x->size = value < 0 ? -1 : 1;
+  mp_int number = spare_numbers ? take_spare_number() : mp_int_alloc();
+  if (number->alloc < WIDE_DIGITS && mp_int_init_size(number, WIDE_DIGITS) != MP_OK)
+    abort();
+  number->sign = value < 0 ? MP_NEG : MP_ZPOS;
+  number->used = 0;
+  for (Magnitude rest = magnitude(value); rest != 0; rest >>= DIGIT_BITS)
+    number->digits[number->used++] = rest;
+  *x = isl_sioimath_encode_big(number);
 }
 
-// Whether the magnitude is below 2^63. If not, `value` means nothing.
-static inline bool is_word(const Integer *x, long *value) {
-  Limb magnitude = x->size ? *x->limbs : 0;
-  *value = x->size < 0 ? -magnitude : magnitude;
-  return LIKELY((unsigned)(x->size + 1) <= 2 && (long)magnitude >= 0);
+static inline void store(Integer *x, long value) {
+  if (LIKELY(isl_sioimath_is_small(*x) && -INT32_MAX <= value && value <= INT32_MAX))
+    *x = isl_sioimath_encode_small(value);
+  else
+    store_wide(x, value);
 }
+
+// Whether the magnitude is below 2^127. If not, `value` means nothing.
+static inline bool is_wide(Integer x, Wide *value) {
+  if (isl_sioimath_is_small(x))
+    return *value = small(x), true;
+  if (big(x)->used > WIDE_DIGITS)
+    return false;
+  Magnitude digits = 0;
+  for (mp_size i = big(x)->used; i--;)
+    digits = digits << DIGIT_BITS | big(x)->digits[i];
+  *value = big(x)->sign == MP_NEG ? -digits : digits;
+  return (Wide)digits >= 0;
+}
+
+static inline int64_t words(Integer x) { return isl_sioimath_is_small(x) ? x != ZERO : (big(x)->used + 1) / 2; }
+static inline int64_t size_factor(Integer a, Integer b) { return (2 + words(a)) * (2 + words(b)); }
 
 static inline long gcd(long a, long b) {
-  Limb x = labs(a), y = labs(b);
+  unsigned long x = labs(a), y = labs(b);
   if (x == 1 || y == 1)
     return 1;
   while (y != 0) {
-    Limb rest = x % y;
+    unsigned long rest = x % y;
     x = y;
     y = rest;
     spend(2);
@@ -104,145 +105,159 @@ static inline long gcd(long a, long b) {
   return x;
 }
 
-static inline long exact_quotient(long x, long y) { return x == 0 || y == 1 ? x : x / y; }
+static Wide wide_gcd(Wide a, Wide b) {
+  Magnitude x = magnitude(a), y = magnitude(b);
+  while (!is_word(x) || !is_word(y)) {
+    if (y == 0)
+      return x;
+    Magnitude rest = x % y;
+    x = y;
+    y = rest;
+    spend(2);
+  }
+  return gcd(x, y);
+}
 
-// `in_words` computes `value` from `x` and `y`, and says whether it could. `weight` prices GMP's own version.
-#define OPERATION(name, weight, in_words)                                                                              \
-  void __gmpz_##name(Integer *result, const Integer *a, const Integer *b);                                             \
-  RARE void general_##name(Integer *result, const Integer *a, const Integer *b) {                                      \
-    spend((int64_t)(weight) * (2 + abs(a->size)) * (2 + abs(b->size)) / 4);                                            \
-    GENERAL(name)(result, a, b);                                                                                       \
+// `in_words` gives the result from the small `x` and `y`. `in_wides` computes `value` from wide ones, and says whether
+// it could. `weight` prices numbers beyond a word, and imath's code costs four times that.
+#define OPERATION(name, weight, in_words, in_wides)                                                                    \
+  RARE void general_##name(Integer *result, Integer a, Integer b) {                                                    \
+    Wide x, y, value;                                                                                                  \
+    if (is_wide(a, &x) && is_wide(b, &y) && (in_wides)) {                                                              \
+      if (!is_word(x) || !is_word(y) || !is_word(value))                                                               \
+        spend((weight) * size_factor(a, b) / 4);                                                                       \
+      return store_wide(result, value);                                                                                \
+    }                                                                                                                  \
+    spend((weight) * size_factor(a, b));                                                                               \
+    isl_sioimath_##name(result, a, b);                                                                                 \
   }                                                                                                                    \
-  extern inline void __gmpz_##name(Integer *result, const Integer *a, const Integer *b) {                              \
-    long x, y, value;                                                                                                  \
+  void polly_isl_##name(Integer *result, Integer a, Integer b) {                                                       \
+    long x = small(a), y = small(b);                                                                                   \
     spend(1);                                                                                                          \
-    if (is_word(a, &x) && is_word(b, &y) && LIKELY(in_words))                                                          \
-      store(result, value);                                                                                            \
+    if (LIKELY(isl_sioimath_is_small(a & b & *result)))                                                                \
+      store(result, in_words);                                                                                         \
     else                                                                                                               \
       general_##name(result, a, b);                                                                                    \
   }
 
-OPERATION(add, 1, !__builtin_add_overflow(x, y, &value))
-OPERATION(sub, 1, !__builtin_sub_overflow(x, y, &value))
-OPERATION(mul, 2, !__builtin_mul_overflow(x, y, &value))
-OPERATION(addmul, 2, !__builtin_mul_overflow(x, y, &y) && is_word(result, &x) && !__builtin_add_overflow(x, y, &value))
-OPERATION(submul, 2, !__builtin_mul_overflow(x, y, &y) && is_word(result, &x) && !__builtin_sub_overflow(x, y, &value))
-OPERATION(gcd, 12, (value = gcd(x, y), 1))
-OPERATION(lcm, 12, x != 0 && y != 0 && !__builtin_mul_overflow(labs(exact_quotient(x, gcd(x, y))), labs(y), &value))
-OPERATION(divexact, 4, y != 0 && (value = exact_quotient(x, y), 1))
-OPERATION(fdiv_q, 4, y > 0 && (value = y == 1 ? x : x / y - (x % y < 0), 1))
+// Whether x / y is negative and not whole, or positive and not whole.
+#define ROUNDS_UP (x % y != 0 && (x < 0) != (y < 0))
+#define ROUNDS_DOWN (x % y != 0 && (x < 0) == (y < 0))
 
-void __gmpz_set_si(Integer *x, long value) { store(x, value); }
+OPERATION(add, 1, x + y, !__builtin_add_overflow(x, y, &value))
+OPERATION(sub, 1, x - y, !__builtin_sub_overflow(x, y, &value))
+OPERATION(mul, 2, x * y, !__builtin_mul_overflow(x, y, &value))
+OPERATION(addmul, 2, small(*result) + x * y,
+          is_wide(*result, &value) && !__builtin_mul_overflow(x, y, &y) && !__builtin_add_overflow(value, y, &value))
+OPERATION(submul, 2, small(*result) - x * y,
+          is_wide(*result, &value) && !__builtin_mul_overflow(x, y, &y) && !__builtin_sub_overflow(value, y, &value))
+OPERATION(gcd, 12, gcd(x, y), (value = wide_gcd(x, y), true))
+OPERATION(lcm, 12, x == 0 ? 0 : labs(x / gcd(x, y) * y),
+          x != 0 && !__builtin_mul_overflow(magnitude(x / wide_gcd(x, y)), magnitude(y), &value))
+OPERATION(tdiv_q, 4, x == 0 || y == 1 ? x : x / y, (value = y == 1 ? x : x / y, true))
+OPERATION(fdiv_q, 4, y == 1 ? x : x / y - ROUNDS_UP, (value = x / y - ROUNDS_UP, true))
+OPERATION(cdiv_q, 4, x / y + ROUNDS_DOWN, (value = x / y + ROUNDS_DOWN, true))
+OPERATION(fdiv_r, 4, x % y + ROUNDS_UP * y, (value = x % y + ROUNDS_UP * y, true))
 
-void __gmpz_set(Integer *result, const Integer *a);
-RARE void general_set(Integer *result, const Integer *a) {
-  spend(4);
-  GENERAL(set)(result, a);
+void polly_isl_set_si(Integer *result, long value) { store(result, value); }
+
+RARE void general_set(Integer *result, Integer a) {
+  Wide value;
+  if (is_wide(a, &value))
+    return spend(is_word(value) ? 0 : 4), store_wide(result, value);
+  spend(4 * words(a));
+  isl_sioimath_set(result, a);
 }
 
-static inline void copy(Integer *result, const Integer *a) {
-  long value;
-  if (is_word(a, &value))
-    store(result, value);
+static inline void copy(Integer *result, Integer a) {
+  if (LIKELY(isl_sioimath_is_small(a & *result)))
+    *result = a;
   else
     general_set(result, a);
 }
 
 // Copying is most of what the set operations do, so it is counted too.
-void __gmpz_set(Integer *result, const Integer *a) {
+void polly_isl_set(Integer *result, Integer a) {
   spend(1);
   copy(result, a);
 }
 
-void __gmpz_swap(Integer *a, Integer *b) {
-  Integer first = *a;
-  *a = *b;
-  *b = first;
+void polly_isl_neg(Integer *result, Integer a) {
+  Wide value;
+  if (LIKELY(isl_sioimath_is_small(a)))
+    store(result, -small(a));
+  else if (is_wide(a, &value))
+    store_wide(result, -value);
+  else
+    isl_sioimath_neg(result, a);
 }
 
-static inline int compare_magnitudes(const Integer *a, const Integer *b) {
-  int size = abs(a->size);
-  if (size != abs(b->size))
-    return size - abs(b->size);
-  while (size--)
-    if (a->limbs[size] != b->limbs[size])
-      return a->limbs[size] < b->limbs[size] ? -1 : 1;
-  return 0;
-}
+// The rest replace isl's loops over rows, as build.rs arranges. These make no call for a small number.
 
-static inline int compare(const Integer *a, const Integer *b) {
-  return a->size != b->size ? a->size - b->size : a->size < 0 ? compare_magnitudes(b, a) : compare_magnitudes(a, b);
-}
-
-int __gmpz_cmpabs(const Integer *a, const Integer *b) { return compare_magnitudes(a, b); }
-int __gmpz_cmp(const Integer *a, const Integer *b) { return compare(a, b); }
-int __gmpz_cmp_ui(const Integer *a, Limb b) { return compare(a, &(Integer){1, b != 0, &b}); }
-
-int __gmpz_cmp_si(const Integer *a, long b) {
-  Limb magnitude = b < 0 ? -(Limb)b : (Limb)b;
-  return compare(a, &(Integer){1, (b > 0) - (b < 0), &magnitude});
-}
-
-// The rest replace isl's loops over rows, as build.rs arranges. Rows are mostly zeros, and these make no call for one.
-
-void isl_seq_clr(Integer *row, unsigned length) {
+void isl_seq_clr(isl_int *row, unsigned length) {
   for (unsigned i = 0; i < length; i++)
-    row[i].size = 0;
+    store(row[i], 0);
 }
 
-void isl_seq_cpy(Integer *result, const Integer *row, unsigned length) {
+void isl_seq_cpy(isl_int *result, isl_int *row, unsigned length) {
   spend(length);
   for (unsigned i = 0; i < length; i++)
-    copy(&result[i], &row[i]);
+    copy(result[i], *row[i]);
 }
 
-RARE void general_combine(Integer *result, const Integer *a, const Integer *x, const Integer *b, const Integer *y) {
-  Integer sum;
-  __gmpz_init(&sum);
-  __gmpz_mul(&sum, a, x);
-  __gmpz_addmul(&sum, b, y);
-  __gmpz_swap(&sum, result);
-  __gmpz_clear(&sum);
+RARE void general_combine(Integer *result, Integer a, Integer x, Integer b, Integer y) {
+  Wide of_x, of_y, first, second;
+  if (is_wide(a, &of_x) && is_wide(b, &of_y) && is_wide(x, &first) && is_wide(y, &second) &&
+      !__builtin_mul_overflow(of_x, first, &first) && !__builtin_mul_overflow(of_y, second, &second) &&
+      !__builtin_add_overflow(first, second, &of_x)) {
+    if (!is_word(first) || !is_word(second))
+      spend(2 + (size_factor(a, x) + size_factor(b, y)) / 2);
+    return store_wide(result, of_x);
+  }
+  Integer sum = ZERO;
+  polly_isl_mul(&sum, a, x);
+  polly_isl_addmul(&sum, b, y);
+  isl_sioimath_swap(&sum, result);
+  store(&sum, 0);
 }
 
 // result = a * x + b * y
-void isl_seq_combine(Integer *result, const Integer *a, const Integer *x, const Integer *b, const Integer *y,
-                     unsigned length) {
-  long of_x, of_y, first, second;
-  bool are_words = is_word(a, &of_x) & is_word(b, &of_y);
-  spend((result == x && of_x == 1 ? 1 : 3) * (int64_t)length);
+void isl_seq_combine(isl_int *result, isl_int a, isl_int *x, isl_int b, isl_int *y, unsigned length) {
+  spend((result == x && *a == ONE ? 1 : 3) * (int64_t)length);
   for (unsigned i = 0; i < length; i++) {
-    if (x[i].size == 0 && y[i].size == 0)
-      result[i].size = 0;
-    else if (are_words && is_word(&x[i], &first) && is_word(&y[i], &second) &&
-             !__builtin_mul_overflow(of_x, first, &first) && !__builtin_mul_overflow(of_y, second, &second) &&
-             !__builtin_add_overflow(first, second, &first))
-      store(&result[i], first);
+    if (LIKELY(isl_sioimath_is_small(*a & *b & *x[i] & *y[i])))
+      store(result[i], (long)small(*a) * small(*x[i]) + (long)small(*b) * small(*y[i]));
     else
-      general_combine(&result[i], a, &x[i], b, &y[i]);
+      general_combine(result[i], *a, *x[i], *b, *y[i]);
   }
 }
 
-void isl_seq_gcd(const Integer *row, unsigned length, Integer *result) {
+void isl_seq_gcd(isl_int *row, unsigned length, isl_int *result) {
   // Most rows have a one in them, which spares the divisions.
   for (unsigned i = 0; i < length; i++)
-    if (abs(row[i].size) == 1 && *row[i].limbs == 1)
-      return spend(1), store(result, 1);
-  result->size = 0;
-  for (unsigned i = 0; i < length && !(result->size == 1 && *result->limbs == 1); i++)
-    if (row[i].size != 0)
-      __gmpz_gcd(result, result, &row[i]);
+    if (*row[i] == ONE || *row[i] == isl_sioimath_encode_small(-1))
+      return spend(1), store(*result, 1);
+  store(*result, 0);
+  for (unsigned i = 0; i < length && **result != ONE; i++)
+    if (*row[i] != ZERO)
+      polly_isl_gcd(*result, **result, *row[i]);
 }
 
-// Only ever compared with others, to find equal rows.
-uint32_t isl_seq_get_hash(const Integer *row, unsigned length) {
+// Only ever compared with others, to find equal rows. isl may hold a small value in a big number.
+uint32_t isl_seq_get_hash(isl_int *row, unsigned length) {
   uint64_t hash = 0;
-  for (unsigned i = 0; i < length; i++)
-    if (row[i].size != 0)
-      hash = (hash + *row[i].limbs + ((uint64_t)(2 * i + (row[i].size < 0)) << 20)) * 0x9e3779b97f4a7c15;
+  for (unsigned i = 0; i < length; i++) {
+    Wide value;
+    if (*row[i] == ZERO)
+      continue;
+    if (!is_wide(*row[i], &value))
+      value = big(*row[i])->digits[0];
+    if (value != 0)
+      hash = (hash + (uint64_t)magnitude(value) + ((uint64_t)(2 * i + (value < 0)) << 20)) * 0x9e3779b97f4a7c15;
+  }
   return hash >> 32;
 }
 
-uint32_t isl_seq_get_hash_bits(const Integer *row, unsigned length, unsigned bits) {
+uint32_t isl_seq_get_hash_bits(isl_int *row, unsigned length, unsigned bits) {
   return (uint64_t)isl_seq_get_hash(row, length) >> (32 - bits);
 }

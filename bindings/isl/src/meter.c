@@ -7,8 +7,6 @@
 
 #include <stdlib.h>
 
-#pragma GCC visibility push(hidden)
-
 // How far a call may go beyond the budget before its pivots fail.
 static const Meter GRACE = {.work = 1000000, .operations = 20000};
 // The last resort, for a call that goes on this far without a pivot that may fail.

@@ -1,19 +1,12 @@
-// Works round faults of isl 0.25. build.rs puts each function here in the place of isl's own.
+// Works round faults of isl. build.rs puts each function here in the place of isl's own.
 #include "meter.h"
 
-#pragma GCC visibility push(hidden)
+#include <isl_map_private.h>
+#include <isl_tab.h>
 
-typedef struct isl_map isl_map;
-typedef struct isl_map isl_set;
-typedef struct isl_tab isl_tab;
-
-isl_ctx *isl_map_get_ctx(isl_map *map);
-isl_map *isl_map_copy(isl_map *map);
-isl_map *isl_map_free(isl_map *map);
-int isl_set_plain_is_empty(isl_set *set);
 isl_map *isl_own_map_coalesce(isl_map *map);
-void *isl_own_set_wrap_facet(isl_set *set, void *facet, void *ridge);
-isl_tab *isl_own_tab_compute_reduced_basis(isl_tab *tab);
+isl_int *isl_own_set_wrap_facet(isl_set *set, isl_int *facet, isl_int *ridge);
+struct isl_tab *isl_own_tab_compute_reduced_basis(struct isl_tab *tab);
 
 // Coalescing can lose track of its tableaus among many divisions, and then fails one of its own checks. It only
 // tidies, so the pieces may stay as they are.
@@ -30,16 +23,14 @@ isl_map *isl_map_coalesce(isl_map *map) {
   return tidied;
 }
 
-isl_set *isl_set_coalesce(isl_set *set) { return isl_map_coalesce(set); }
-
 // Coalescing may wrap a constraint around a piece that has just turned out empty, and isl then follows a null matrix.
 // To leave the facet as it is says that there is no such constraint, and the pieces stay apart.
-void *isl_set_wrap_facet(isl_set *set, void *facet, void *ridge) {
+isl_int *isl_set_wrap_facet(isl_set *set, isl_int *facet, isl_int *ridge) {
   return isl_set_plain_is_empty(set) > 0 ? facet : isl_own_set_wrap_facet(set, facet, ridge);
 }
 
 // Basis reduction overlooks a row that could not be added, and then pops more from its stack than it pushed.
-isl_tab *isl_tab_compute_reduced_basis(isl_tab *tab) {
+struct isl_tab *isl_tab_compute_reduced_basis(struct isl_tab *tab) {
   polly_isl_needs_pivots = true;
   tab = isl_own_tab_compute_reduced_basis(tab);
   polly_isl_needs_pivots = false;
