@@ -9,15 +9,18 @@ import tempfile
 import textwrap
 import time
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from .arguments import add_common, positive, require_plugin, share
+from .commands import Setup, build_harness
 from .generate import Program, generate
 from .process import ADDED_LIMIT_S, SLOW, Fault
 from .report import Tally
 from .shrink import shrink
-from .trial import Outcome, Setup, build_harness, save, trial
+from .sources import source_name
+from .trial import Outcome, save, trial
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -54,7 +57,7 @@ def try_seed(seed: int, kernels: int, options: list[str], setup: Setup, end: flo
     if time.monotonic() > end:
         return None
     program = generate(seed, kernels)
-    program = Program(program.kernels, program.flags, tuple(dict.fromkeys([*program.options, *options])))
+    program = replace(program, options=tuple(dict.fromkeys([*program.options, *options])))
     return program, try_program(program, setup)
 
 
@@ -73,7 +76,7 @@ def report_fault(seed: int, program: Program, fault: Fault, setup: Setup, shrink
 
     program = shrink(program, still_fails, shrink_seconds)
     save(program, setup, folder, faults[program])
-    print(f"seed {seed}: {fault.kind}; see {folder / 'kernels.c'}, run {folder / 'reproduce'}")
+    print(f"seed {seed}: {fault.kind}; see {folder / source_name(program)}, run {folder / 'reproduce'}")
     print(textwrap.indent(faults[program].detail, "    "), flush=True)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from .builder import Builder
-from .kernel import Access, Assign, Block, Check, Loop, Reaction, substitute, walk
+from .kernel import Access, Assign, Block, Check, Loop, Reaction, Scoped, substitute, walk
 
 PRAGMAS = ("unroll_count(2)", "unroll_count(3)", "unroll(disable)", "vectorize(disable)", "distribute(enable)")
 # These allow LLVM to reorder a floating-point sum.
@@ -39,8 +39,16 @@ def with_pragma(b: Builder, body: Block) -> Block:
     return substitute(body, loop, (replace(loop, pragma=pragma),))
 
 
+def _loops(block: Block) -> Iterator[Loop]:
+    for node in block:
+        if isinstance(node, Loop):
+            yield node
+        elif isinstance(node, Scoped):
+            yield from _loops(node.body)
+
+
 def _positions(block: Block, prefix: str = "") -> Iterator[tuple[str, Loop]]:
-    for number, loop in enumerate((node for node in block if isinstance(node, Loop)), 1):
+    for number, loop in enumerate(_loops(block), 1):
         yield f"{prefix}{number}", loop
         yield from _positions(loop.body, f"{prefix}{number}.")
 

@@ -17,7 +17,9 @@ from .kernel import (
     Constant,
     Convert,
     DataTest,
+    Language,
     Layout,
+    Logic,
     Loop,
     Passing,
     Select,
@@ -47,13 +49,19 @@ def plain_loop(counter: Index, low: Index | int, high: Index | int, *body: State
 
 
 class Builder:
-    def __init__(self, rng: Random) -> None:
+    def __init__(self, rng: Random, language: Language, floating: bool) -> None:
         self.rng = rng
-        self.value_type = self.weighted({"double": 4, "float": 3, "unsigned": 3, "unsigned long": 1})
+        self.language = language
+        integers = {} if floating else {"unsigned": 3, "unsigned long": 1}
+        self.value_type = self.weighted({"double": 4, "float": 3} | integers)
         self.floating = self.value_type in FLOATS
         self.element = self.value_type if self.chance(0.75) else self.any_element()
         self.passing = self.weighted({Passing.ARGUMENTS: 8, Passing.STRUCT: 1, Passing.GLOBALS: 1})
+        if language is not Language.C:
+            self.passing = Passing.ARGUMENTS
         self.layout = self.any_layout()
+        self.inexact = self.chance(0.3)
+        self.positive = False
         self.arrays: list[Array] = []
 
     def chance(self, probability: float) -> bool:
@@ -72,6 +80,10 @@ class Builder:
         return self.rng.choice(FLOATS if self.floating else INTEGERS)
 
     def any_layout(self) -> Layout:
+        if self.language is Language.FORTRAN:
+            return self.weighted({Layout.VLA: 4, Layout.FIXED: 1})
+        if self.language is Language.CXX:
+            return self.weighted({Layout.FLAT: 8, Layout.FIXED: 3, Layout.ROWS: 3, Layout.RECORDS: 1})
         return self.weighted({Layout.FLAT: 8, Layout.VLA: 5, Layout.FIXED: 4, Layout.ROWS: 2, Layout.RECORDS: 1})
 
     def add(self, array: Array) -> Array:
@@ -89,8 +101,9 @@ class Builder:
         return self.add(Array("", element, rank, layout, stride, self.pick(0, 0, 1, 5)))
 
     def local(self, rank: int) -> Array:
-        layout = self.pick(Layout.FIXED, Layout.VLA)
-        return self.add(Array("", self.element, rank, layout, local=True, cleared=self.chance(0.3)))
+        layout = self.pick(Layout.FIXED, Layout.FIXED, Layout.VLA)
+        cleared, alloca = self.chance(0.2), layout is Layout.VLA and self.chance(0.35)
+        return self.add(Array("", self.element, rank, layout, local=True, cleared=cleared, alloca=alloca))
 
     def lookup(self, position: Index) -> Index:
         return index(Lookup(self.add(Array("", "int", 1, Layout.FLAT, table=True)).name, position))
@@ -109,7 +122,14 @@ class Builder:
         return body
 
     def constant(self) -> Constant:
-        return Constant(self.pick(1, 2, 3, 5, 7))
+        return Constant(self.pick(1, 2, 3, 5, 7), self.pick(9, 10, 11, 13) if self.inexact else 8)
+
+    def ramp(self, counter: Index) -> Value:
+        """A product that is constant in any one iteration."""
+        position: Value = Convert(counter + self.pick(0, 0, 1, 3))
+        if self.chance(0.6):
+            position = Binary("+", position, self.constant())
+        return Binary("*", *self.shuffled([position, self.constant()]))
 
     def scaled(self, value: Value) -> Value:
         return Binary("*", self.constant(), value)
@@ -140,6 +160,8 @@ class Builder:
             case 4 if counters:
                 position = Convert(self.rng.choice(counters) + self.rng.choice(counters) * 2)
                 return Binary("+", value, self.divide(Constant(3), position) if self.floating else position)
+            case 5 if counters:
+                return Binary("+", self.ramp(self.rng.choice(counters)), value)
         return value
 
     def data_test(self, value: Value) -> Test:
@@ -149,8 +171,36 @@ class Builder:
 
     def affine_test(self, counters: Sequence[Index]) -> Test:
         first, second = self.rng.choice(counters), self.rng.choice(counters)
+        if self.chance(0.15):
+            return self.cyclic_test(first)
         if self.chance(0.25):
             remainder = fold("%", first if first == second else first + second, self.pick(2, 3, 4))
             return AffineTest(self.pick("==", "!="), remainder, index(self.pick(0, 1)))
         right = self.pick(index("n") - 1, index("m"), index(5)) if first == second else second + self.pick(0, 0, 2)
         return AffineTest(self.pick("<", "<=", ">", "==", "!="), first * self.pick(1, 1, 2), right)
+
+    def cyclic_test(self, position: Index) -> Test:
+        """Ranges and remainders whose edges nearly meet: there, a union of sets is tempting to simplify."""
+        period = self.pick(3, 4, 5, 7, 8, 8, 10, 12, 16, 16, 32)
+        edge = self.rng.randrange(period - 1)
+        direction, slack = self.pick("<=", "<=", ">"), self.pick(0, 1, 1, 1, 2, -1)
+
+        def compare(left: Index, limit: int) -> Test:
+            op = direction if self.chance(0.9) else self.pick("<=", ">", "==", "!=")
+            return AffineTest(op, left, index(limit))
+
+        def bound(cycle: int) -> Test:
+            return compare(position, cycle * period + edge + (slack if self.chance(0.85) else self.pick(-1, 0, 1, 2)))
+
+        def remainder() -> Test:
+            moved = position + (0 if self.chance(0.85) else self.rng.randrange(period))
+            return compare(fold("%", moved, period), edge if self.chance(0.85) else self.rng.randrange(period))
+
+        first = self.pick(0, 0, 0, 1, 2)
+        parts = [remainder(), bound(first + self.pick(1, 1, 2)), bound(first)]
+        if self.chance(0.25):
+            parts = self.shuffled([*parts, remainder(), bound(first + 3)])[: self.pick(2, 4, 5)]
+        test, ops, width = parts[0], self.pick("&|", "&|", "|&"), self.pick(1, 2)
+        for number, part in enumerate(parts[1:]):
+            test = Logic(ops[number % 2] * width, *self.shuffled([test, part]))
+        return test

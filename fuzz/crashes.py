@@ -12,9 +12,9 @@ from pathlib import Path
 from random import Random
 
 from .arguments import add_common, require_plugin
+from .commands import COMPILER
 from .process import COMPILE_LIMIT_S, RUN_LIMIT_S, Faulty, Finished, check_memory, check_remarks, check_time, run
 from .settings import compiler_flags, libraries, plugin_options
-from .trial import COMPILER
 
 CSMITH_HEADERS = "/usr/include/csmith"
 # Csmith does not promise that its programs end.

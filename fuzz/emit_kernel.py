@@ -7,6 +7,7 @@ from .kernel import (
     SIZES,
     Access,
     AffineTest,
+    Array,
     Assign,
     Binary,
     Block,
@@ -19,9 +20,11 @@ from .kernel import (
     If,
     Kernel,
     Layout,
+    Logic,
     Loop,
     Lower,
     Scalar,
+    Scoped,
     Select,
     Statement,
     Swap,
@@ -32,9 +35,11 @@ from .kernel import (
     walk,
 )
 
+# Without system headers, which would take a third of a small compile.
 HEADER = """\
-#include <math.h>
-#include <string.h>
+double sin(double), cos(double), fabs(double), sqrt(double), log(double), exp(double), acos(double);
+float sinf(float), cosf(float), fabsf(float), sqrtf(float), logf(float), expf(float), acosf(float);
+void *memset(void *, int, size_t), *memcpy(void *, const void *, size_t), *memmove(void *, const void *, size_t);
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 __attribute__((noreturn)) void stop(long subscript);
@@ -55,17 +60,32 @@ def _group(text: str) -> str:
     return f"({text})" if " " in text else text
 
 
+def is_tamed(kernel: Kernel, call: Call) -> bool:
+    return call.function not in ("sin", "cos", "fabs") and not kernel.positive
+
+
+def outer_locals(kernel: Kernel) -> list[Array]:
+    scoped = {name for node in walk(kernel.body) if isinstance(node, Scoped) for name in node.arrays}
+    return [array for array in kernel.arrays if array.local and array.name not in scoped]
+
+
+def scalar_names(kernel: Kernel) -> list[str]:
+    return sorted({node.name for node in walk(kernel.body) if isinstance(node, Scalar)})
+
+
 def _pragma(loop: Loop) -> list[str]:
     return [f"#pragma {loop.pragma}"] if loop.pragma else []
 
 
-class _Printer:
+class Printer:
     def __init__(self, kernel: Kernel) -> None:
         self.kernel = kernel
         self.interface = Interface(kernel)
         # When the nest may lower n, only loop tests read it afresh: running fewer iterations is always safe.
         self.n_changes = kernel.has(Lower)
         self.cursors: dict[Access, str] = {}
+        self.counters: list[str] = []
+        self.helpers: list[list[str]] = []
 
     def input(self, name: str) -> str:
         return "first_n" if name == "n" and self.n_changes else self.interface.place(name)
@@ -110,18 +130,20 @@ class _Printer:
             case Access() | Scalar():
                 return self.place(value)
             case Constant():
-                return f"{value.value / 8 if kind in FLOATS else value.value}{SUFFIXES[kind]}"
+                return f"{value.value / value.denominator if kind in FLOATS else value.value}{SUFFIXES[kind]}"
             case Convert():
                 return f"({kind})({self.index(value.source)})"
             case Binary():
                 return f"({self.value(value.left)} {value.op} {self.value(value.right)})"
             case Call():
                 call = f"{value.function}{SUFFIXES[kind]}({self.value(value.argument)})"
-                return call if value.function in ("sin", "cos", "fabs") else f"tame{SUFFIXES[kind]}({call})"
+                return f"tame{SUFFIXES[kind]}({call})" if is_tamed(self.kernel, value) else call
             case Select():
                 return f"({self.test(value.test)} ? {self.value(value.yes)} : {self.value(value.no)})"
 
     def test(self, test: Test) -> str:
+        if isinstance(test, Logic):
+            return f"({self.test(test.left)}) {test.op} ({self.test(test.right)})"
         if isinstance(test, AffineTest):
             return f"{self.index(test.left)} {test.op} {self.index(test.right)}"
         return f"{self.value(test.left)} {test.op} {self.value(test.right)}"
@@ -165,9 +187,11 @@ class _Printer:
         return ["{", *_indent([start, f"if ({test}) {{", *_indent(lines), "}"]), "}"]
 
     def loop(self, loop: Loop) -> list[str]:
-        if loop.pointers and loop.step == 1 and (accesses := self.contiguous(loop)):
-            return self.pointer_loop(loop, accesses)
-        return _pragma(loop) + self.counted_loop(loop)
+        self.counters.append(loop.counter)
+        accesses = self.contiguous(loop) if loop.pointers and loop.step == 1 else []
+        lines = self.pointer_loop(loop, accesses) if accesses else _pragma(loop) + self.counted_loop(loop)
+        self.counters.pop()
+        return lines
 
     def counted_loop(self, loop: Loop) -> list[str]:
         kind, i, step = self.kernel.counter_type, loop.counter, abs(loop.step)
@@ -188,10 +212,47 @@ class _Printer:
         test = f"{at} < 0 || {at} >= {length}" if check.signed else f"(size_t){_group(at)} >= (size_t){length}"
         return f"if ({test}) {check.reaction.value.format(at)}"
 
+    def declare(self, array: Array) -> list[str]:
+        brackets = self.interface.brackets
+        size = f"sizeof({array.element}{brackets(array, 0)})"
+        line = f"{array.element} {array.name}{brackets(array, 0)};"
+        if array.alloca:
+            line = f"{array.element} (*{array.name}){brackets(array, 1)} = __builtin_alloca({size});"
+        return [line, *[f"memset({array.name}, 0, {size});"] * array.cleared]
+
+    def scope_body(self, scope: Scoped) -> list[str]:
+        declarations = [line for x in self.kernel.arrays if x.name in scope.arrays for line in self.declare(x)]
+        return _indent(declarations) + self.block(scope.body)
+
+    def stands_alone(self, scope: Scoped) -> bool:
+        """Whether the kernel's inputs and counters are all that the block needs."""
+        nodes = list(walk(scope.body))
+        outer = {array.name for array in self.kernel.arrays if array.local} - set(scope.arrays)
+        shares = any(isinstance(node, Access) and node.array in outer for node in nodes)
+        return not (shares or self.n_changes or any(isinstance(x, Scalar | Exit | Check | Swap) for x in nodes))
+
+    def scope(self, scope: Scoped) -> list[str]:
+        if not (scope.helper and self.stands_alone(scope)):
+            return ["{", *self.scope_body(scope), "}"]
+        outer, self.cursors = self.cursors, {}
+        body = self.scope_body(scope)
+        self.cursors = outer
+        name = f"{self.kernel.name}_step{len(self.helpers)}"
+        parameters = [*self.interface.parameters(), *(f"{self.kernel.counter_type} {x}" for x in self.counters)]
+        self.helpers.append([f"static void {name}({', '.join(parameters) or 'void'}) {{", *body, "}"])
+        return [f"{name}({', '.join([*self.interface.arguments(), *self.counters])});"]
+
+    def stored(self, node: Assign) -> str:
+        kind, text = self.kernel.value_type, self.value(node.value)
+        element = self.kernel.array(node.target.array).element if isinstance(node.target, Access) else kind
+        return f"({element})(tame{SUFFIXES[kind]}({text}) * 4096)" if kind in FLOATS and element not in FLOATS else text
+
     def statement(self, node: Statement) -> list[str]:
         match node:
             case Assign():
-                return [f"{self.place(node.target)} {node.op} {self.value(node.value)};"]
+                return [f"{self.place(node.target)} {node.op} {self.stored(node)};"]
+            case Scoped():
+                return self.scope(node)
             case Loop():
                 return self.loop(node)
             case If():
@@ -220,25 +281,23 @@ class _Printer:
     def braces(self, head: str, block: Block) -> list[str]:
         return [head + " {", *self.block(block), "}"]
 
-    def function(self) -> list[str]:
+    def definition(self, signature: str) -> list[str]:
         kernel, interface = self.kernel, self.interface
-        scalars = sorted({node.name for node in walk(kernel.body) if isinstance(node, Scalar)})
+        scalars = scalar_names(kernel)
         start = [f"{kernel.value_type} {name} = {self.value(Constant(1))};" for name in scalars]
         if self.n_changes:
             start.append(f"const {kernel.size_type} first_n = {interface.place('n')};")
-        for array in kernel.arrays:
-            if array.local:
-                start.append(f"{array.element} {array.name}{interface.brackets(array, 0)};")
-                start += [f"memset({array.name}, 0, sizeof {array.name});"] * array.cleared
+        start += [line for array in outer_locals(kernel) for line in self.declare(array)]
+        start += [
+            f"{self.input(x.name)} = (void *){self.input(x.reuses)};" for x in kernel.arrays if x.reuses and x.cast
+        ]
         end = ["done:;"] * (kernel.has(Exit) or kernel.has(Check))
         end += [f"results[{slot}] = {name};" for slot, name in enumerate(RESULTS) if name in scalars]
-        head = [
-            f"// {kernel.family}",
-            *interface.declarations(""),
-            f"__attribute__((noinline)) {interface.signature()} {{",
-        ]
-        return [*head, *_indent(start), *self.block(kernel.body), *_indent(end), "}"]
+        target = f', target("{kernel.target}")' * bool(kernel.target)
+        head = f"__attribute__((noinline{target})) {signature} {{"
+        return [head, *_indent(start), *self.block(kernel.body), *_indent(end), "}"]
 
-
-def emit_kernel(kernel: Kernel) -> str:
-    return "\n".join(_Printer(kernel).function()) + "\n"
+    def function(self) -> list[str]:
+        definition = self.definition(self.interface.signature())
+        helpers = [line for helper in self.helpers for line in helper]
+        return [f"// {self.kernel.family}", *self.interface.declarations(""), *helpers, *definition]

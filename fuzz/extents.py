@@ -2,7 +2,7 @@
 
 Every subscript is bounded by substituting loop bounds from the inside out. That is exact for
 rectangles and triangles, so arrays end where the accesses end, and errs on the large side otherwise.
-Data cannot cause undefined behaviour: integer arithmetic is unsigned and floats never become integers.
+Data cannot cause undefined behaviour: integer arithmetic is unsigned and floats are clamped to become integers.
 """
 
 import math
@@ -23,6 +23,7 @@ from .kernel import (
     Loop,
     Lower,
     Node,
+    Scoped,
     Swap,
     Within,
     children,
@@ -59,6 +60,7 @@ class _Survey:
         self.sizes = dict(zip(SIZES, case.sizes, strict=True))
         self.extents = {array.name: [0] * array.rank for array in kernel.arrays}
         self.work = 0
+        self.hidden = {name for node in walk(kernel.body) if isinstance(node, Scoped) for name in node.arrays}
 
     def greatest(self, value: Index, scope: Scope, sign: int = 1) -> int:
         """Of `sign * value`."""
@@ -112,6 +114,8 @@ class _Survey:
         return min(quotients), max(quotients)
 
     def touch(self, access: Access, scope: Scope) -> None:
+        if access.array in self.hidden:
+            raise Unsafe("an array is used outside its scope")
         extents = self.extents[access.array]
         for dimension, subscript in enumerate(access.subscripts):
             if self.least(subscript, scope) < 0:
@@ -139,6 +143,8 @@ class _Survey:
                     return
                 runs *= math.ceil(span / abs(node.step)) if isinstance(node, Loop) else 1
                 scope = {**scope, node.counter: (node.low, node.high)}
+            case Scoped():
+                self.hidden -= set(node.arrays)
             case Access():
                 self.touch(node, scope)
                 self.work += runs // 2
@@ -158,6 +164,8 @@ class _Survey:
                 self.least(node.right, scope)
         for child in children(node):
             self.visit(child, scope, runs)
+        if isinstance(node, Scoped):
+            self.hidden |= set(node.arrays)
 
     def shape(self, array: Array, overrun: int) -> Shape:
         extents = self.extents[array.name]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from .builder import Builder, Range, at, name_of, plain_loop
+from .edges import clamped, cyclic, ratios
 from .freeform import freeform
 from .index import Index, fold, index
 from .kernel import (
@@ -25,6 +26,7 @@ from .kernel import (
     Value,
     Within,
 )
+from .scratch import row_buffers, stages, workspace
 
 i, j, k, q = map(index, "ijkq")
 # `sum` is a result of the kernel; `acc` dies with it.
@@ -270,4 +272,10 @@ FAMILIES: dict[Callable[[Builder], Block], int] = {
     decisions: 3,
     temporary: 2,
     bulk: 2,
+    stages: 4,
+    row_buffers: 3,
+    workspace: 3,
+    cyclic: 5,
+    clamped: 7,
+    ratios: 4,
 }

@@ -1,11 +1,15 @@
-#include "harness.h"
-
-#include <math.h>
+#define _GNU_SOURCE
+#include <errno.h>
+#include <fenv.h>
+#include <setjmp.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#include "harness.h"
 
 #if __has_feature(address_sanitizer)
 #include <sanitizer/asan_interface.h>
@@ -24,7 +28,9 @@ static struct block {
 } blocks[MAX_BLOCKS];
 static int block_count;
 static uint64_t state, complaints;
-jmp_buf stopped;
+static int only_positive;
+static jmp_buf stop_buffer;
+struct __jmp_buf_tag *const stopped = stop_buffer;
 
 static void require(int holds, const char *what) {
   if (!holds) {
@@ -41,6 +47,7 @@ static uint32_t next(void) {
 // Full mantissas make a reordered sum round differently; exact zeros take the `!= 0` branches.
 static double next_real(void) {
   uint32_t bits = next();
+  if (only_positive) return bits / 4294967311.3 + 0.5;
   return bits % 16 ? bits / 2147483647.3 - 1 : 0;
 }
 
@@ -82,7 +89,30 @@ static void *fill(struct block *block, enum kind kind) {
   return block->data;
 }
 
-void begin(unsigned seed) {
+static void record_traps(void) {
+  FILE *file = fopen("traps", "w");
+  require(file != 0, "writing the traps");
+  fprintf(file, "%d\n", (FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW) & ~fetestexcept(FE_ALL_EXCEPT));
+  fclose(file);
+}
+
+// One set for the whole run, since worker threads keep the traps that they started with.
+void start(const char *mode) {
+  if (mode && !strcmp(mode, "record")) atexit(record_traps);
+  if (mode && !strcmp(mode, "trap")) {
+    FILE *file = fopen("traps", "r");
+    int traps;
+    require(file && fscanf(file, "%d", &traps) == 1, "reading the traps");
+    fclose(file);
+    // Many AArch64 processors cannot trap, and refuse.
+    feenableexcept(traps);
+  }
+}
+
+void before_call(void) { errno = 0; }
+
+void begin(unsigned seed, int positive) {
+  only_positive = positive;
   state = seed;
   complaints = 0;
 }
@@ -91,7 +121,7 @@ void complain(long subscript) { complaints = complaints * 1099511628211u + subsc
 
 void stop(long subscript) {
   complain(subscript);
-  longjmp(stopped, 1);
+  _longjmp(stopped, 1);
 }
 
 void *buffer(size_t bytes, enum kind kind, int writable) {
@@ -126,17 +156,21 @@ void *row_table(void *data, size_t rows, size_t row_bytes, int repeat) {
 }
 
 // The sign and payload of a NaN depend on operand order, which a compiler may choose.
+// NaNs are found by their bits, so that the harness raises no exception.
 static uint64_t hash(struct block *block) {
   if (block->kind == FLOAT)
-    for (float *x = (float *)block->data; (char *)x < block->data + block->bytes; x++) *x = isnan(*x) ? NAN : *x;
+    for (uint32_t *x = (uint32_t *)block->data; (char *)x < block->data + block->bytes; x++)
+      if (*x << 1 > 0xffu << 24) *x = -1;
   if (block->kind == DOUBLE)
-    for (double *x = (double *)block->data; (char *)x < block->data + block->bytes; x++) *x = isnan(*x) ? NAN : *x;
+    for (uint64_t *x = (uint64_t *)block->data; (char *)x < block->data + block->bytes; x++)
+      if (*x << 1 > 0x7ffull << 53) *x = -1;
   uint64_t sum = 14695981039346656037u;
   for (size_t i = 0; i < block->bytes; i++) sum = (sum ^ (unsigned char)block->data[i]) * 1099511628211u;
   return sum;
 }
 
-void finish(const char *label, int error, long limit) {
+void finish(const char *label, int with_errno, long limit) {
+  int error = with_errno ? errno : 0;
   size_t page = sysconf(_SC_PAGESIZE);
   printf("%s errno=%d limit=%ld checks=%llx", label, error, limit, (unsigned long long)complaints);
   for (struct block *block = blocks; block < blocks + block_count; block++) {

@@ -1,7 +1,7 @@
 """How a kernel receives its sizes and arrays; shared by its definition and its caller."""
 
 from .extents import fixed_shapes
-from .kernel import SIZES, Array, Check, Kernel, Layout, Lower, Passing, walk
+from .kernel import SIZES, Array, Check, Kernel, Language, Layout, Lower, Passing, walk
 
 
 def record_type(element: str) -> str:
@@ -15,7 +15,7 @@ def cell_type(array: Array) -> str:
 def prelude(kernels: tuple[Kernel, ...]) -> str:
     elements = {array.element for kernel in kernels for array in kernel.arrays if array.layout is Layout.RECORDS}
     records = (f"typedef struct {{ {name} x, y, unused; }} {record_type(name)};\n" for name in sorted(elements))
-    return "#include <stddef.h>\n" + "".join(records)
+    return "typedef __SIZE_TYPE__ size_t;\n" + "".join(records)
 
 
 def dimension_names(array: Array) -> dict[int, str]:
@@ -37,6 +37,9 @@ class Interface:
         self.checks = {node.length: node for node in walk(kernel.body) if isinstance(node, Check)}
         self.numbers += self.checks
         self.arrays = [array for array in kernel.arrays if not array.local]
+        if kernel.language is not Language.C:
+            # Containers and descriptors know their whole size.
+            self.numbers += [f"{array.name}_{what}" for array in self.arrays for what in ("rows", "cells")]
 
     def place(self, name: str) -> str:
         """The lvalue that holds an input."""
@@ -70,11 +73,20 @@ class Interface:
             return [f"{storage}{each};" for each in self._inputs(f"{self.kernel.name}_")]
         return []
 
-    def signature(self) -> str:
+    def arguments(self) -> list[str]:
+        """What passes the inputs on to a function that takes `parameters`."""
+        direct = [*self.numbers, *(array.name for array in self.arrays)]
+        return {Passing.ARGUMENTS: direct, Passing.STRUCT: ["in"], Passing.GLOBALS: []}[self.kernel.passing]
+
+    def parameters(self) -> list[str]:
         kernel = self.kernel
         parameters = self._inputs() if kernel.passing is Passing.ARGUMENTS else []
         if kernel.passing is Passing.STRUCT:
             parameters.append(f"struct {kernel.name}_in *in")
+        return parameters
+
+    def signature(self) -> str:
+        kernel, parameters = self.kernel, self.parameters()
         if kernel.has(Lower):
             parameters.append(f"{kernel.size_type} *limit")
         return f"void {kernel.name}({', '.join([*parameters, f'{kernel.value_type} *results'])})"

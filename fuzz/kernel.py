@@ -13,6 +13,14 @@ SIZES = ("n", "m", "p", "t")
 FLOATS = ("float", "double")
 
 
+class Language(Enum):
+    """With the suffix of its files."""
+
+    C = "c"
+    CXX = "cpp"
+    FORTRAN = "f90"
+
+
 class Layout(Enum):
     FLAT = auto()  # a[i * lda + j]
     RECORDS = auto()  # a[i * lda + j].x
@@ -46,6 +54,9 @@ class Array:
     local: bool = False
     cleared: bool = True  # False for a local that the kernel itself writes before reading.
     table: bool = False  # The target of Lookups.
+    alloca: bool = False  # How a local of variable length gets its memory.
+    reuses: str | None = None  # An array of another type whose memory this one may take over.
+    cast: bool = False  # The kernel itself points this array at the one that it reuses.
 
 
 @dataclass(frozen=True)
@@ -62,9 +73,10 @@ class Scalar:
 
 @dataclass(frozen=True)
 class Constant:
-    """That many eighths in a floating-point kernel, so that products of constants are exact."""
+    """A fraction in a floating-point kernel. Products of eighths are exact; others show whether they were fused."""
 
     value: int
+    denominator: int = 8
 
 
 @dataclass(frozen=True)
@@ -107,6 +119,13 @@ class DataTest:
 
 
 @dataclass(frozen=True)
+class Logic:
+    op: str  # &&, ||, & or |
+    left: Test
+    right: Test
+
+
+@dataclass(frozen=True)
 class Assign:
     target: Access | Scalar
     op: str
@@ -142,6 +161,15 @@ class Within:
     low: Index
     high: Index
     body: Block
+
+
+@dataclass(frozen=True)
+class Scoped:
+    """A block that declares local arrays. A local that no block declares lives as long as the kernel."""
+
+    arrays: tuple[str, ...]
+    body: Block
+    helper: bool = False  # Make it a function for the compiler to inline, if it needs only the kernel's inputs.
 
 
 @dataclass(frozen=True)
@@ -186,8 +214,8 @@ class Swap:
 
 
 Value = Access | Scalar | Constant | Convert | Binary | Call | Select
-Test = AffineTest | DataTest
-Statement = Assign | Loop | If | Within | Bulk | Exit | Check | Lower | Swap
+Test = AffineTest | DataTest | Logic
+Statement = Assign | Loop | If | Within | Scoped | Bulk | Exit | Check | Lower | Swap
 Node = Value | Test | Statement
 Block = tuple[Statement, ...]
 NODE_TYPES = frozenset(get_args(Node))
@@ -219,6 +247,11 @@ class Kernel:
     body: Block
     cases: tuple[Case, ...] = ()
     recipe: tuple[str, ...] = ()  # A loop's position, then steps.
+    language: Language = Language.C
+    positive: bool = False  # Its data lies in [0.5, 1.5), so that it may divide and take roots.
+    target: str = ""  # For `__attribute__((target(...)))`.
+    # The other spelling of array arguments: `at()` for `[]` in C++, and assumed shape in Fortran.
+    described: bool = False
 
     @property
     def unsigned(self) -> bool:
@@ -227,6 +260,10 @@ class Kernel:
 
     def array(self, name: str) -> Array:
         return next(array for array in self.arrays if array.name == name)
+
+    def overlap(self, case: Case) -> tuple[str, str, int] | None:
+        casts = ((array.reuses, array.name, 0) for array in self.arrays if array.reuses and array.cast)
+        return next(casts, case.overlap)
 
     def has(self, kind: type[Node]) -> bool:
         return any(isinstance(node, kind) for node in walk(self.body))

@@ -15,6 +15,16 @@ def _share(part: int, whole: int) -> float:
     return part / whole if whole else 0.0
 
 
+def _kinds(program: Program, outcome: Outcome) -> list[str]:
+    present = {
+        "traps": outcome.trapped,
+        "ASan": "-fsanitize=address" in program.flags,
+        "UBSan": "-fsanitize=undefined" in program.flags,
+        "several targets": any(kernel.target for kernel in program.kernels),
+    }
+    return [f".{program.language.value}", *(kind for kind, holds in present.items() if holds)]
+
+
 @dataclass
 class Tally:
     programs: int = 0
@@ -23,6 +33,7 @@ class Tally:
     fallback: int = 0
     kernels: Counter[str] = field(default_factory=Counter)
     transformed: Counter[str] = field(default_factory=Counter)
+    kinds: Counter[str] = field(default_factory=Counter)  # Programs, by language and by what else they test.
     reasons: Counter[str] = field(default_factory=Counter)
     faults: Counter[str] = field(default_factory=Counter)
     plugins: Counter[str] = field(default_factory=Counter)  # Programs, by the hash of the plugin.
@@ -44,6 +55,7 @@ class Tally:
     def add(self, program: Program, outcome: Outcome, plugin: str) -> None:
         self.programs += 1
         self.plugins[plugin] += 1
+        self.kinds.update(_kinds(program, outcome))
         if outcome.fault:
             self.faults[outcome.fault.kind] += 1
         if not outcome.agreed:
@@ -76,6 +88,7 @@ class Tally:
             f"transformed: {self.transformed_share:.0%} of {self.kernels.total()} kernels ({', '.join(families)})",
             f"ran the optimized path: {self.optimized_share:.0%} of {self.traced} traced kernels",
             f"ran the fallback: {_share(self.fallback, self.traced):.0%}",
+            "kinds of program: " + ", ".join(f"{kind} {count}" for kind, count in sorted(self.kinds.items())),
         ]
         lines += [f"plugin {name}: {count} programs" for name, count in self.plugins.items()]
         lines += [f"{kind}: {count} programs" for kind, count in self.faults.items()]

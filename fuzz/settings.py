@@ -16,11 +16,15 @@ FLAGS: Choices = (
     (0.15, ("-fwrapv",)),
     (0.2, ("-fno-strict-aliasing",)),
     (0.3, ("-fno-math-errno",)),
-    (0.3, ("-ffp-contract=off",)),
+    (0.4, _values("-ffp-contract", "off", "off", "on", "fast", "fast")),
     (0.25, ("-fno-vectorize", "-fno-unroll-loops", "-fno-slp-vectorize")),
     (0.1, ("-fPIC", "-fno-builtin-memset", "-fno-delete-null-pointer-checks")),
     (0.1, ("-fsanitize=array-bounds -fsanitize-trap=array-bounds",)),
     (0.03, ("-Xclang=-llvm-verify-each",)),
+)
+SANITIZERS: Choices = (
+    (0.06, ("-fsanitize=address",)),
+    (0.04, ("-fsanitize=undefined -fno-sanitize-recover=all", "-fsanitize=undefined -fsanitize-trap=undefined")),
 )
 # Features are only taken away from the host's, so that the program can run.
 X86_LIMITS = ("-mno-avx", "-mno-avx2", "-mno-fma", "-mno-avx512f", *_values("-mprefer-vector-width", 128, 512))
@@ -64,6 +68,16 @@ def compiler_flags(rng: Random) -> tuple[str, ...]:
     level, native, limit = rng.choice(("-O2", "-O3")), rng.random() < 0.65, rng.choice(X86_LIMITS)
     limited = rng.random() < 0.4 and native and platform.machine() == "x86_64"
     return (level, *["-march=native"] * native, *[limit] * limited, *_draw(rng, FLAGS))
+
+
+def sanitizer_flags(rng: Random) -> tuple[str, ...]:
+    return _draw(rng, SANITIZERS)
+
+
+def fortran_flags(rng: Random) -> tuple[str, ...]:
+    """Contraction stays at flang's default."""
+    choices: Choices = ((0.75, ("-march=native",)), (0.15, ("-fstack-arrays", "-fno-unroll-loops", "-fPIC")))
+    return (rng.choice(("-O2", "-O3")), *_draw(rng, choices))
 
 
 def plugin_options(rng: Random) -> tuple[str, ...]:

@@ -18,10 +18,12 @@ from .kernel import (
     Exit,
     If,
     Kernel,
+    Logic,
     Loop,
     Lower,
     Node,
     Passing,
+    Scoped,
     Select,
     Statement,
     Within,
@@ -57,8 +59,10 @@ def _simpler(node: Node) -> Iterator[tuple[Node, ...]]:
             yield from ((replace(node, high=high),) for high in _simpler_index(node.high))
         case If():
             yield from (node.body, node.otherwise)
-        case Within():
+        case Within() | Scoped():
             yield node.body
+        case Logic():
+            yield from ((node.left,), (node.right,))
         case Assign() if not isinstance(node.value, Constant):
             yield (replace(node, value=Constant(1)),)
         # `x | 1` is what keeps an integer divisor from being zero.
@@ -100,7 +104,10 @@ def _plainer_kernel(kernel: Kernel) -> Iterator[Kernel]:
     options = [
         replace(kernel, arrays=tuple(replace(array, cleared=True) for array in kernel.arrays)),
         replace(kernel, counter_type="int", size_type="int"),
+        replace(kernel, arrays=tuple(replace(array, cast=False) for array in kernel.arrays)),
         replace(kernel, restrict=False),
+        replace(kernel, target=""),
+        replace(kernel, described=False),
         replace(kernel, recipe=()),
         *(replace(kernel, recipe=kernel.recipe[:n] + kernel.recipe[n + 1 :]) for n in range(1, len(kernel.recipe))),
         replace(kernel, cases=tuple(replace(x, overlap=None, overrun=0, repeat_rows=False) for x in kernel.cases)),
@@ -111,8 +118,10 @@ def _plainer_kernel(kernel: Kernel) -> Iterator[Kernel]:
 
 
 def _smaller_body(kernel: Kernel) -> Iterator[Kernel]:
-    # Any change could leave an uncleared local array read before it is written.
-    if all(array.cleared for array in kernel.arrays):
+    # Any change could leave an uncleared local array read before it is written, or a workspace as the wrong type.
+    overlaps = filter(None, map(kernel.overlap, kernel.cases))
+    reused = any(array.reuses and array.name == guest for _, guest, _ in overlaps for array in kernel.arrays)
+    if not reused and all(array.cleared for array in kernel.arrays):
         for node in walk(kernel.body):
             bodies: Iterator[Block] = (substitute(kernel.body, node, simpler) for simpler in _simpler(node))
             yield from (replace(kernel, body=body).pruned() for body in bodies)
@@ -128,6 +137,8 @@ def _smaller_sizes(kernel: Kernel) -> Iterator[Kernel]:
 
 def _fewer_flags(program: Program) -> Iterator[Program]:
     # The first of each are the optimization level and -polly.
+    if program.traps:
+        yield replace(program, traps=False)
     for flag in program.flags[1:]:
         yield replace(program, flags=tuple(other for other in program.flags if other != flag))
     for option in program.options[1:]:
