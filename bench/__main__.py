@@ -75,7 +75,7 @@ def run(binary: Binary, result: Result, variant: str, reuse: bool) -> str:
     if reuse and record.exists():
         timing.run_s, printed = json.loads(record.read_text())
     else:
-        printed = run_program(binary.path, timing, result.size).decode("latin-1")
+        printed = run_program([str(binary.path), result.size], timing).decode("latin-1")
         record.write_text(json.dumps([timing.run_s, printed]))
     return str(printed)
 

@@ -13,8 +13,8 @@ from .host import run
 COMPILERS = {
     ".c": ("clang-22", "-w", "-ffunction-sections"),
     ".cpp": ("clang++-22", "-w", "-ffunction-sections"),
-    ".f": ("flang-22", "-ffp-contract=off"),
-    ".f90": ("flang-22", "-ffp-contract=off"),
+    ".f": ("flang-22",),
+    ".f90": ("flang-22",),
 }
 KERNEL_MAKEFILE = Path(__file__).parent.parent / "kernel/Makefile.polly"
 RECORD = ("-fsave-optimization-record", "-foptimization-record-passes=polly")

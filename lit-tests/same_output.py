@@ -54,8 +54,7 @@ def build(command: list[str], binary: Path) -> str:
 def plain_command(source: Path, flags: list[str], scratch: Path) -> list[str]:
     compiler = COMPILERS[source.suffix]
     if compiler == "flang-22":
-        # flang's default lets moved code fuse differently, which changes the last bit.
-        defaults = ["-ffp-contract=off", "-module-dir", str(scratch)]
+        defaults = ["-module-dir", str(scratch)]
     else:
         defaults = ["-fverify-intermediate-code"]
     return [compiler, "-O2", *defaults, str(source), *flags, *directive(source, "FLAGS"), "-lm"]

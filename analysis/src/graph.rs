@@ -21,6 +21,11 @@ pub fn reachable<T: Copy + Eq + Hash, I: IntoIterator<Item = T>>(
     found
 }
 
+/// `function` and all in its module that lead to it by direct calls.
+pub fn with_callers(function: Function) -> Visited<Function> {
+    reachable([function], |callee| callee.callers().into_iter().map(|call| call.block().function()))
+}
+
 /// The reachable blocks in reverse postorder.
 pub fn flow_order(function: Function) -> Vec<Block> {
     let (mut order, mut seen) = (Vec::new(), FxHashSet::from_iter([function.entry()]));

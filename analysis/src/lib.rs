@@ -2,6 +2,7 @@
 
 pub mod detect;
 pub mod exact;
+pub mod fusion;
 pub mod graph;
 pub mod loop_metadata;
 pub mod model;
@@ -10,4 +11,5 @@ pub mod registered;
 pub mod rejection;
 mod steps;
 pub mod target;
+mod types;
 pub mod values;

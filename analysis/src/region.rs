@@ -9,7 +9,7 @@ use crate::graph::reachable;
 use crate::rejection::{Reason, Rejection};
 use indexmap::IndexSet;
 use itertools::Itertools;
-use polly_llvm::{Block, Inst, Loop, LoopInfo, Opcode, Value};
+use polly_llvm::{Block, Dominators, Inst, Loop, LoopInfo, Opcode, Value};
 use std::collections::{HashMap, HashSet};
 
 #[derive(Clone, Debug)]
@@ -59,6 +59,20 @@ pub(crate) fn working_blocks(of: Loop) -> Vec<Block> {
         |each: Loop| !working.contains(&each.header()) || each.latches().iter().all(|latch| working.contains(latch));
     let is_usable = ending.contains(&of.header()) && of.nest().into_iter().all(is_whole);
     all.into_iter().filter(|block| !is_usable || working.contains(block)).collect()
+}
+
+/// Whether `block` belongs to a Windows exception handler, in which every call must name that handler.
+pub(crate) fn is_in_funclet(block: Block, dominators: Dominators) -> bool {
+    let above = std::iter::successors(Some(block), |&block| dominators.idom(block)).filter(|block| block.is_eh_pad());
+    let mut pads = above.filter_map(|block| block.instructions().into_iter().find(|inst| inst.is_eh_pad()));
+    pads.any(|pad| {
+        let returns = |from: Block| {
+            let is_return = |end: &Inst| matches!(end.opcode(), Opcode::CatchRet | Opcode::CleanupRet);
+            from.terminator().filter(is_return).is_some_and(|end| end.operand(0) == pad.value())
+        };
+        let inside = || reachable([pad.block()], |from| if returns(from) { Vec::new() } else { from.successors() });
+        matches!(pad.opcode(), Opcode::CatchPad | Opcode::CleanupPad) && inside().contains(&block)
+    })
 }
 
 pub fn preheader(of: Loop) -> Option<Block> {

@@ -15,6 +15,14 @@ pub enum Reason {
     OrderedAccess,
     #[error("a `{0}` instruction cannot be moved; take it out of the loop")]
     Instruction(String),
+    #[error("an instruction is marked `{0}`, which a moved copy could not honour; take it out of the loop")]
+    Marked(String),
+    #[error("it is not known whether a local array is in scope when the nest starts; declare it before the nest")]
+    Scope,
+    #[error("its local arrays would no longer share their stack space; declare them in one scope")]
+    SharedStack,
+    #[error("it lies in a Windows exception handler; move it to a function of its own")]
+    Funclet,
     #[error("control enters a loop in the middle or through a computed jump; write it as a plain loop")]
     Irregular,
     #[error("the loop has no ordinary way out")]
@@ -99,8 +107,9 @@ impl Reason {
         match self {
             Reason::Call(_) | Reason::OpaqueCall => "Call",
             Reason::OrderedAccess => "OrderedAccess",
-            Reason::Instruction(_) => "Instruction",
-            Reason::Irregular | Reason::Unrelated => "ControlFlow",
+            Reason::Instruction(_) | Reason::Marked(_) => "Instruction",
+            Reason::Scope | Reason::SharedStack => "Scope",
+            Reason::Irregular | Reason::Unrelated | Reason::Funclet => "ControlFlow",
             Reason::Endless | Reason::DataDependentExit(_) => "LoopBound",
             Reason::IrregularStore(_) | Reason::IrregularCopy(_) | Reason::MixedSizes(_) | Reason::FlatWalk => {
                 "NonAffineAccess"

@@ -1,5 +1,6 @@
 //! What the machine and the function allow.
 
+use crate::graph::with_callers;
 use polly_llvm::{Analyses, Function};
 use polly_polyhedral::{Options, Target};
 
@@ -24,6 +25,17 @@ pub fn is_kernel_code(function: Function) -> bool {
     let features = || function.string_attribute("target-features").unwrap_or_default();
     ["noimplicitfloat", "noredzone"].iter().any(|name| function.has_attribute(name))
         || features().split(',').any(|feature| matches!(feature, "-fp-armv8" | "-sse2"))
+}
+
+/// Whether the function, or one in its module that leads to it, is a real-time function or an interrupt handler.
+fn must_not_block(function: Function) -> bool {
+    let is_urgent = |each: Function| ["sanitize_realtime", "interrupt"].iter().any(|name| each.has_attribute(name));
+    with_callers(function.original()).into_iter().any(is_urgent)
+}
+
+/// Whether a sanitizer would report a read that the source does not make.
+pub(crate) fn is_sanitized(function: Function) -> bool {
+    ["sanitize_address", "sanitize_hwaddress", "sanitize_thread"].iter().any(|name| function.has_attribute(name))
 }
 
 /// The target features by which `function` would not use x86's gathers and scatters, if it has these.
@@ -52,7 +64,7 @@ fn as_llvm_sees_it(function: Function, analyses: Analyses) -> Target {
         line_bytes: or(facts.cache_line, usual.line_bytes),
         l1_bytes: or(facts.l1_bytes, usual.l1_bytes),
         l2_bytes: or(facts.l2_bytes, usual.l2_bytes),
-        is_hosted: has_heap && !is_kernel_code(function),
+        is_hosted: has_heap && !is_kernel_code(function) && !must_not_block(function),
     }
 }
 
@@ -79,6 +91,8 @@ pub fn unsupported(function: Function) -> Option<&'static str> {
         Some("only targets with 64-bit pointers are supported")
     } else if function.has_attribute("strictfp") {
         Some("the function may look at floating-point exceptions or the rounding mode")
+    } else if function.has_collector() {
+        Some("a garbage collector may move what the function points to")
     } else {
         None
     }

@@ -1,5 +1,5 @@
 ! C = alpha A B + beta C for a symmetric A (upper triangle), in the style of the reference BLAS.
-! FLAGS: -ffp-contract=off -cpp
+! FLAGS: -cpp
 include 'harness.inc'
 
 SUBROUTINE DSYMM_LU(M, N, ALPHA, A, LDA, B, LDB, BETA, C, LDC)

@@ -1,5 +1,5 @@
 ! The upper triangle of C = alpha A A' + beta C, in the style of the reference BLAS.
-! FLAGS: -ffp-contract=off -cpp
+! FLAGS: -cpp
 include 'harness.inc'
 
 SUBROUTINE DSYRK_UN(N, K, ALPHA, A, LDA, BETA, C, LDC)

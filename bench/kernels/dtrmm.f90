@@ -1,5 +1,5 @@
 ! B = alpha A B for an upper triangular A, in the style of the reference BLAS.
-! FLAGS: -ffp-contract=off -cpp
+! FLAGS: -cpp
 include 'harness.inc'
 
 SUBROUTINE DTRMM_LUN(NOUNIT, M, N, ALPHA, A, LDA, B, LDB)

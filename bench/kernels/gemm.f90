@@ -1,5 +1,5 @@
 ! C = C + A B.
-! FLAGS: -ffp-contract=off -cpp
+! FLAGS: -cpp
 include 'harness.inc'
 
 subroutine gemm(n, a, b, c)

@@ -1,6 +1,6 @@
 ! A nest with math calls over allocatable arrays is optimized in the main program, and its outer loop is parallel.
 ! RUN: %same_output %s %S/Inputs/data.f90 -O3 -Rpass=polly --optimized=_QQmain 2>&1 | FileCheck %s
-! RUN: %plain_flang -O1 -ffp-contract=off -S -emit-llvm %s -o %t.ll
+! RUN: %plain_flang -O1 -S -emit-llvm %s -o %t.ll
 ! RUN: %opt -passes='print<polly-ast>' -disable-output %t.ll \
 ! RUN:   | FileCheck %s --check-prefix=AST --implicit-check-not=sequential
 ! CHECK: remark: optimized loop nest: {{.*}}precomputed

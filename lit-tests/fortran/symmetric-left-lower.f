@@ -1,5 +1,5 @@
 ! C = alpha A B + beta C, from the lower half of a symmetric A.
-! RUN: %flang -O3 -ffp-contract=off -mllvm -polly -Rpass=polly -c %s -o %t.o 2>&1 | FileCheck %s
+! RUN: %flang -O3 -mllvm -polly -Rpass=polly -c %s -o %t.o 2>&1 | FileCheck %s
 ! RUN: %same_output %s %S/Inputs/product.f90 %S/Inputs/data.f90 -O3 --optimized=f_ \
 ! RUN:   --polly=-polly-process-unprofitable
 ! CHECK: symmetric-left-lower.f:{{.*}}optimized loop nest: {{.*(reordered|tiled)}}

@@ -65,6 +65,7 @@ impl Contraction {
         };
         let suits = open.count_ones() >= 3
             && !body.sets_errno()
+            && statement.accesses().all(|(_, access)| !access.is_streaming)
             && write.access.width(scop) == 1
             && statement.loops.iter().all(is_free);
         let Some((accumulator, _)) = accumulator.filter(|_| suits && statement.domain.piece_count() == Ok(1)) else {

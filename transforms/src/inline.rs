@@ -7,8 +7,8 @@
 //! Inlining is always legal where LLVM allows it. The question is only whether it pays, so it is tried on a
 //! scratch copy, which is kept if the optimizer accepts the nest.
 
-use crate::canonical;
 use crate::nests::{Goal, plan};
+use crate::{canonical, fusion};
 use itertools::Itertools;
 use polly_analysis::detect::{Candidate, Search};
 use polly_analysis::model::has_role;
@@ -82,6 +82,14 @@ fn report_failure(function: Function, location: Option<Location>, reason: &Reaso
     }
 }
 
+/// Inlines a copy of `callee` whose multiply-adds are settled, so that its arguments cannot change how they round.
+fn inline_settled(call: Inst, callee: Function, analyses: Analyses) -> Option<bool> {
+    let settled = Scratch::new(callee, analyses)?;
+    fusion::settle(&settled.function().blocks(), analyses);
+    call.set_operand(call.operands().len() - 1, settled.function().value());
+    Some(call.block().function().inline_call(call))
+}
+
 fn try_nest(function: Function, header: Block, analyses: Analyses, options: &Options) -> Option<()> {
     let scratch = Scratch::new(function, analyses).filter(|_| target::unsupported(function).is_none())?;
     let (copy, header) = (scratch.function(), scratch.copy_of(header));
@@ -99,10 +107,11 @@ fn try_nest(function: Function, header: Block, analyses: Analyses, options: &Opt
     }
     let limit = copy.instruction_count() + MAX_GROWTH;
     let mut names = Vec::new();
+    fusion::settle(&nest()?.blocks(), analyses);
     for _ in 0..MAX_ROUNDS {
         let round = calls(nest()?.blocks()).filter_map(|call| Some((call, inlinable(call, analyses)?))).collect_vec();
         for (call, callee) in round {
-            (copy.inline_call(call) && copy.instruction_count() <= limit)
+            (inline_settled(call, callee, analyses)? && copy.instruction_count() <= limit)
                 .then(|| names.push(format!("`{}`", callee.name())))?;
         }
         analyses.invalidate(copy);

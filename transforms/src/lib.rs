@@ -5,6 +5,7 @@ mod arithmetic;
 pub mod canonical;
 mod codegen;
 mod exits;
+mod fusion;
 pub mod inline;
 pub mod loop_ids;
 pub mod nests;

@@ -118,7 +118,7 @@ impl<'a> Search<'a> {
                     && (self.every_loop || !is_kernel_code(self.function))
                     && self.between(last, next).is_some_and(|blocks| {
                         let mut between = blocks.into_iter().flat_map(Block::instructions);
-                        between.all(|inst| role(inst, self.analyses).is_ok())
+                        between.all(|inst| role(inst, self.analyses).is_ok() && !model::ends_large_array(inst))
                     })
                     && run.iter().any(|&earlier| {
                         self.options.fusion() == Some(Fusion::Max)
@@ -153,6 +153,9 @@ impl<'a> Search<'a> {
                 Ok(role) => stores += usize::from(!matches!(role, Role::Ignored | Role::Load | Role::Pure)),
                 Err(reason) => found.push(reason.at(inst)),
             }
+        }
+        if region::is_in_funclet(nest.header(), self.analyses.dominators(self.function)) {
+            found.push(Reason::Funclet.into());
         }
         let sizes = [
             ("levels of loops", depth(nest), MAX_DEPTH),

@@ -66,8 +66,13 @@ impl Queries {
             let loops = self.analyses.loops(self.function);
             let is_fixed =
                 objects.iter().all(|object| object.as_inst().is_none_or(|inst| loops.loop_of(inst.block()).is_none()));
-            let are_apart =
-                is_fixed && !self.analyses.may_alias(self.function, (objects[0], source), (objects[1], sink), false);
+            let are_apart = is_fixed
+                && !self.analyses.may_alias(
+                    self.function,
+                    (objects[0], source),
+                    (objects[1], sink),
+                    crate::types::alias_tags(source),
+                );
             return if are_apart { Dependence::None } else { Dependence::Unknown };
         }
         let question = |this: &mut Translator| this.distances(source, sink, base);

@@ -5,10 +5,11 @@ use super::bodies::Built;
 use super::operations::Role;
 use crate::graph::reachable;
 use crate::rejection::Reason;
+use crate::types::alias_tags;
 use crate::values::{ParamSource, Pointer, as_invariant, readable_name};
 use indexmap::IndexMap;
 use itertools::Itertools;
-use polly_llvm::{Block, Inst, Opcode, TypeKind, Value};
+use polly_llvm::{AliasTags, Block, Inst, Opcode, TypeKind, Value};
 use polly_polyhedral::model::*;
 
 /// For each array in use, one access for each different thing that alias analysis could learn from it.
@@ -40,7 +41,8 @@ impl Builder<'_> {
 
     pub(super) fn overlaps(&self, witnesses: &Witnesses) -> Vec<(ArrayId, ArrayId)> {
         let conflict = |(a, b): (&(Value, Inst, bool), &(Value, Inst, bool))| {
-            (a.2 || b.2) && self.analyses.may_alias(self.function, (a.0, a.1), (b.0, b.1), witnesses.use_scopes)
+            let tags = AliasTags { scopes: witnesses.use_scopes, ..alias_tags(a.1) };
+            (a.2 || b.2) && self.analyses.may_alias(self.function, (a.0, a.1), (b.0, b.1), tags)
         };
         let pairs = witnesses.of.iter().tuple_combinations();
         pairs
@@ -49,10 +51,16 @@ impl Builder<'_> {
             .collect()
     }
 
-    /// The arrays whose writes may change what `load` reads through `base`.
+    /// The arrays whose writes may change what `load` reads through `base`, if the guard makes the load. It then comes
+    /// before every store, and the source's saw none of another type.
     pub(super) fn writers(&self, witnesses: &Witnesses, base: Value, load: Inst) -> Vec<ArrayId> {
+        self.writers_given(witnesses, (base, load), true)
+    }
+
+    fn writers_given(&self, witnesses: &Witnesses, load: (Value, Inst), types: bool) -> Vec<ArrayId> {
+        let tags = AliasTags { scopes: witnesses.use_scopes, types };
         let clobbers = |&(other, store, is_write): &(Value, Inst, bool)| {
-            is_write && self.analyses.may_alias(self.function, (base, load), (other, store), witnesses.use_scopes)
+            is_write && self.analyses.may_alias(self.function, load, (other, store), tags)
         };
         witnesses.of.iter().filter(|(_, accesses)| accesses.iter().any(clobbers)).map(|(array, _)| *array).collect()
     }
@@ -80,7 +88,7 @@ impl Builder<'_> {
         let (mut watched, mut gathers) = (Vec::new(), Vec::new());
         for load in self.used_gathers.clone().into_iter().sorted_by_key(|&load| self.region.position(load)) {
             let pointer = load.operand(0);
-            let writers = self.writers(witnesses, pointer.underlying_object(), load);
+            let writers = self.writers_given(witnesses, (pointer.underlying_object(), load), alias_tags(load).types);
             if self.may_be_errno(pointer.underlying_object(), load) {
                 return Err(Reason::IndirectRead("errno".into()).at(load));
             }

@@ -315,6 +315,7 @@ impl Builder<'_> {
                 subscripts,
                 element,
                 alignment: if is_plain { site.inst.alignment() } else { 1 },
+                is_streaming: site.inst.metadata("nontemporal").is_some(),
                 origin,
             };
             let base = if let Pointer::Row { load, .. } = site.base { load.value() } else { pointer_value };

@@ -8,6 +8,7 @@ use super::operations::{self, Role, value_operands};
 use super::scalars::{resolve, sources};
 use super::statements::Task;
 use super::{Builder, Input, Recipe};
+use crate::fusion;
 use crate::rejection::{Reason, Rejection, operation_name};
 use crate::values::{Answer, as_invariant, width};
 use itertools::Itertools;
@@ -78,7 +79,8 @@ impl Builder<'_> {
             .value()
             .users()
             .into_iter()
-            .filter(|user| user.opcode() == Opcode::Store && user.operand(0) == inst.value());
+            .filter(|user| user.opcode() == Opcode::Store && user.operand(0) == inst.value())
+            .filter(|store| store.metadata("nontemporal").is_none());
         let is_computed = !matches!(inst.opcode(), Opcode::Phi) && !matches!(self.roles[&inst], Role::Math(_));
         stores
             .filter(|store| store.block() == inst.block() && is_computed)
@@ -161,7 +163,12 @@ impl Builder<'_> {
                     && (inst.opcode() == Opcode::Phi || self.settled(inst) < draft.position)
             }
         };
-        let is_kept = matches!(self.roles[&inst], Role::Math(_)) || self.kept_conditions.contains(&inst);
+        // Two copies of a `freeze` may each choose another value.
+        let is_arbitrary = inst.opcode() == Opcode::Freeze
+            && self.values.value(inst.value(), inst.block()).is_err()
+            && !self.analyses.is_never_poison(self.function, inst.operand(0), inst);
+        let is_kept =
+            is_arbitrary || matches!(self.roles[&inst], Role::Math(_)) || self.kept_conditions.contains(&inst);
         if is_lost || is_kept || shared < self.region.depth(inst.block()) {
             let early = self.settled(inst) >= draft.position;
             return Ok(draft.read(&self.copy(inst, shared, early)));
@@ -189,16 +196,22 @@ impl Builder<'_> {
         if self.gathers.contains(&inst) {
             self.used_gathers.insert(inst);
         }
-        let operands = value_operands(inst).into_iter().map(|operand| self.node(draft, operand)).try_collect()?;
+        let (recipe, operands) = match fusion::mul_add(inst, self.analyses) {
+            Some((form, operands)) => (Recipe::MulAdd(inst, form), operands.into()),
+            None if fusion::is_exposed_product(inst, self.analyses) => (Recipe::Product(inst), inst.operands()),
+            None => (Recipe::Clone(inst), value_operands(inst)),
+        };
+        let operands = operands.into_iter().map(|operand| self.node(draft, operand)).try_collect()?;
         let errno = if matches!(self.roles[&inst], Role::Math(_)) { self.errno } else { Errno::Untouched };
         let is_storable = matches!(inst.ty().kind(), TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Pointer { .. });
         let operation = Operation {
-            id: self.recipe(Recipe::Clone(inst)),
-            name: operation_name(inst),
+            id: self.recipe(recipe),
+            name: if matches!(recipe, Recipe::MulAdd(..)) { "llvm.fmuladd".into() } else { operation_name(inst) },
             class: operations::class(inst),
             result: is_storable.then(|| self.element(inst.ty())),
             reducer: operations::reducer(inst),
             has_vector_form: operations::has_vector_form(inst),
+            may_raise: operations::may_raise(inst),
             errno,
         };
         Ok(draft.body.add(Node::Op(operation, operands)))
@@ -230,6 +243,7 @@ impl Builder<'_> {
             result: Some(self.element(phi.ty())),
             reducer: None,
             has_vector_form: false,
+            may_raise: false,
             errno: Errno::Untouched,
         };
         Ok(draft.body.add(Node::Op(operation, operands)))

@@ -6,17 +6,23 @@ mod bodies;
 mod checks;
 mod delinearize;
 mod lengths;
+mod lifetimes;
 mod operations;
 mod preloads;
 mod scalars;
 mod screen;
 mod statements;
+mod vocabulary;
 
 pub(crate) use checks::has_blocking_check;
+pub use lifetimes::Scoped;
+pub(crate) use lifetimes::ends_large_array;
 pub(crate) use operations::{Role, role};
 pub use operations::{has_role, value_operands};
 pub use statements::MAX_STATEMENTS;
+pub use vocabulary::KEPT_METADATA;
 
+use crate::fusion::MulAdd;
 use crate::loop_metadata::Transformation::{Unroll, UnrollAndJam, Vectorize};
 use crate::loop_metadata::{Attributes, Mode};
 use crate::region::Region;
@@ -53,12 +59,16 @@ pub enum Recipe {
     Clone(Inst),
     /// `start + step * iteration`, in the type of this phi.
     Induction(Inst),
+    /// The multiply-add that ends in this instruction.
+    MulAdd(Inst, MulAdd),
+    /// This multiplication, in a form that nothing can be fused with.
+    Product(Inst),
 }
 
 impl Recipe {
     /// The source's instruction.
     pub fn inst(self) -> Inst {
-        let (Recipe::Clone(inst) | Recipe::Induction(inst)) = self;
+        let (Recipe::Clone(inst) | Recipe::Induction(inst) | Recipe::MulAdd(inst, _) | Recipe::Product(inst)) = self;
         inst
     }
 }
@@ -87,6 +97,8 @@ pub struct Model {
     pub loops: Vec<SourceLoop>,
     /// The values that are used after the region, and the temporaries that end up holding them.
     pub live_outs: Vec<(Inst, ArrayId)>,
+    /// The local arrays that must be alive throughout the new code.
+    pub scoped: Vec<Scoped>,
 }
 
 struct Builder<'a> {
@@ -175,6 +187,7 @@ impl<'a> Builder<'a> {
     }
 
     fn run(mut self) -> Result<Model, Rejection> {
+        let scoped = lifetimes::scoped_arrays(self.region)?;
         self.assumptions.impose_control(&mut self.values).next().map_or(Ok(()), Err)?;
         self.find_arrays().map_err(|mut rejections| rejections.swap_remove(0))?;
         let failures =
@@ -233,6 +246,7 @@ impl<'a> Builder<'a> {
             stand_ins: self.values.stand_ins,
             loops: source_loops,
             live_outs: self.live_outs,
+            scoped,
         })
     }
 
@@ -302,7 +316,7 @@ impl<'a> Builder<'a> {
         let array =
             self.push_array(readable_name(inst.value()).unwrap_or("t".into()), Place::Temporary(element), live_out);
         let subscripts = (0..dims).map(|dim| PwAff::variable(dims, dim)).collect();
-        Access { array, subscripts, element, alignment: 1, origin: Some(self.recipe(Recipe::Clone(inst))) }
+        Access::plain(array, subscripts, element, Some(self.recipe(Recipe::Clone(inst))))
     }
 
     fn element(&mut self, ty: Type) -> Element {

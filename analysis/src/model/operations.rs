@@ -1,5 +1,6 @@
 //! What an instruction is, as far as the model cares: ignorable, a block copy, or an operation of some cost.
 
+use super::vocabulary;
 use crate::rejection::{Reason, operation_name};
 use polly_llvm::{Analyses, Inst, Opcode, TypeKind};
 use polly_polyhedral::model::{OpClass, Reducer};
@@ -39,6 +40,11 @@ fn failure(name: &str) -> Failure {
 }
 
 pub(crate) fn role(inst: Inst, analyses: Analyses) -> Result<Role, Reason> {
+    let role = role_by_opcode(inst, analyses)?;
+    vocabulary::check(inst).map(|()| role)
+}
+
+fn role_by_opcode(inst: Inst, analyses: Analyses) -> Result<Role, Reason> {
     match inst.opcode() {
         Opcode::Br | Opcode::Switch => Ok(Role::Ignored),
         Opcode::Load | Opcode::Store if !inst.is_simple() => Err(Reason::OrderedAccess),
@@ -84,6 +90,7 @@ fn call_role(call: Inst, analyses: Analyses) -> Result<Role, Reason> {
         Some("llvm.memset") => return unless_volatile(Role::Fill),
         Some("llvm.memcpy") => return unless_volatile(Role::Copy { may_overlap: false }),
         Some("llvm.memmove") => return unless_volatile(Role::Copy { may_overlap: true }),
+        Some(name) if !vocabulary::is_function_of_arguments(name) => return Err(Reason::Call(callee.name())),
         _ => {}
     }
     let is_plain = call.opcode() == Opcode::Call && !call.is_convergent() && !call.has_operand_bundles();
@@ -141,6 +148,16 @@ pub(crate) fn has_vector_form(inst: Inst) -> bool {
         opcode => matches!(opcode, SExt | ZExt | Trunc | SIToFP | UIToFP | FPExt | FPTrunc),
     };
     is_known && value_operands(inst).into_iter().chain([inst.value()]).all(is_number)
+}
+
+/// Whether `inst` may raise a floating-point exception, given numbers.
+pub(crate) fn may_raise(inst: Inst) -> bool {
+    use Opcode::*;
+    let is_float = |value: &polly_llvm::Value| matches!(value.ty().element().kind(), TypeKind::Float(_));
+    match inst.opcode() {
+        Call => inst.arguments().iter().any(is_float) && !matches!(class(inst), OpClass::Simple),
+        opcode => matches!(opcode, FAdd | FSub | FMul | FDiv | FRem | FPTrunc | FPToSI | FPToUI),
+    }
 }
 
 /// Integer operations reorder exactly. Floating-point ones do not, so they need the user's `reassoc`.

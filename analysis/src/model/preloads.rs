@@ -210,6 +210,7 @@ impl Builder<'_> {
         let (Some(pointer), Some(offset), Some(at)) = (pointer, offset, self.region.preheader.terminator()) else {
             return false;
         };
-        self.analyses.is_dereferenceable(self.function, pointer, offset, self.module.store_size(load.ty()), at)
+        !crate::target::is_sanitized(self.function)
+            && self.analyses.is_dereferenceable(self.function, pointer, offset, self.module.store_size(load.ty()), at)
     }
 }

@@ -99,7 +99,8 @@ impl Values<'_> {
         let object = load.operand(0).underlying_object();
         let stores = self.region.all_instructions().filter(|inst| inst.opcode() == Opcode::Store).collect_vec();
         stores.into_iter().filter(|store| store.operand(1).underlying_object() == object).all(|store| {
-            let unrelated = !self.analyses.may_alias(self.function, (object, load), (object, store), false);
+            let tags = polly_llvm::AliasTags { scopes: false, types: true };
+            let unrelated = !self.analyses.may_alias(self.function, (object, load), (object, store), tags);
             unrelated || (own.poly.as_constant().is_some() && store.operand(1) != load.operand(0))
         })
     }

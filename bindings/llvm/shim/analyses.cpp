@@ -29,7 +29,11 @@ struct AnalysisVTable {
 struct RawTarget {
   uint32_t VectorBits, VectorRegisters, CacheLine, L1Bytes, L2Bytes;
   bool MaskedStore;
-  int64_t FusedCost, SeparateCost;
+};
+
+/// Mirrors `AliasTags` in src/analyses.rs.
+struct AliasTags {
+  bool Scopes, Types;
 };
 
 namespace {
@@ -63,10 +67,12 @@ void *getFromPool(std::index_sequence<Slots...>, size_t Slot, FAM &AM, Function 
   return Slot < sizeof...(Slots) ? Pool[Slot](AM, F, Table) : nullptr;
 }
 
-MemoryLocation anywhereAround(Value *Pointer, Instruction *Access, bool UseScopes) {
+MemoryLocation anywhereAround(Value *Pointer, Instruction *Access, AliasTags Used) {
   AAMDNodes Tags = Access->getAAMetadata();
-  if (!UseScopes)
+  if (!Used.Scopes)
     Tags.Scope = Tags.NoAlias = nullptr;
+  if (!Used.Types)
+    Tags.TBAA = Tags.TBAAStruct = nullptr;
   return MemoryLocation::getBeforeOrAfter(Pointer, Tags);
 }
 
@@ -108,12 +114,12 @@ BasicBlock *prs_idom(DominatorTree *DT, BasicBlock *BB) {
   return Node && Node->getIDom() ? Node->getIDom()->getBlock() : nullptr;
 }
 
-bool prs_may_alias(FAM *AM, Function *F, Value *A, Instruction *AccessA, Value *B, Instruction *AccessB, bool Scopes) {
-  return !AM->getResult<AAManager>(*F).isNoAlias(anywhereAround(A, AccessA, Scopes), anywhereAround(B, AccessB, Scopes));
+bool prs_may_alias(FAM *AM, Function *F, Value *A, Instruction *AccessA, Value *B, Instruction *AccessB, AliasTags Tags) {
+  return !AM->getResult<AAManager>(*F).isNoAlias(anywhereAround(A, AccessA, Tags), anywhereAround(B, AccessB, Tags));
 }
 
 bool prs_call_may_touch(FAM *AM, Function *F, Instruction *Call, Value *Pointer, Instruction *Access) {
-  return isModOrRefSet(AM->getResult<AAManager>(*F).getModRefInfo(Call, anywhereAround(Pointer, Access, false)));
+  return isModOrRefSet(AM->getResult<AAManager>(*F).getModRefInfo(Call, anywhereAround(Pointer, Access, {false, true})));
 }
 
 bool prs_is_dereferenceable(FAM *AM, Function *F, Value *Pointer, int64_t Offset, uint64_t Bytes, Instruction *At) {
@@ -149,7 +155,7 @@ bool prs_has_library_function(FAM *AM, Function *F, Str Name) {
     return false;
   // The module may use the name for something of its own.
   GlobalValue *Old = F->getParent()->getNamedValue(Name);
-  return !Old || (isa<Function>(Old) && !Old->hasLocalLinkage() && Library.getLibFunc(*cast<Function>(Old), Which));
+  return !Old || (isa<Function>(Old) && Old->isDeclaration() && Library.getLibFunc(*cast<Function>(Old), Which));
 }
 
 bool prs_inline_compatible(FAM *AM, Function *Caller, Function *Callee) {
@@ -159,10 +165,19 @@ bool prs_inline_compatible(FAM *AM, Function *Caller, Function *Callee) {
          AttributeFuncs::areInlineCompatible(*Caller, *Callee);
 }
 
+/// The throughput cost of a fused multiply-add, or 0 if the type's arithmetic is done in software.
+int64_t prs_fma_cost(FAM *AM, Function *F, Type *Ty) {
+  using TTI = TargetTransformInfo;
+  TTI &Target = AM->getResult<TargetIRAnalysis>(*F);
+  Type *Operands[] = {Ty, Ty, Ty};
+  InstructionCost Cost = Target.getIntrinsicInstrCost({Intrinsic::fma, Ty, Operands}, TTI::TCK_RecipThroughput);
+  return Target.getFPOpCost(Ty) == TTI::TCC_Basic ? portable::costOr(Cost, 0) : 0;
+}
+
 void prs_target(FAM *AM, Function *F, RawTarget *Out) {
   using TTI = TargetTransformInfo;
   TTI &Target = AM->getResult<TargetIRAnalysis>(*F);
-  Type *Float = Type::getFloatTy(F->getContext()), *Double = Type::getDoubleTy(F->getContext());
+  Type *Float = Type::getFloatTy(F->getContext());
   Out->VectorBits = Target.getRegisterBitWidth(TTI::RGK_FixedWidthVector).getFixedValue();
   Out->VectorRegisters = Target.getNumberOfRegisters(Target.getRegisterClassForType(/*Vector=*/true));
   Out->CacheLine = Target.getCacheLineSize();
@@ -170,10 +185,5 @@ void prs_target(FAM *AM, Function *F, RawTarget *Out) {
   Out->L2Bytes = Target.getCacheSize(TTI::CacheLevel::L2D).value_or(0);
   Out->MaskedStore = Out->VectorBits >= 64 &&
                      portable::hasMaskedStore(Target, FixedVectorType::get(Float, Out->VectorBits / 32), Align(4));
-  auto Number = [](InstructionCost Cost) { return portable::costOr(Cost, 0); };
-  Type *Operands[] = {Double, Double, Double};
-  Out->FusedCost = Number(Target.getIntrinsicInstrCost({Intrinsic::fma, Double, Operands}, TTI::TCK_RecipThroughput));
-  Out->SeparateCost = Number(Target.getArithmeticInstrCost(Instruction::FMul, Double) +
-                             Target.getArithmeticInstrCost(Instruction::FAdd, Double));
 }
 }

@@ -100,6 +100,8 @@ bool prs_link_ir(Module *M, Str Text, Sink Error) {
       continue;
     }
     F.replaceAllUsesWith(Old);
+    if (Old->hasExternalWeakLinkage() && F.hasExternalLinkage())
+      Old->setLinkage(F.getLinkage());
     if (auto *Declared = dyn_cast<Function>(Old); Declared && Declared->isDeclaration() && !F.isDeclaration()) {
       Declared->setLinkage(F.getLinkage());
       Declared->copyAttributesFrom(&F);

@@ -139,6 +139,48 @@ bool prs_inst_has(Instruction *I, Property P) {
   return false;
 }
 
+/// Whether the call or its callee has an enum attribute, as a whole or on an argument.
+bool prs_has_call_attribute(CallBase *Call, Str Name) {
+  Attribute::AttrKind Kind = Attribute::getAttrKindFromName(Name);
+  Function *Callee = Call->getCalledFunction();
+  return Call->getAttributes().hasAttrSomewhere(Kind) || (Callee && Callee->getAttributes().hasAttrSomewhere(Kind));
+}
+
+bool prs_const_float(Value *V, double *Out) {
+  auto *C = dyn_cast<ConstantFP>(V);
+  if (!C || !(C->getType()->isFloatTy() || C->getType()->isDoubleTy()))
+    return false;
+  *Out = C->getValueAPF().convertToDouble();
+  return true;
+}
+
+bool prs_allocated_bytes(Value *V, uint64_t *Out) {
+  auto *Slot = dyn_cast<AllocaInst>(V);
+  auto Bytes = Slot && Slot->isStaticAlloca() ? Slot->getAllocationSize(Slot->getDataLayout()) : std::nullopt;
+  *Out = Bytes ? Bytes->getKnownMinValue() : 0;
+  return Bytes && Bytes->isFixed();
+}
+
+void prs_forbid_contraction(Instruction *I) {
+  if (isa<FPMathOperator>(I))
+    I->setHasAllowContract(false);
+}
+
+void prs_metadata_kinds(Instruction *I, Sink Out) {
+  if (!I->hasMetadataOtherThanDebugLoc())
+    return;
+  SmallVector<std::pair<unsigned, MDNode *>> All;
+  SmallVector<StringRef, 64> Names;
+  I->getAllMetadataOtherThanDebugLoc(All);
+  I->getContext().getMDKindNames(Names);
+  for (auto [Kind, Node] : All)
+    Out.text(Names[Kind]);
+}
+
+void prs_build_lifetime(IRBuilder<> *B, Value *Slot, bool Begins) {
+  Begins ? B->CreateLifetimeStart(Slot) : B->CreateLifetimeEnd(Slot);
+}
+
 void prs_switch_cases(SwitchInst *Switch, Sink Out) {
   for (auto &Case : Switch->cases())
     Out.item(Case.getCaseValue());

@@ -1,7 +1,7 @@
 //! LLVM's analyses, through the host's analysis manager.
 
 use crate::ffi::{self, Ptr, RawTarget};
-use crate::{Dominators, Function, Inst, LoopInfo, TypeKind, Value};
+use crate::{Dominators, Function, Inst, LoopInfo, Type, TypeKind, Value};
 
 handle! {
     /// The function analysis manager. Results are cached: after editing a function, invalidate it.
@@ -18,8 +18,16 @@ pub struct TargetFacts {
     pub l1_bytes: Option<u32>,
     pub l2_bytes: Option<u32>,
     pub has_masked_store: bool,
-    /// Whether a fused multiply-add is no slower than its two halves.
-    pub has_fast_fma: bool,
+}
+
+/// Which of an access's alias tags a query may rely on.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[repr(C)]
+pub struct AliasTags {
+    /// `alias.scope` and `noalias`. A scope that is declared inside a loop holds for one iteration only.
+    pub scopes: bool,
+    /// `tbaa`. In C it only says that a read sees no store of another type: memory may still change its type.
+    pub types: bool,
 }
 
 fn is_pointer(value: Value) -> bool {
@@ -41,11 +49,11 @@ impl Analyses {
     }
 
     /// Whether accesses at any offsets from two base pointers may overlap. Each comes with an access that lends its
-    /// alias tags. Scopes declared inside a loop hold for one iteration only, so `use_scopes` can leave them out.
-    pub fn may_alias(self, function: Function, a: (Value, Inst), b: (Value, Inst), use_scopes: bool) -> bool {
+    /// alias tags.
+    pub fn may_alias(self, function: Function, a: (Value, Inst), b: (Value, Inst), tags: AliasTags) -> bool {
         !is_pointer(a.0)
             || !is_pointer(b.0)
-            || unsafe { ffi::prs_may_alias(self, defined(function), a.0, a.1, b.0, b.1, use_scopes) }
+            || unsafe { ffi::prs_may_alias(self, defined(function), a.0, a.1, b.0, b.1, tags) }
     }
 
     /// Whether a call may read or write at any offset from a base pointer. Alias scopes are not used.
@@ -84,6 +92,12 @@ impl Analyses {
         })
     }
 
+    /// Whether a fused multiply-add of this scalar type is one instruction.
+    pub fn has_fma(self, function: Function, ty: Type) -> bool {
+        const LIBRARY_CALL_COST: i64 = 10;
+        (1..LIBRARY_CALL_COST).contains(&unsafe { ffi::prs_fma_cost(self, function, ty) })
+    }
+
     pub fn target(self, function: Function) -> TargetFacts {
         let mut raw = RawTarget::default();
         unsafe { ffi::prs_target(self, function, &mut raw) };
@@ -95,7 +109,6 @@ impl Analyses {
             l1_bytes: known(raw.l1_bytes),
             l2_bytes: known(raw.l2_bytes),
             has_masked_store: raw.masked_store,
-            has_fast_fma: (1..=raw.separate_cost).contains(&raw.fused_cost),
         }
     }
 

@@ -125,6 +125,12 @@ impl Builder {
         unsafe { ffi::prs_build_entry_alloca(self.positioned(), ty) }
     }
 
+    /// Marks the beginning or the end of the life of an `alloca`.
+    pub fn lifetime(&self, slot: Value, begins: bool) {
+        assert!(slot.allocated_bytes().is_some(), "{slot} is no stack slot");
+        unsafe { ffi::prs_build_lifetime(self.positioned(), slot, begins) }
+    }
+
     /// A phi after the current block's other phis, wherever in the block the position is.
     pub fn phi(&self, ty: Type) -> Inst {
         unsafe { ffi::prs_build_phi(self.positioned(), ty) }

@@ -174,8 +174,6 @@ pub struct RawTarget {
     pub l1_bytes: u32,
     pub l2_bytes: u32,
     pub masked_store: bool,
-    pub fused_cost: i64,
-    pub separate_cost: i64,
 }
 
 #[repr(C)]
@@ -212,6 +210,12 @@ unsafe extern "C" {
     pub fn prs_underlying_object(value: Value) -> Value;
     pub fn prs_signed_range(value: Value, module: Module, min: &mut Wide, max: &mut Wide) -> bool;
     pub fn prs_inst_has(inst: Inst, property: Property) -> bool;
+    pub fn prs_has_call_attribute(call: Inst, name: Str) -> bool;
+    pub fn prs_const_float(value: Value, out: &mut f64) -> bool;
+    pub fn prs_allocated_bytes(value: Value, out: &mut u64) -> bool;
+    pub fn prs_forbid_contraction(inst: Inst);
+    pub fn prs_metadata_kinds(inst: Inst, out: Sink);
+    pub fn prs_build_lifetime(builder: LLVMBuilderRef, slot: Value, begins: bool);
     pub fn prs_switch_cases(switch: Inst, out: Sink);
     pub fn prs_callee(inst: Inst) -> Ptr;
     pub fn prs_intrinsic_name(function: Function, out: Sink);
@@ -294,7 +298,7 @@ unsafe extern "C" {
         at_a: Inst,
         b: Value,
         at_b: Inst,
-        scopes: bool,
+        tags: AliasTags,
     ) -> bool;
     pub fn prs_call_may_touch(manager: Analyses, f: Function, call: Inst, pointer: Value, access: Inst) -> bool;
     pub fn prs_is_dereferenceable(
@@ -309,6 +313,7 @@ unsafe extern "C" {
     pub fn prs_is_library_call(manager: Analyses, function: Function, call: Inst) -> bool;
     pub fn prs_has_library_function(manager: Analyses, function: Function, name: Str) -> bool;
     pub fn prs_inline_compatible(manager: Analyses, caller: Function, callee: Function) -> bool;
+    pub fn prs_fma_cost(manager: Analyses, function: Function, ty: Type) -> i64;
     pub fn prs_target(manager: Analyses, function: Function, out: &mut RawTarget);
 
     // passes.cpp

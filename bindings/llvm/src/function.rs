@@ -29,6 +29,17 @@ const TARGET_ATTRIBUTES: &[&str] = &[
     "sign-return-address",
     "sign-return-address-key",
     "null_pointer_is_valid",
+    "fn_ret_thunk_extern",
+    "guarded-control-stack",
+    "no-stack-arg-probe",
+    "ptrauth-auth-traps",
+    "ptrauth-calls",
+    "ptrauth-returns",
+    "shadowcallstack",
+    "speculative_load_hardening",
+    "stack-probe-size",
+    "stackrealign",
+    "zero-call-used-regs",
 ];
 
 /// Promises that a new call to `malloc` or to a threading runtime would break.
@@ -116,6 +127,19 @@ impl Function {
         for &name in TARGET_ATTRIBUTES {
             unsafe { ffi::prs_copy_attribute(self, other, name.into()) }
         }
+    }
+
+    /// Whether the two are compiled for the same processor and floating-point mode.
+    pub fn has_same_target_as(self, other: Function) -> bool {
+        let of = |function: Function, name| (function.has_attribute(name), function.string_attribute(name));
+        // This one only records what the function's own code needs.
+        let mut deciding = TARGET_ATTRIBUTES.iter().filter(|&&name| name != "min-legal-vector-width");
+        deciding.all(|name| of(self, name) == of(other, name))
+    }
+
+    /// Whether a garbage collector manages its pointers.
+    pub fn has_collector(self) -> bool {
+        !unsafe { LLVMGetGC(self.0) }.is_null()
     }
 
     pub fn set_internal(self) {

@@ -215,6 +215,26 @@ impl Inst {
         Metadata::wrap(unsafe { ffi::prs_metadata(self, kind.into()) })
     }
 
+    /// The kinds of its metadata, without the debug location.
+    pub fn metadata_kinds(self) -> Vec<String> {
+        let mut kinds = Vec::new();
+        ffi::drain(
+            |data, size| kinds.push(unsafe { ffi::copy_text(data.cast(), size) }),
+            |out| unsafe { ffi::prs_metadata_kinds(self, out) },
+        );
+        kinds
+    }
+
+    /// Whether a call or its callee has this enum attribute, as a whole or on an argument.
+    pub fn has_call_attribute(self, name: &str) -> bool {
+        self.is_call() && unsafe { ffi::prs_has_call_attribute(self, name.into()) }
+    }
+
+    /// Clears the `contract` flag.
+    pub fn forbid_contraction(self) {
+        unsafe { ffi::prs_forbid_contraction(self) }
+    }
+
     pub fn set_metadata(self, kind: &str, node: Option<Metadata>) {
         unsafe { ffi::prs_set_metadata(self, kind.into(), nullable(node).cast()) }
     }

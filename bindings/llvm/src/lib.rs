@@ -40,7 +40,7 @@ mod types;
 mod value;
 
 pub use addressing::Addressing;
-pub use analyses::{Analyses, TargetFacts};
+pub use analyses::{AliasTags, Analyses, TargetFacts};
 pub use block::Block;
 pub use builder::Builder;
 pub use cached::FunctionAnalysis;

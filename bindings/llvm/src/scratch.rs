@@ -44,6 +44,13 @@ impl Copied for Block {
     }
 }
 
+impl Function {
+    /// The function that this one is a scratch copy of, or else itself.
+    pub fn original(self) -> Function {
+        self.name().strip_suffix(".polly.scratch").and_then(|name| self.module().function(name)).unwrap_or(self)
+    }
+}
+
 impl Scratch {
     /// `None` for a declaration, and for a function whose blocks or frame are referred to from outside.
     pub fn new(original: Function, analyses: Analyses) -> Option<Scratch> {

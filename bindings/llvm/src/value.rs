@@ -82,6 +82,18 @@ impl Value {
         unsafe { ffi::prs_const_int(self, &mut wide) }.then(|| wide.into())
     }
 
+    /// A constant `float` or `double`.
+    pub fn as_const_float(self) -> Option<f64> {
+        let mut number = 0.0;
+        unsafe { ffi::prs_const_float(self, &mut number) }.then_some(number)
+    }
+
+    /// The size of an `alloca` that has a fixed place in its frame.
+    pub fn allocated_bytes(self) -> Option<u64> {
+        let mut bytes = 0;
+        unsafe { ffi::prs_allocated_bytes(self, &mut bytes) }.then_some(bytes)
+    }
+
     /// Globals are constants too.
     pub fn is_constant(self) -> bool {
         unsafe { LLVMIsConstant(self.0) != 0 }

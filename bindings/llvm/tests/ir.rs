@@ -75,7 +75,12 @@ fn queries() {
     let nest = analyses.loops(sum).top_level()[0];
     assert_eq!(nest.location().map(|at| (at.file(), at.line())), Some(("sum.c".to_owned(), 3)));
     assert_eq!(nest.id().unwrap().operands()[2].unwrap().operands()[1].unwrap().as_int(), Some(1));
-    assert!(!analyses.may_alias(sum, (gep.base, x), (sum.params()[0], x), true));
+    assert!(!analyses.may_alias(
+        sum,
+        (gep.base, x),
+        (sum.params()[0], x),
+        polly_llvm::AliasTags { scopes: true, types: true }
+    ));
     assert!(analyses.is_dereferenceable(sum, gep.base, 124, 4, x));
     assert!(!analyses.is_dereferenceable(sum, gep.base, 125, 4, x));
     assert!(!analyses.is_dereferenceable(sum, gep.base, -1, 1, x));

@@ -79,7 +79,7 @@ fn try_nest(compiler: &Path, plugin: &Path, source: &Path) -> Result<()> {
     let build = |flags: &[String]| {
         let mut command = Command::new(compiler);
         // The user's options could turn off what is being checked.
-        command.env_remove("POLLY_RS_OPTIONS").args(["-O2", "-ffp-contract=off"]).args(flags);
+        command.env_remove("POLLY_RS_OPTIONS").args(["-O2"]).args(flags);
         succeed(command.arg(source).arg("-o").arg(&program))
     };
 

@@ -201,6 +201,7 @@ impl CostModel {
             leaf.profile.sets_errno
                 || leaf.profile.forbids_vectors
                 || reloads(leaf)
+                || (!self.as_written && leaf.moved[depth].is_some_and(|c| leaf.profile.protected >> c & 1 == 1))
                 // The branch itself counts as free, so that no loop is copied just to save it.
                 || (self.as_written && leaf.profile.has_blocking_check)
                 || (masked && !self.target.has_masked_stores)

@@ -55,6 +55,8 @@ pub(super) struct Profile {
     pub chains: Vec<Chain>,
     /// The counters that the condition depends on, if there is one.
     pub condition: Option<u32>,
+    /// The counters that the conditions depend on which keep an operation from raising an exception.
+    pub protected: u32,
     pub sets_errno: bool,
     pub is_block_copy: bool,
     /// For each bound that ties several counters together, a bit for each of them.
@@ -163,6 +165,7 @@ impl Profile {
             written: body.writes.iter().map(|write| write.access.array).collect(),
             chains: carried.filter_map(|(id, read)| chain(body, id, read, masks[id.index()])).collect(),
             condition: body.condition.map(|condition| masks[condition.index()]),
+            protected: body.protecting_conditions().iter().fold(0, |all, condition| all | masks[condition.index()]),
             sets_errno: body
                 .nodes()
                 .any(|(_, node)| node.sets_errno() && !matches!(node, Node::Op(op, _) if op.defers_errno())),

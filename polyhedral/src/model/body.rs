@@ -48,8 +48,10 @@ pub struct Operation {
     /// The result's type, if it can be kept in memory.
     pub result: Option<super::Element>,
     pub reducer: Option<Reducer>,
-    /// It can be done on vectors, and cannot trap whatever their lanes hold.
+    /// It can be done on vectors.
     pub has_vector_form: bool,
+    /// It may raise a floating-point exception, so it must run on no operands but the source's.
+    pub may_raise: bool,
     pub errno: Errno,
 }
 
@@ -167,6 +169,22 @@ impl Body {
     pub fn always_evaluated(&self) -> Vec<bool> {
         let roots: Vec<NodeId> = self.condition.map_or_else(|| self.roots().collect(), |condition| vec![condition]);
         self.reach(roots, |node| if let Node::Choose(operands) = node { &operands[..1] } else { node.operands() })
+    }
+
+    /// The conditions that guard an operation which may raise an exception. LLVM's vectorizer would run it whatever
+    /// they say.
+    pub fn protecting_conditions(&self) -> Vec<NodeId> {
+        let always = self.always_evaluated();
+        let raises = |roots: Vec<NodeId>| {
+            let needed = self.reach(roots, Node::operands);
+            let mut guarded = self.nodes().filter(|(id, _)| needed[id.index()] && !always[id.index()]);
+            guarded.any(|(_, node)| matches!(node, Node::Op(operation, _) if operation.may_raise))
+        };
+        let choices = self.nodes().filter_map(|(_, node)| match node {
+            Node::Choose([condition, arms @ ..]) => raises(arms.into()).then_some(*condition),
+            _ => None,
+        });
+        choices.chain(self.condition.filter(|_| raises(self.roots().collect()))).collect()
     }
 
     /// Copies all of `source` into this body, and returns where each node went. `replace` may supply a node of

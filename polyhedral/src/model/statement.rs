@@ -24,11 +24,18 @@ pub struct Access {
     /// An element longer than the array's cells covers several, along the last subscript.
     pub element: Element,
     pub alignment: u32,
+    /// The source asks for it to pass the caches by, so its cell is no place for a running value.
+    pub is_streaming: bool,
     /// The source's load or store, for its debug location.
     pub origin: Option<super::OpId>,
 }
 
 impl Access {
+    /// An access with no known alignment and no hint.
+    pub fn plain(array: ArrayId, subscripts: Vec<PwAff>, element: Element, origin: Option<super::OpId>) -> Access {
+        Access { array, subscripts, element, alignment: 1, is_streaming: false, origin }
+    }
+
     /// Whether the two are written alike. Others may still meet.
     pub fn same_cell(&self, other: &Access) -> bool {
         (self.array, self.element) == (other.array, other.element)

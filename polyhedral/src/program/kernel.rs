@@ -21,7 +21,7 @@ use super::steady::cells_by_run;
 use super::{Address, Anchor, Ast, Expr, For, Op, Plan};
 use crate::Result;
 use crate::contraction::{Blocking, Contraction};
-use crate::model::{ArrayId, Element, NodeId, Place, Slot, Statement, StmtId, counter_mask};
+use crate::model::{ArrayId, Element, Node, NodeId, Place, Slot, Statement, StmtId, counter_mask};
 use crate::schedule::{Carries, Loop, Style};
 use crate::simplify::counters_used;
 use crate::storage::Extent;
@@ -415,6 +415,11 @@ impl Nest<'_> {
             copy_in: copy(MoveKind::Fill(contraction.accumulator)),
             copy_out: copy(MoveKind::Drain),
         }));
+        // A lane outside the domain would compute on values that the source never combines.
+        let raises = |(_, node): (_, &Node)| matches!(node, Node::Op(operation, _) if operation.may_raise);
+        let is_safe = if self.statement.body.nodes().any(raises) { is_cell(&full) } else { Expr::Const(1) };
+        let cut = [clipped[ROW].clone(), clipped[COLUMN].clone(), (first.clone(), last.clone())];
+        let update = Ast::either(is_safe, update, self.one_by_one(&cut, level, true));
         if slanted.is_empty() {
             return Ast::only_if(self.all.filter(|has| has[ROW] && has[COLUMN]).may_hold(&clipped), update);
         }

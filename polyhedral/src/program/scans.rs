@@ -38,7 +38,7 @@ pub(crate) fn models(scop: &Scop, gather: &Gather) -> Result<Vec<Scop>> {
                 place: Place::Temporary(gather.pointer),
                 live_out: false,
             });
-            let sink = Access { array, subscripts: Vec::new(), element: gather.pointer, alignment: 1, origin: None };
+            let sink = Access::plain(array, Vec::new(), gather.pointer, None);
             let statement = extracted(&mut model, user, operands[0], counters_used(user)?[operands[0].index()], sink);
             models.push(Scop { statements: vec![statement], ..model });
         }

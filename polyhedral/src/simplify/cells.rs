@@ -38,7 +38,7 @@ fn homes(scop: &Scop, temporary: ArrayId) -> Result<Vec<Access>> {
         let Some((_, read)) = statement.copied() else { continue };
         let write = &statement.body.writes[0].access;
         let (own, other) = if read.array == temporary { (read, write) } else { (write, read) };
-        if own.array != temporary || other.array == temporary || other.width(scop) != 1 {
+        if own.array != temporary || other.array == temporary || other.width(scop) != 1 || other.is_streaming {
             continue;
         }
         let dims = own.subscripts.len();

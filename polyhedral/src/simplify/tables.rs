@@ -95,7 +95,7 @@ fn with_table(scop: &Scop, position: usize, root: NodeId, counters: &[usize]) ->
     let array = ArrayId::new(scop.arrays.len());
     result.arrays.push(Array { name: format!("table{}", array.0), place: Place::Table(element), live_out: false });
     let subscripts = counters.iter().map(|&dim| PwAff::variable(user.depth(), dim)).collect();
-    let cell = Access { array, subscripts, element, alignment: 1, origin: Some(origin) };
+    let cell = Access::plain(array, subscripts, element, Some(origin));
 
     let inside = user.body.reach([root], Node::operands);
     let table = extracted(&mut result, user, root, counter_mask(counters.iter().copied()), cell.clone());

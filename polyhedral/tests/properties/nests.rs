@@ -101,7 +101,7 @@ impl Reference {
             Aff::linear(&Row::new(depth, Some(counter)).coefficients, shift.into()).to_pw_aff()
         };
         let subscripts = self.subscripts.iter().map(subscript).collect();
-        Access { array: ArrayId::new(self.array), subscripts, element: ELEMENT, alignment: 8, origin: None }
+        Access::plain(ArrayId::new(self.array), subscripts, ELEMENT, None)
     }
 
     fn cell(&self, counters: &[i64]) -> (usize, Vec<i64>) {

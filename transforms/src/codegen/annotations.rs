@@ -62,8 +62,9 @@ impl Annotations {
     /// `innermost_of` has, for an innermost loop, the source's innermost loops around the statements in it.
     ///
     /// We never ask for vectorization ourselves: that would allow LLVM to reorder floating-point sums. For the
-    /// same reason the user's request moves to another loop only if that one is parallel.
-    pub fn loop_id(&self, inner: &For, innermost_of: &[LoopId]) -> Metadata {
+    /// same reason the user's request moves to another loop only if that one is parallel. A loop that
+    /// `is_protected` has an operation which must not run in every lane, and stays scalar unless the user has a say.
+    pub fn loop_id(&self, inner: &For, innermost_of: &[LoopId], is_protected: bool) -> Metadata {
         let parallel = self.access_group.map(|group| attribute(self.context, "parallel_accesses", &[group]));
         let own = parallel.into_iter().chain([attribute(self.context, DONE, &[])]);
         if let Some(label) = inner.label {
@@ -83,6 +84,10 @@ impl Annotations {
             let may_move =
                 inner.is_parallel || inner.source == Some(*hinted) || hints.mode(Vectorize) == Mode::Suppressed;
             attributes = attributes.with(if may_move { hints } else { hints.without(Vectorize) }.hints());
+        }
+        if is_protected && attributes.mode(Vectorize) == Mode::Unspecified {
+            let done = attribute(self.context, "isvectorized", &[self.context.int(32).const_int(1).into()]);
+            return attributes.with(own).with([done]).to_id(self.context);
         }
         // A parallel loop has no sum that a width would let LLVM reorder.
         let is_open = inner.is_parallel && !innermost_of.is_empty() && attributes.mode(Vectorize) == Mode::Unspecified;

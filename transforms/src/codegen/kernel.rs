@@ -142,11 +142,14 @@ impl Emitter<'_> {
         let value = match &self.program.statements[&block.statement].body[id] {
             Node::Input(input) => self.builder.splat(self.input(&self.model.inputs[input.index()]), lanes),
             Node::Op(operation, operands) => {
-                let Recipe::Clone(inst) = self.model.recipes[operation.id.index()] else {
-                    unreachable!("it has a vector form")
-                };
                 let operands = operands.iter().map(|&operand| self.vector_node(block, operand, known)).collect_vec();
-                self.widened(inst, &operands, lanes)
+                match self.model.recipes[operation.id.index()] {
+                    Recipe::MulAdd(inst, form) => {
+                        crate::fusion::build(&self.builder, inst, form, [operands[0], operands[1], operands[2]])
+                    }
+                    Recipe::Product(inst) => crate::fusion::product(&self.builder, inst, [operands[0], operands[1]]),
+                    recipe => self.widened(recipe.inst(), &operands, lanes),
+                }
             }
             _ => unreachable!("a contraction combines operands, inputs and its accumulator"),
         };
@@ -174,6 +177,9 @@ impl Emitter<'_> {
         {
             copy.copy_flags_from(inst);
             copy.drop_poison_flags();
+            if polly_analysis::fusion::is_open(inst) {
+                copy.forbid_contraction();
+            }
         }
         value
     }

@@ -192,13 +192,34 @@ impl<'a> Emitter<'a> {
             _ => None,
         });
         let innermost_of = members.unique().collect_vec();
+        let is_protected = is_innermost && self.guards_exceptions(&inner.body, inner.depth, false);
         let next = self.builder.binary_nsw(Opcode::Add, counter.value(), self.constant(inner.step));
         let latch = self.builder.cond_br(self.builder.icmp(IntPredicate::SLE, next, last), header, after);
-        latch.set_metadata("llvm.loop", Some(self.annotations.loop_id(inner, &innermost_of)));
+        latch.set_metadata("llvm.loop", Some(self.annotations.loop_id(inner, &innermost_of, is_protected)));
         self.annotations.access_group = None;
         counter.add_incoming(first, before);
         counter.add_incoming(next, latch.block());
         self.builder.at_end(after);
+    }
+
+    /// Whether a test that varies along the loop at `depth` keeps an operation in `ast` from raising an exception.
+    fn guards_exceptions(&self, ast: &Ast, depth: usize, is_tested: bool) -> bool {
+        let Ast::Instance { statement, coordinates } = ast else {
+            let varies = ast.expressions().iter().any(|expr| !stands_still(expr, depth));
+            return ast.children().into_iter().any(|part| self.guards_exceptions(part, depth, is_tested || varies));
+        };
+        let code = &self.program.statements[statement];
+        let tested = code.body.reach(code.body.protecting_conditions(), Node::operands);
+        code.body.nodes().any(|(id, node)| match node {
+            Node::Op(operation, _) => is_tested && operation.may_raise,
+            Node::Read(_) if tested[id.index()] => {
+                !code.addresses[&Slot::Read(id)].at(coordinates).expressions().all(|expr| stands_still(expr, depth))
+            }
+            Node::Integer(..) | Node::Within(_) if tested[id.index()] => {
+                !stands_still(&code.integers[&id].at(coordinates), depth)
+            }
+            _ => false,
+        })
     }
 
     /// The cells that can be loaded before the loop and stored after it: those that every iteration touches.

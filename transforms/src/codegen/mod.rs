@@ -19,7 +19,7 @@ mod threads;
 use annotations::Annotations;
 use indexmap::IndexMap;
 use polly_analysis::loop_metadata::Attributes;
-use polly_analysis::model::{Model, Recipe};
+use polly_analysis::model::{Model, Recipe, Scoped};
 use polly_analysis::target;
 use polly_llvm::{Analyses, Block, Builder, Context, Function, Inst, Module, Type, Value};
 use polly_polyhedral::model::{ArrayId, Element, Node, OpClass, Scop, StmtId};
@@ -123,6 +123,7 @@ pub(crate) fn generate(model: &Model, optimized: &Optimized, analyses: Analyses,
         failed_root: None,
         generated: Generated::default(),
     };
+    emitter.keep_alive(&model.scoped);
     let fallback = region.preheader.split_edge(region.blocks[0]);
     let start = emitter.block("guard");
     region.preheader.terminator().expect("a preheader ends in a branch").set_successor(0, start);
@@ -199,7 +200,7 @@ impl Emitter<'_> {
                 &Buffer::Stack { bytes } => {
                     let slot = self.builder.entry_alloca(self.context.int(8).array(bytes as u64));
                     slot.set_alignment(16);
-                    self.mark_lifetime("start", slot.value());
+                    self.builder.lifetime(slot.value(), true);
                     slot.value()
                 }
                 Buffer::Heap { offset, .. } => {
@@ -210,8 +211,13 @@ impl Emitter<'_> {
         }
     }
 
-    fn mark_lifetime(&self, which: &str, slot: Value) {
-        self.builder.call(self.module.intrinsic(&format!("llvm.lifetime.{which}"), &[self.context.ptr()]), &[slot]);
+    /// The markers stand on both paths, outside the code that may move to another function.
+    fn keep_alive(&self, arrays: &[Scoped]) {
+        let region = &self.model.region;
+        self.builder.before(region.preheader.terminator().expect("a preheader ends in a branch"));
+        arrays.iter().filter(|array| array.begins).for_each(|array| self.builder.lifetime(array.slot, true));
+        self.builder.before(region.exit.instructions()[region.exit.phis().len()]);
+        arrays.iter().filter(|array| array.ends).for_each(|array| self.builder.lifetime(array.slot, false));
     }
 
     fn watch_square_roots(&mut self) {
@@ -242,7 +248,7 @@ impl Emitter<'_> {
             self.release(block);
         }
         for (array, _) in self.program.buffers.iter().filter(|(_, buffer)| matches!(buffer, Buffer::Stack { .. })) {
-            self.mark_lifetime("end", self.buffers[array]);
+            self.builder.lifetime(self.buffers[array], false);
         }
         let (exit, last) = (self.model.region.exit, self.builder.block());
         self.builder.br(exit);

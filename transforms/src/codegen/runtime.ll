@@ -1,16 +1,37 @@
 ; What generated code needs at run time. These functions are linked into the module on first use.
 ; ERRNO_ACCESSOR is replaced by the C library's name. Every function leaves errno as it found it.
+; OPTIONAL becomes a linkage by which a program without that library still links.
 
 ; A run of bytes, and whether the region writes to it.
 %span = type { i64, i64, i64 }
 
-declare ptr @ERRNO_ACCESSOR() nounwind
-declare ptr @malloc(i64) nounwind
-declare void @free(ptr) nounwind
-declare void @qsort(ptr, i64, i64, ptr)
+declare OPTIONAL ptr @ERRNO_ACCESSOR() nounwind
+declare OPTIONAL ptr @malloc(i64) nounwind
+declare OPTIONAL void @free(ptr) nounwind
+
+; A static link has the accessor only if the program uses errno itself.
+define internal ptr @polly_rs.errno(ptr %stand.in) nounwind {
+start:
+  %is.linked = icmp ne ptr @ERRNO_ACCESSOR, null
+  br i1 %is.linked, label %linked, label %unused
+linked:
+  %errno = call ptr @ERRNO_ACCESSOR()
+  ret ptr %errno
+unused:
+  ret ptr %stand.in
+}
 
 define internal noalias ptr @polly_rs.allocate(i64 %bytes) noinline nounwind {
-  %errno = call ptr @ERRNO_ACCESSOR()
+start:
+  %stand.in = alloca i32
+  %has.malloc = icmp ne ptr @malloc, null
+  %has.free = icmp ne ptr @free, null
+  %has.heap = and i1 %has.malloc, %has.free
+  br i1 %has.heap, label %hosted, label %bare
+bare:
+  ret ptr null
+hosted:
+  %errno = call ptr @polly_rs.errno(ptr %stand.in)
   %saved = load volatile i32, ptr %errno
   %block = call ptr @malloc(i64 %bytes) nobuiltin
   store volatile i32 %saved, ptr %errno
@@ -18,7 +39,8 @@ define internal noalias ptr @polly_rs.allocate(i64 %bytes) noinline nounwind {
 }
 
 define internal void @polly_rs.release(ptr %block) noinline nounwind {
-  %errno = call ptr @ERRNO_ACCESSOR()
+  %stand.in = alloca i32
+  %errno = call ptr @polly_rs.errno(ptr %stand.in)
   %saved = load volatile i32, ptr %errno
   call void @free(ptr %block) nobuiltin
   store volatile i32 %saved, ptr %errno
@@ -58,11 +80,42 @@ done:
   ret ptr %next
 }
 
-define internal i32 @polly_rs.compare_spans(ptr %a, ptr %b) nounwind {
-  %first = load i64, ptr %a
-  %second = load i64, ptr %b
-  %order = call i32 @llvm.scmp.i32.i64(i64 %first, i64 %second)
-  ret i32 %order
+; Orders the spans by their beginnings, with Shell's sort: rows mostly come in order, and qsort may allocate.
+define internal void @polly_rs.sort_spans(ptr %list, i64 %count) nounwind {
+start:
+  br label %round
+round:
+  %wider = phi i64 [ %count, %start ], [ %gap, %next ]
+  %scaled = mul i64 %wider, 3
+  %narrower = udiv i64 %scaled, 11
+  %gap = call i64 @llvm.umax.i64(i64 %narrower, i64 1)
+  %sorted = icmp ule i64 %wider, 1
+  br i1 %sorted, label %done, label %next
+next:
+  %index = phi i64 [ %gap, %round ], [ %index.next, %sink ], [ %index.next, %compare ]
+  %index.next = add i64 %index, 1
+  %more = icmp ult i64 %index, %count
+  br i1 %more, label %sink, label %round
+sink:
+  %at = phi i64 [ %index, %next ], [ %before, %swap ]
+  %before = sub i64 %at, %gap
+  %inside = icmp sge i64 %before, 0
+  br i1 %inside, label %compare, label %next
+compare:
+  %left = getelementptr %span, ptr %list, i64 %before
+  %right = getelementptr %span, ptr %list, i64 %at
+  %first = load %span, ptr %left, align 8
+  %second = load %span, ptr %right, align 8
+  %first.begin = extractvalue %span %first, 0
+  %second.begin = extractvalue %span %second, 0
+  %ordered = icmp sle i64 %first.begin, %second.begin
+  br i1 %ordered, label %next, label %swap
+swap:
+  store %span %second, ptr %left, align 8
+  store %span %first, ptr %right, align 8
+  br label %sink
+done:
+  ret void
 }
 
 ; Whether no written span overlaps another span. Sorts them, then tracks how far those seen so far reach.
@@ -72,10 +125,7 @@ start:
   %to = ptrtoint ptr %list.end to i64
   %bytes = sub i64 %to, %from
   %count = udiv i64 %bytes, 24
-  %errno = call ptr @ERRNO_ACCESSOR()
-  %saved = load volatile i32, ptr %errno
-  call void @qsort(ptr %list, i64 %count, i64 24, ptr @polly_rs.compare_spans) nounwind
-  store volatile i32 %saved, ptr %errno
+  call void @polly_rs.sort_spans(ptr %list, i64 %count)
   br label %test
 test:
   %at = phi ptr [ %list, %start ], [ %next, %check ]

@@ -2,7 +2,8 @@
 
 use super::Emitter;
 use itertools::Itertools;
-use polly_analysis::model::{Input, Recipe};
+use polly_analysis::fusion;
+use polly_analysis::model::{Input, KEPT_METADATA, Recipe};
 use polly_llvm::{FloatPredicate, Inst, Opcode, TypeKind, Value};
 use polly_polyhedral::model::{Access, Node, NodeId, Operation, Slot, StmtId};
 use polly_polyhedral::program::{Address, Anchor, Buffer, Code, Expr};
@@ -135,10 +136,22 @@ impl<'a> Emitter<'a> {
                     _ => (phi, self.builder.binary(Opcode::Add, operands[0], travelled)),
                 }
             }
+            Recipe::MulAdd(inst, form) => {
+                self.builder.set_location(inst.location());
+                (inst, crate::fusion::build(&self.builder, inst, form, [operands[0], operands[1], operands[2]]))
+            }
+            Recipe::Product(inst) => {
+                self.builder.set_location(inst.location());
+                (inst, crate::fusion::product(&self.builder, inst, [operands[0], operands[1]]))
+            }
             Recipe::Clone(call) if operation.defers_errno() => (call, self.square_root(call, operands[0])),
             Recipe::Clone(inst) => {
                 let copy = self.builder.clone_with(inst, operands);
-                ["alias.scope", "noalias", "llvm.access.group"].iter().for_each(|kind| copy.set_metadata(kind, None));
+                let dropped = copy.metadata_kinds().into_iter().filter(|kind| !KEPT_METADATA.contains(&kind.as_str()));
+                dropped.for_each(|kind| copy.set_metadata(&kind, None));
+                if fusion::is_open(inst) {
+                    copy.forbid_contraction();
+                }
                 if inst.opcode() == Opcode::Load {
                     self.annotations.mark_access(copy, None);
                 }
@@ -197,6 +210,15 @@ impl<'a> Emitter<'a> {
         (self.builder.byte_offset(base, self.wrapping(&address.offset)), false)
     }
 
+    /// Gives a load or store what we know of its array, and what the source asks of it.
+    fn annotate(&self, inst: Inst, access: &Access) {
+        self.annotations.mark_access(inst, Some(access.array));
+        let original = self.origin(access).filter(|_| !self.program.buffers.contains_key(&access.array));
+        for (original, kind) in original.into_iter().cartesian_product(["nontemporal", "nosanitize"]) {
+            inst.set_metadata(kind, original.metadata(kind));
+        }
+    }
+
     fn alignment(&self, access: &Access) -> u32 {
         if self.program.buffers.contains_key(&access.array) {
             (access.element.bytes as u32).next_power_of_two().min(16)
@@ -210,7 +232,7 @@ impl<'a> Emitter<'a> {
         let load = self.builder.load(self.type_of(access.element), pointer, self.alignment(access));
         // The tables of lengths are read by no statement of the region, so they have no scope.
         if !is_variable && self.measured.is_none() {
-            self.annotations.mark_access(load, Some(access.array));
+            self.annotate(load, access);
         }
         let original = self.origin(access).filter(|origin| origin.opcode() == Opcode::Load && origin.ty() == load.ty());
         original
@@ -224,7 +246,7 @@ impl<'a> Emitter<'a> {
         let (pointer, is_variable) = self.pointer(statement, access, address);
         let store = self.builder.store(value, pointer, self.alignment(access));
         if !is_variable {
-            self.annotations.mark_access(store, Some(access.array));
+            self.annotate(store, access);
         }
     }
 }

@@ -9,7 +9,7 @@ mod remarks;
 use crate::{addresses, canonical, codegen};
 use itertools::Itertools;
 use polly_analysis::detect::{Candidate, Search, are_all_blocked, has_candidates};
-use polly_analysis::graph::reachable;
+use polly_analysis::graph::with_callers;
 use polly_analysis::model::Model;
 use polly_analysis::rejection::{Reason, Rejection};
 use polly_analysis::target;
@@ -225,6 +225,5 @@ fn optimize_all(
 
 /// A function that now calls the C library no longer has the effects that LLVM inferred, and nor do its callers.
 fn forget_effects(function: Function) {
-    let callers = |callee: Function| callee.callers().into_iter().map(|call| call.block().function());
-    reachable([function], callers).into_iter().for_each(Function::forget_effects);
+    with_callers(function).into_iter().for_each(Function::forget_effects);
 }
