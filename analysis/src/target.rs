@@ -59,6 +59,7 @@ fn as_llvm_sees_it(function: Function, analyses: Analyses) -> Target {
     Target {
         widest_vector_bytes: if is_wider { 64 } else { vector_bytes },
         vector_bytes,
+        has_threads: threaded_processor(function).is_some(),
         vector_registers: facts.vector_registers.into(),
         has_masked_stores: facts.has_masked_store,
         line_bytes: or(facts.cache_line, usual.line_bytes),
@@ -66,6 +67,22 @@ fn as_llvm_sees_it(function: Function, analyses: Analyses) -> Target {
         l2_bytes: or(facts.l2_bytes, usual.l2_bytes),
         is_hosted: has_heap && !is_kernel_code(function) && !must_not_block(function),
     }
+}
+
+/// A processor on which a thread can borrow another's floating-point environment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Processor {
+    X86_64,
+    AArch64,
+}
+
+/// The function's processor, if its loops may run on threads.
+pub fn threaded_processor(function: Function) -> Option<Processor> {
+    let triple = function.module().triple();
+    // IR without a target is for tests, and is run on the machine at hand.
+    let name = if triple.is_empty() { std::env::consts::ARCH } else { &triple };
+    let known = [("x86_64", Processor::X86_64), ("aarch64", Processor::AArch64), ("arm64", Processor::AArch64)];
+    known.into_iter().find(|(start, _)| name.starts_with(start)).map(|(_, processor)| processor)
 }
 
 /// The C library's function that gives the address of `errno`, on the systems where we know it.

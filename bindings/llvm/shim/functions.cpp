@@ -79,6 +79,11 @@ bool prs_link_ir(Module *M, Str Text, Sink Error) {
   }
   for (GlobalObject &G : Source.global_objects()) {
     GlobalValue *Old = M->getNamedValue(G.getName());
+    // A declaration means the library's symbol, and a program may use that name for something of its own.
+    if (Old && Old->hasLocalLinkage() && G.isDeclaration()) {
+      Old->setName(G.getName() + ".local");
+      continue;
+    }
     if (Old && (Old->getType() != G.getType() || (!G.isDeclaration() && Old->getValueType() != G.getValueType()))) {
       Error.text(("@" + G.getName() + " already exists with another type").str());
       return false;

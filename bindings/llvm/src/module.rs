@@ -133,7 +133,8 @@ impl Module {
     }
 
     /// Adds the functions and variables of textual IR. Handles stay valid: a declaration gains its body in place,
-    /// and a name that is already defined keeps its definition, so linking twice is harmless.
+    /// and a name that is already defined keeps its definition, so linking twice is harmless. A local symbol that
+    /// has the name of one of the declarations is renamed.
     pub fn link_ir(self, text: &str) -> Result<(), String> {
         ffi::checked(|error| unsafe { ffi::prs_link_ir(self, text.into(), error) })
     }

@@ -31,6 +31,8 @@ pub struct Target {
     pub l2_bytes: i64,
     /// The function may call `malloc` and `free`, and use a few kilobytes of stack.
     pub is_hosted: bool,
+    /// Other threads can run in the caller's floating-point environment.
+    pub has_threads: bool,
 }
 
 impl Default for Target {
@@ -45,6 +47,7 @@ impl Default for Target {
             l1_bytes: 32 << 10,
             l2_bytes: 256 << 10,
             is_hosted: true,
+            has_threads: true,
         }
     }
 }

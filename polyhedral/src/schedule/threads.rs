@@ -20,6 +20,9 @@ pub fn can_thread(scop: &Scop, statements: &[StmtId], target: Target) -> Result<
     if !target.is_hosted {
         return Err("the function may not call a threading runtime");
     }
+    if !target.has_threads {
+        return Err("on this processor, threads cannot share the floating-point environment");
+    }
     statements.iter().flat_map(|&id| scop.statement(id).body.nodes()).try_for_each(|(_, node)| match node {
         _ if node.sets_errno() => Err("a call in the loop may set errno, and each thread has its own"),
         Node::Op(operation, _) if PER_THREAD.iter().any(|name| operation.name.contains(name)) => {

@@ -13,6 +13,7 @@
 
 use super::{Emitter, runtime};
 use itertools::Itertools;
+use polly_analysis::target::{Processor, threaded_processor};
 use polly_llvm::{Block, Builder, Function, Inst, IntPredicate, Opcode, Value};
 use polly_polyhedral::model::{ArrayId, Node, OpClass};
 use polly_polyhedral::program::{Ast, Buffer, Expr, For, Op};
@@ -65,7 +66,12 @@ impl Emitter<'_> {
             return None;
         }
         let team = match self.threading.threads {
-            0 => self.call_helper("polly_rs.max_threads", include_str!("threads/team.ll"), &[]),
+            0 => {
+                self.generated.calls_library = true;
+                self.builder
+                    .call(helper(self.function, "polly_rs.max_threads", include_str!("threads/team.ll")), &[])
+                    .value()
+            }
             threads => self.constant(threads.into()),
         };
         Some(Copies { team, start: bytes.clone(), stride, offsets })
@@ -214,7 +220,7 @@ impl ThreadedLoop {
         };
         let packed = arguments.iter().filter(|argument| !self.share.contains(argument)).map(place).collect_vec();
         // No scratch copy protects `home` by now, so what could fail comes before the first edit.
-        let run = runtime::helper(home, "polly_rs.run_on_threads", &runtime_source(home, self.threading));
+        let run = helper(home, "polly_rs.run_on_threads", &runtime_source(self.threading));
         let thunk = self.thunk(body, &arguments, &packed).value();
 
         let after = block.split_edge(block.successors()[0]);
@@ -256,8 +262,34 @@ impl ThreadedLoop {
     }
 }
 
+/// As [`runtime::helper`], with what `source` needs to know about the calling thread and process.
+fn helper(user: Function, name: &str, source: &str) -> Function {
+    let environment = match threaded_processor(user).expect("other processors get no threads") {
+        Processor::X86_64 => include_str!("threads/x86_64.ll"),
+        Processor::AArch64 => include_str!("threads/aarch64.ll"),
+    };
+    let (module, triple) = (user.module(), user.module().triple());
+    let fork = if triple.contains("windows") {
+        "define internal i1 @polly_rs.may_use_threads() nounwind { ret i1 true }".to_owned()
+    } else {
+        let section = if triple.contains("apple") { "__DATA,__mod_init_func,mod_init_funcs" } else { ".init_array" };
+        include_str!("threads/fork.ll").replace("CONSTRUCTORS", section)
+    };
+    let known = module.functions().len();
+    let helper = runtime::helper(user, name, &[source, include_str!("threads/caller.ll"), environment, &fork].concat());
+    for part in module.functions().into_iter().skip(known).filter(|&part| part != helper) {
+        // These run even on a processor that lacks the instructions of `user`.
+        if part.name().ends_with("_home") {
+            ["target-cpu=", "target-features="].iter().for_each(|attribute| part.add_attribute(attribute));
+        }
+        // Another helper, perhaps for another processor, brings its own parts.
+        runtime::retire_helper(part);
+    }
+    helper
+}
+
 /// The IR of `polly_rs.run_on_threads`, with its placeholders filled in.
-fn runtime_source(function: Function, threading: Threading) -> String {
+fn runtime_source(threading: Threading) -> String {
     let backend = match threading.backend {
         Backend::Gnu => include_str!("threads/gnu.ll"),
         Backend::Llvm => include_str!("threads/llvm.ll"),
@@ -270,15 +302,8 @@ fn runtime_source(function: Function, threading: Threading) -> String {
         Scheduling::Guided => ("guided", "i64 1,", "36"),
         Scheduling::Runtime => ("runtime", "", "37"),
     };
-    // Elsewhere the intrinsics would call libm, which the program may not link.
-    let triple = function.module().triple();
-    let environments = [("x86_64", "i256"), ("aarch64", "i64"), ("arm64", "i64")];
-    let environment = environments.into_iter().find(|(processor, _)| triple.starts_with(processor));
-    let lines = include_str!("threads/run.ll").lines().chain(backend.lines());
-    lines
-        .filter(|line| environment.is_some() || !line.contains("FPENV"))
-        .join("\n")
-        .replace("FPENV", environment.map_or("", |(_, ty)| ty))
+    [include_str!("threads/run.ll"), backend]
+        .concat()
         .replace("CHUNK_SIZE", &threading.chunk_size.to_string())
         .replace("SCHEDULE_NAME", name)
         .replace("SCHEDULE_NUMBER", number)

@@ -1,17 +1,21 @@
-; Shares a loop among threads. gnu.ll or llvm.ll is appended, and threads.rs replaces the words in capitals.
+; Shares a loop among threads. threads.rs appends caller.ll and gnu.ll or llvm.ll, and replaces the words in capitals.
 ; The runtime hands out pieces, numbered from 0, each a run of consecutive iterations.
 
 ; The thunk, its packed arguments, the first and last counter value, the counter's step, and a piece's step.
 %polly_rs.job = type { ptr, ptr, i64, i64, i64, i64 }
 
-declare ptr @ERRNO_ACCESSOR() nounwind
 declare i32 @omp_get_thread_num() nounwind
-declare FPENV @llvm.get.fpenv.FPENV()
-declare void @llvm.set.fpenv.FPENV(FPENV)
 
 define internal void @polly_rs.run_on_threads(ptr %thunk, ptr %pack, i64 %first, i64 %last, i64 %step, i64 %team) noinline nounwind {
-  ; The job, the number of pieces, and the caller's floating-point environment.
-  %shared = alloca { %polly_rs.job, i64, [4 x i64] }, align 8
+start:
+  ; The job, the number of pieces, and the caller's floating-point environment, which gathers the flags of all threads.
+  %shared = alloca { %polly_rs.job, i64, i64 }, align 8
+  %is.allowed = call i1 @polly_rs.may_use_threads()
+  br i1 %is.allowed, label %share, label %alone
+alone:
+  call void %thunk(ptr %pack, i64 %first, i64 %last, i64 0)
+  ret void
+share:
   %errno = call ptr @ERRNO_ACCESSOR()
   %saved = load volatile i32, ptr %errno
 
@@ -38,11 +42,13 @@ define internal void @polly_rs.run_on_threads(ptr %thunk, ptr %pack, i64 %first,
   %pieces.at = getelementptr i8, ptr %shared, i64 48
   store i64 %pieces, ptr %pieces.at, align 8
   %environment.at = getelementptr i8, ptr %shared, i64 56
-  %environment = call FPENV @llvm.get.fpenv.FPENV()
-  store FPENV %environment, ptr %environment.at, align 8
+  %environment = call i64 @polly_rs.environment()
+  store i64 %environment, ptr %environment.at, align 8
 
   %threads = trunc i64 %team to i32
   call void @polly_rs.fork(ptr %shared, i32 %threads)
+  %gathered = load atomic i64, ptr %environment.at monotonic, align 8
+  call i64 @polly_rs.swap_environment(i64 %gathered)
   store volatile i32 %saved, ptr %errno
   ret void
 }
@@ -51,19 +57,23 @@ define internal void @polly_rs.run_on_threads(ptr %thunk, ptr %pack, i64 %first,
 define internal void @polly_rs.work(ptr %shared) nounwind {
   %pieces.at = getelementptr i8, ptr %shared, i64 48
   %pieces = load i64, ptr %pieces.at, align 8
-  %environment.at = getelementptr i8, ptr %shared, i64 56
-  %callers = load FPENV, ptr %environment.at, align 8
-  %own = call FPENV @llvm.get.fpenv.FPENV()
-  call void @llvm.set.fpenv.FPENV(FPENV %callers)
   %number = call i32 @omp_get_thread_num()
   %thread = zext i32 %number to i64
+  %environment.at = getelementptr i8, ptr %shared, i64 56
+  %callers = load atomic i64, ptr %environment.at monotonic, align 8
+  %own = call i64 @polly_rs.swap_environment(i64 %callers)
   call void @polly_rs.take_pieces(ptr %shared, i64 %pieces, i64 %thread)
-  call void @llvm.set.fpenv.FPENV(FPENV %own)
+  ; The status has been reported, piece by piece. The x87 unit may hold more flags.
+  call void @polly_rs.load_status(i64 %callers)
+  %after = call i64 @polly_rs.swap_environment(i64 %own)
+  atomicrmw or ptr %environment.at, i64 %after monotonic, align 8
   ret void
 }
 
-; Runs the pieces from %begin up to but without %end.
+; Runs the pieces from %begin up to but without %end. Only their flags are reported, and not those of the runtime's
+; arithmetic between them.
 define internal void @polly_rs.run_pieces(ptr %shared, i64 %begin, i64 %end, i64 %thread) nounwind {
+start:
   %job = load %polly_rs.job, ptr %shared, align 8
   %thunk = extractvalue %polly_rs.job %job, 0
   %pack = extractvalue %polly_rs.job %job, 1
@@ -78,7 +88,19 @@ define internal void @polly_rs.run_pieces(ptr %shared, i64 %begin, i64 %end, i64
   %span = sub i64 %last, %first
   %to.high = call i64 @llvm.umin.i64(i64 %to.full, i64 %span)
   %high = add i64 %first, %to.high
+  %environment.at = getelementptr i8, ptr %shared, i64 56
+  %callers = load atomic i64, ptr %environment.at monotonic, align 8
+  call void @polly_rs.load_status(i64 %callers)
   call void %thunk(ptr %pack, i64 %low, i64 %high, i64 %thread)
+  %after = call i64 @polly_rs.status()
+  %both = or i64 %after, %callers
+  %has.news = icmp ne i64 %both, %callers
+  br i1 %has.news, label %report, label %done
+report:
+  ; The modes are the same in both, so this only adds flags.
+  atomicrmw or ptr %environment.at, i64 %after monotonic, align 8
+  br label %done
+done:
   ret void
 }
 
