@@ -14,8 +14,11 @@ from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
 
+from tools.cache import pin_plugin
+from tools.options import plugin_file
+
 from . import openblas, report
-from .build import BENCH, OPENBLAS, OURS, PLAIN, POLLY, TARGET, VARIANTS, Binary, build, command, version
+from .build import BASELINE, BENCH, OPENBLAS, OURS, PLAIN, POLLY, TARGET, VARIANTS, Binary, build, command, version
 from .compare import COMPILERS, Failure, run_program, same_bytes
 from .report import Result
 
@@ -35,11 +38,13 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("names", nargs="*", help="programs such as gemm, gemm.c or 'jacobi*', or kernels or workloads (all)")
     listed("--sizes", SIZES, "usual")
-    listed("--variants", VARIANTS, "all")
+    listed("--variants", tuple(variant for variant in VARIANTS if variant != BASELINE), "all")
     add("--runs", type=int, default=1, help="runs of each build; the fastest counts (1)")
     add("--flags", default="-O3 -march=native", help="compiler flags, as --flags='-O2' (%(default)s)")
     add("--polly", default="", help="more options for polly-rs, as --polly='-polly-parallel'")
     add("--plugin", type=Path, default=TARGET / "release" / "libpolly_rs.so", help="the plugin")
+    add("--baseline", type=plugin_file, metavar="PLUGIN", help="another build of polly-rs, to time side by side")
+    add("--skip-large-plain", action="store_true", help="at large, check outputs against the baseline, not plain")
     add("--compile-limit", type=float, default=20, help="seconds for a build with C++ Polly or GCC (20)")
     add("--jobs", type=int, default=1, help="builds at a time; programs always run one by one (1)")
     add("--reuse-times", action="store_true", help="run only polly-rs where the others' times are cached")
@@ -71,12 +76,12 @@ def build_all(sources: list[Path], scratch: Path, args: argparse.Namespace) -> d
 
 def run(binary: Binary, result: Result, variant: str, reuse: bool) -> str:
     """Records the time in `result` and returns the output."""
-    record, timing = binary.path.with_name(f"{result.size}.json"), result.builds[variant]
+    record, timing = binary.path.with_name(f"run-{result.size}.json"), result.builds[variant]
     if reuse and record.exists():
-        timing.run_s, printed = json.loads(record.read_text())
+        timing.run_s, timing.flops, printed = json.loads(record.read_text())
     else:
         printed = run_program([str(binary.path), result.size], timing).decode("latin-1")
-        record.write_text(json.dumps([timing.run_s, printed]))
+        record.write_text(json.dumps([timing.run_s, timing.flops, printed]))
     return str(printed)
 
 
@@ -85,26 +90,31 @@ def measure(source: Path, size: str, binaries: dict[str, Binary], args: argparse
     group = "keep" if source.name.startswith("keep-") else source.parent.name
     result = Result(source.name, group, size, {name: replace(binary.build) for name, binary in binaries.items()})
     plain = result.builds[PLAIN]
-    for variant in (POLLY, OURS):
+    reference = BASELINE if args.skip_large_plain and size == "large" else PLAIN
+    # A released plugin may fuse Fortran's multiply-adds otherwise than the plain build does.
+    must_agree = (reference,) if reference == BASELINE and source.suffix == ".f90" else (reference, OURS)
+    for variant in (POLLY, BASELINE, OURS):
         if (made := result.builds.get(variant)) and not made.error and not plain.error:
             result.added_compile_s[variant] = made.compile_s - plain.compile_s
-            made.unchanged = same_bytes(binaries[PLAIN].path, binaries[variant].path)
+            made.unchanged = reference == PLAIN and same_bytes(binaries[PLAIN].path, binaries[variant].path)
+    if reference != PLAIN and not plain.error:
+        del result.builds[PLAIN]
     expected = None
     # Variants take turns within a round, so that a noisy minute hits all alike.
     for _ in range(args.runs):
-        for variant, timing in result.builds.items():
+        for variant, timing in sorted(result.builds.items(), key=lambda item: item[0] != reference):
             if timing.error:
                 continue
             if timing.unchanged:
-                timing.run_s = plain.run_s
+                timing.run_s, timing.flops = plain.run_s, plain.flops
                 continue
             try:
                 printed = run(binaries[variant], result, variant, args.reuse_times and variant != OURS)
-                if variant == PLAIN and expected is None:
+                if variant == reference and expected is None:
                     expected = printed
                 if expected is not None and printed != expected and variant not in result.differs:
                     result.differs.append(variant)
-                    if variant in (PLAIN, OURS):
+                    if variant in must_agree:
                         raise Failure("DIFFERENT OUTPUT")
             except Failure as failure:
                 timing.error, timing.run_s = str(failure), None
@@ -118,6 +128,7 @@ def describe_setup(args: argparse.Namespace) -> dict[str, str]:
         "Compiler": version(COMPILERS[".c"]).partition("\n")[0],
         "Flags": args.flags,
         "polly-rs options": args.polly,
+        "Baseline": f"SHA-256 {args.baseline.stem}" if args.baseline else "",
         "Runs": f"best of {args.runs}" + (", with cached times for the other variants" if args.reuse_times else ""),
         "Compile limit": f"{args.compile_limit:g} s",
     }
@@ -138,6 +149,11 @@ def main() -> int:
         parser.error("--runs, --jobs and --compile-limit must be positive")
     if OURS in args.variants and not args.plugin.is_file():
         parser.error(f"no plugin at {args.plugin}: run `cargo build --release`")
+    if args.skip_large_plain and not args.baseline:
+        parser.error("--skip-large-plain needs --baseline, whose output takes the place of the plain build's")
+    if args.baseline:
+        args.baseline = pin_plugin(TARGET / "bench", args.baseline)
+        args.variants.append(BASELINE)
     if missing := [compiler for compiler in COMPILERS.values() if not shutil.which(compiler)]:
         parser.error(f"{missing[0]} is not installed: run scripts/setup")
     known = [file for file in sorted(BENCH.glob("*/*")) if file.suffix in COMPILERS]
@@ -157,10 +173,12 @@ def main() -> int:
         for number, (source, size) in enumerate(cases, 1):
             results.append(result := measure(source, size, binaries[source], args))
             cells = " | ".join(f"{variant} {result.cell(variant)}" for variant in result.builds)
+            if ratio := result.speedup(OURS, BASELINE):
+                cells += f" | over baseline {ratio:.2f}x"
             print(f"[{number}/{len(cases)}] {result.title:36} {cells}", flush=True)
             report.write(args.output, setup, results)  # An interrupted run keeps what it has.
     failed = sum(result.failed for result in results)
-    print("", *report.summary(results), "", f"wrote {args.output / 'results.md'}, .json and .svg", sep="\n")
+    print("", report.summary(results), f"wrote {args.output / 'results.md'}, .json and .svg", sep="\n")
     print(f"{len(results) - failed} passed, {failed} failed")
     return 1 if failed else 0
 

@@ -15,7 +15,7 @@ from .openblas import cpu_info
 
 BENCH = Path(__file__).resolve().parent
 TARGET = BENCH.parent / "target"
-PLAIN, POLLY, GCC, OPENBLAS, OURS = VARIANTS = ("plain", "polly", "gcc", "openblas", "polly-rs")
+PLAIN, POLLY, GCC, OPENBLAS, BASELINE, OURS = VARIANTS = ("plain", "polly", "gcc", "openblas", "baseline", "polly-rs")
 GNU_COMPILERS = {".c": "gcc", ".cpp": "g++", ".f90": "gfortran"}
 
 
@@ -33,12 +33,14 @@ def command(source: Path, variant: str, args: argparse.Namespace) -> list[str] |
     if variant == OPENBLAS and "#ifdef OPENBLAS" not in source.read_text():
         return None
     polly = ["-polly", *directive(source, "POLLY")]
+    ours = ["-Rpass=polly", *mllvm(polly + shlex.split(args.polly))]
     extra = {
         PLAIN: [],
         POLLY: mllvm(polly),
         GCC: ["-floop-nest-optimize"],
         OPENBLAS: ["-DOPENBLAS", "-lopenblas"],
-        OURS: [f"-fpass-plugin={args.plugin.resolve()}", "-Rpass=polly", *mllvm(polly + shlex.split(args.polly))],
+        BASELINE: [f"-fpass-plugin={args.baseline}", *ours],
+        OURS: [f"-fpass-plugin={args.plugin.resolve()}", *ours],
     }
     return [compiler, *shlex.split(args.flags), *directive(source, "FLAGS"), str(source), *extra[variant], "-lm"]
 
@@ -55,7 +57,7 @@ def cache_folder(source: Path, variant: str, words: list[str]) -> Path:
 
 
 def build(source: Path, variant: str, words: list[str], scratch: Path, limit_s: float) -> Binary:
-    """polly-rs is always rebuilt, in `scratch`. Other binaries are cached, and so are timeouts."""
+    """polly-rs is always rebuilt, in `scratch`. Other binaries and timeouts are cached, the baseline by its hash."""
     folder = scratch / source.name if variant == OURS else cache_folder(source, variant, words)
     binary, record = folder / "program", folder / "build.json"
     if record.exists():

@@ -7,10 +7,12 @@ from html import escape
 from pathlib import Path
 from statistics import geometric_mean
 
-from .build import GCC, OPENBLAS, OURS, PLAIN, POLLY, VARIANTS
+from tools.table import table
+
+from .build import BASELINE, GCC, OPENBLAS, OURS, PLAIN, POLLY, VARIANTS
 from .compare import Build
 
-LABELS = {PLAIN: "plain", POLLY: "C++ Polly", GCC: "GCC", OPENBLAS: "OpenBLAS", OURS: "polly-rs"}
+LABELS = {PLAIN: "plain", POLLY: "C++ Polly", GCC: "GCC", OPENBLAS: "OpenBLAS", BASELINE: "baseline", OURS: "polly-rs"}
 COLORS = {POLLY: "#e69f00", GCC: "#999999", OPENBLAS: "#009e73", OURS: "#0072b2"}
 
 
@@ -31,7 +33,7 @@ class Result:
 
     @property
     def failed(self) -> bool:
-        return any(self.builds[variant].error for variant in (PLAIN, OURS) if variant in self.builds)
+        return any(self.builds[variant].error for variant in (PLAIN, BASELINE, OURS) if variant in self.builds)
 
     def speedup(self, variant: str, over: str = PLAIN) -> float | None:
         time, base = (self.builds.get(name, Build()).run_s for name in (variant, over))
@@ -44,20 +46,17 @@ class Result:
             return (build.error or "not timed").replace("|", "/")
         ratio = self.speedup(variant)
         text = f"{ratio:.2f}x" if ratio and variant != PLAIN else f"{build.run_s:.3f} s"
-        return text + ("*" if variant in self.differs else "=" if build.unchanged else "")
-
-
-def table(rows: list[list[str]]) -> list[str]:
-    return ["| " + " | ".join(row) + " |" for row in (rows[0], ["---"] * len(rows[0]), *rows[1:])]
+        text += "*" if variant in self.differs else "=" if build.unchanged else ""
+        return f"{text} ({build.flops / build.run_s / 1e9:.1f} GF/s)" if build.flops and build.run_s else text
 
 
 def relative(ratio: float | None, over: str) -> str:
     return "" if ratio is None else f"{ratio:.0%}" if over == OPENBLAS else f"{ratio:.2f}x"
 
 
-def summary(results: list[Result]) -> list[str]:
-    rows = [["Programs", "Ratio", "Count", "Geometric mean", "Worst"]]
-    pairs = [(OURS, PLAIN), (OURS, POLLY), (OURS, GCC), (OURS, OPENBLAS), (POLLY, PLAIN), (GCC, PLAIN)]
+def summary(results: list[Result]) -> str:
+    rows = []
+    pairs = [*((OURS, over) for over in VARIANTS if over != OURS), (POLLY, PLAIN), (GCC, PLAIN)]
     for group, size in sorted({(result.group, result.size) for result in results}):
         members = [result for result in results if (result.group, result.size) == (group, size)]
         for variant, over in pairs:
@@ -65,18 +64,22 @@ def summary(results: list[Result]) -> list[str]:
                 lowest, name = min((ratio, name) for name, ratio in ratios.items())
                 mean, worst = relative(geometric_mean(ratios.values()), over), f"{relative(lowest, over)} {name}"
                 rows.append([f"{group}, {size}", f"{LABELS[variant]} / {LABELS[over]}", str(len(ratios)), mean, worst])
-    return table(rows)
+    return table(["Programs", "Ratio", "Count", "Geometric mean", "Worst"], rows)
 
 
-def details(results: list[Result]) -> list[str]:
+def details(results: list[Result]) -> str:
     shown = [variant for variant in VARIANTS if any(variant in result.builds for result in results)]
-    derived = ["Over C++ Polly", "Of OpenBLAS", "Build, C++ Polly", "Build, polly-rs"]
-    rows = [["Program", *(LABELS[variant] for variant in shown), *derived]]
+    rivals = [variant for variant in (POLLY, OPENBLAS, BASELINE) if variant in shown]
+    optimizers = [variant for variant in (POLLY, BASELINE, OURS) if variant in shown]
+    titles = ["Program", *(LABELS[variant] for variant in shown)]
+    titles += [f"{'Of' if over == OPENBLAS else 'Over'} {LABELS[over]}" for over in rivals]
+    titles += [f"Build, {LABELS[variant]}" for variant in optimizers]
+    rows = []
     for result in results:
-        ratios = [relative(result.speedup(OURS, over), over) for over in (POLLY, OPENBLAS)]
-        added = [f"{s:+.2f} s" if (s := result.added_compile_s.get(name)) else "" for name in (POLLY, OURS)]
+        ratios = [relative(result.speedup(OURS, over), over) for over in rivals]
+        added = [f"{s:+.2f} s" if (s := result.added_compile_s.get(name)) else "" for name in optimizers]
         rows.append([result.title, *map(result.cell, shown), *ratios, *added])
-    return table(rows)
+    return table(titles, rows)
 
 
 def chart(results: list[Result]) -> str:
@@ -119,11 +122,11 @@ def write(folder: Path, setup: dict[str, str], results: list[Result]) -> None:
         "# Benchmark results\n",
         *(f"- {key}: {value}" for key, value in setup.items() if value),
         "\nA mean leaves out programs for which either side failed or timed out.\n",
-        *summary(results),
-        "\nRatios are speedups over the plain build. `*`: different output. `=`: the same binary.",
+        summary(results),
+        "Ratios are speedups over the plain build. `*`: different output. `=`: the same binary.",
         "Build columns give the compile time added to the plain build.\n",
-        *details(results),
-        "\n![Speedups](results.svg)\n",
+        details(results),
+        "![Speedups](results.svg)\n",
     ]
     (folder / "results.md").write_text("\n".join(lines))
     (folder / "results.svg").write_text(chart(results))

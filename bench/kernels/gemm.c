@@ -14,6 +14,7 @@ int main(int argc, char **argv) {
   Size size = choose(argc, argv, sizes);
   int n = size.n;
   void *A = doubles(n * n), *B = doubles(n * n), *C = result(n * n);
+  count_flops(size, 2.0 * n * n * n);
 #ifdef OPENBLAS
   MEASURE(size, cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1.5, A, n, B, n, 0.75, C, n));
 #else

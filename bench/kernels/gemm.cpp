@@ -16,6 +16,7 @@ int main(int argc, char **argv) {
   int n = size.n;
   auto *A = static_cast<double *>(doubles(n * n)), *B = static_cast<double *>(doubles(n * n));
   auto *C = static_cast<double *>(result(n * n));
+  count_flops(size, 2.0 * n * n * n);
 #ifdef OPENBLAS
   MEASURE(size, cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, A, n, B, n, 0, C, n));
 #else

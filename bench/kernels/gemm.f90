@@ -39,5 +39,6 @@ program main
 #endif
     seconds = seconds + (now() - start)
   end do
+  call count_flops(2*dble(n)**3*choose([3000, 1, 1]))
   call report(c, seconds)
 end program

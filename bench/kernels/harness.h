@@ -107,8 +107,11 @@ HARNESS void report(double seconds) {
       digest ^= digest >> 32;
     }
   printf("%016llx\n", (unsigned long long)digest);
-  fprintf(stderr, "seconds %.6f\n", seconds);
+  fprintf(stderr, "seconds %.9f\n", seconds);
 }
+
+// Lets scripts/bench show a rate, given the floating-point operations of one call.
+HARNESS void count_flops(Size size, double flops) { fprintf(stderr, "flops %.0f\n", flops * size.repeats); }
 
 // Times `call` alone, `size.repeats` times on the same data, and reports.
 #define MEASURE(size, call)                                   \

@@ -3,7 +3,7 @@ module harness
   use iso_fortran_env, only: int64, error_unit
   implicit none
   private
-  public :: choose, random_matrix, now, report
+  public :: choose, random_matrix, now, count_flops, report
   integer(int64) :: seed = 1
 contains
   ! Picks the small, usual or large entry, as the command line says.
@@ -38,6 +38,11 @@ contains
     call system_clock(ticks, rate)
     now = dble(ticks)/dble(rate)
   end function
+
+  subroutine count_flops(flops)
+    double precision, intent(in) :: flops
+    write (error_unit, '(a, f20.0)') 'flops ', flops
+  end subroutine
 
   subroutine report(a, seconds)
     double precision, intent(in) :: a(:, :), seconds

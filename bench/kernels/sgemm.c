@@ -13,6 +13,7 @@ int main(int argc, char **argv) {
   int n = size.n;
   float *A = floats(n * n), *B = floats(n * n), *C = floats(n * n);
   output(C, sizeof *C * n * n);
+  count_flops(size, 2.0 * n * n * n);
 #ifdef OPENBLAS
   MEASURE(size, cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, A, n, B, n, 1, C, n));
 #else

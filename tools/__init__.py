@@ -1,0 +1,1 @@
+"""The harnesses behind the commands in scripts/. docs/testing.md is their manual."""

@@ -1,0 +1,1 @@
+"""Benchmarks the unmodified reference BLAS, for scripts/blas."""
