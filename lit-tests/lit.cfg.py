@@ -39,7 +39,7 @@ commands = {
     "%polly_rs": [str(plugin.with_name("polly-rs"))],
     "%root": [str(tests.parent)],
     "%same_output": [sys.executable, str(tests / "same_output.py"), f"--plugin={plugin}"],
-    "%loop_outline": [sys.executable, str(tests.parent / "fuzz/chains/outline.py")],
-    "%fuzz": ["env", f"PYTHONPATH={tests.parent}", sys.executable, "-m", "fuzz", "--slow=20", f"--plugin={plugin}"],
+    "%loop_outline": [sys.executable, str(tests.parent / "tools/fuzz/chains/outline.py")],
+    "%fuzz": [str(tests.parent / "scripts/fuzz"), "--slow=20", f"--plugin={plugin}"],
 }
 config.substitutions.extend((name, shlex.join(words)) for name, words in commands.items())

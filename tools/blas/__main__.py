@@ -6,16 +6,14 @@ Exit status 1: a step failed, or a plugin's bits differ from the plain build's.
 
 import argparse
 import shlex
-import sys
 from collections.abc import Collection
 
-from bench import compare, openblas
-from bench.compare import mllvm
-from codebases.host import Failure
-
+from .. import openblas
 from ..cache import pin_plugin
-from ..options import plugin_file, positive
+from ..compilers import plugin_flags
+from ..options import plugin_file, positive, require_plugin
 from ..paths import PLUGIN
+from ..process import exit_with
 from . import cost, speed
 from .build import WORK, Compiler, link_openblas, link_reference, reference_sources
 from .routines import ROUTINES
@@ -37,11 +35,11 @@ def make_parser() -> argparse.ArgumentParser:
 
 def make_compilers(args: argparse.Namespace) -> list[Compiler]:
     """The plain one comes first."""
-    flags, options = shlex.split(args.flags), mllvm(["-polly", *shlex.split(args.polly)])
+    flags, options = shlex.split(args.flags), ["-polly", *shlex.split(args.polly)]
     compilers = [Compiler("plain", tuple(flags))]
     for number, plugin in enumerate(args.plugin, 1):
-        load = f"-fpass-plugin={pin_plugin(WORK, plugin)}"
-        compilers.append(Compiler(f"plugin {number}", (*flags, load, *options)))
+        load = plugin_flags(pin_plugin(WORK, plugin), options)
+        compilers.append(Compiler(f"plugin {number}", (*flags, *load)))
         print(f"plugin {number}: {plugin}")
     return compilers
 
@@ -79,15 +77,12 @@ def time_branches(args: argparse.Namespace) -> int:
 def main() -> int:
     parser = make_parser()
     args = parser.parse_args()
+    args.plugin = args.plugin or [require_plugin(parser, PLUGIN)]
     try:
-        args.plugin = args.plugin or [plugin_file(str(PLUGIN))]
         return time_compiles(args) if args.compile else time_branches(args)
     except argparse.ArgumentTypeError as error:
         parser.error(str(error))
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except (Failure, compare.Failure, OSError) as error:
-        sys.exit(f"blas: {error}")
+    exit_with("blas", main)

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from codebases.host import fetch, run
-
 from ..cache import digest
-from ..paths import ROOT, TARGET
+from ..debian import fetch
+from ..paths import BENCH, TARGET
+from ..process import run
 
 WORK = TARGET / "blas"
 DRIVER = Path(__file__).with_name("driver.c")
-HARNESS = ROOT / "bench/kernels/harness.h"
+HARNESS = BENCH / "kernels/harness.h"
 
 
 def reference_sources() -> Path:

@@ -5,12 +5,10 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from codebases.binary import text_bytes
-from codebases.build import children_seconds
-from codebases.host import run
-from codebases.projects import make_variable
-
 from .. import table
+from ..debian import make_variable
+from ..objects import text_bytes
+from ..process import execute
 from .build import Compiler
 
 
@@ -32,9 +30,8 @@ def measure(source: Path, compilers: list[Compiler], runs: int) -> list[Cost]:
         output = Path(scratch, "object.o")
         for _ in range(runs):
             for compiler, cost in zip(compilers, costs, strict=True):
-                start = children_seconds()
-                run(*compiler.command(source, output))
-                cost.seconds = min(cost.seconds, children_seconds() - start)
+                done = execute(compiler.command(source, output)).checked()
+                cost.seconds = min(cost.seconds, done.cpu_s)
                 cost.text = text_bytes([output])
     return costs
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
-from bench.compare import Build, Failure, run_program
-
 from .. import table
+from ..process import Failure
+from ..programs import Build, run_program
 from .routines import Routine
 
 # Enough for a second, warm call of a fast routine.
@@ -33,7 +33,7 @@ class Case:
     def name(self) -> str:
         return f"{self.routine.name} {self.branch}"
 
-    def run(self, program: Path, size: int, seconds: float) -> tuple[bytes, float]:
+    def run(self, program: Path, size: int, seconds: float) -> tuple[str, float]:
         """The digest of the result, and the time of the fastest call."""
         timing, words = Build(), [str(program), self.routine.name, self.branch, str(size), str(seconds)]
         try:

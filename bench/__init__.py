@@ -1,1 +1,0 @@
-"""The benchmark driver behind scripts/bench. `compare.py` is a link to scripts/compare."""

@@ -1,0 +1,1 @@
+"""Times the programs in bench/, for scripts/bench."""

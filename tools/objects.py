@@ -1,0 +1,26 @@
+"""Reads object files."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from .process import output
+
+
+def text_bytes(objects: list[Path]) -> int:
+    headers = output("llvm-objdump-22", "--section-headers", *objects)
+    return sum(int(line.split()[2], 16) for line in headers.splitlines() if line.endswith(" TEXT"))
+
+
+def symbols(option: str, objects: list[Path]) -> set[str]:
+    """The names that llvm-nm lists under `option`."""
+    names = output("llvm-nm-22", option, "--just-symbol-name", *objects).splitlines()
+    return {name for name in names if name and not name.endswith(":")}
+
+
+def disassemble(path: Path, *options: str) -> Iterator[tuple[str, list[str]]]:
+    """Each function's name, and the lines of its instructions and relocations."""
+    listing = output("llvm-objdump-22", "--disassemble", "--reloc", *options, path)
+    _, *pieces = re.split(r"(?m)^(?:[0-9a-f]+ )?<(.*)>:$", listing)
+    for name, body in zip(pieces[::2], pieces[1::2], strict=True):
+        yield name, [line for line in body.splitlines() if line[:1].isspace()]
