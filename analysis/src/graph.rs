@@ -1,6 +1,6 @@
 //! Walks over graphs.
 
-use polly_llvm::{Block, Function};
+use polly_llvm::{Block, Function, Inst, Opcode, Value};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::hash::Hash;
 
@@ -42,4 +42,9 @@ pub fn flow_order(function: Function) -> Vec<Block> {
     }
     order.reverse();
     order
+}
+
+/// The operands that an instruction computes with: for a call, its arguments.
+pub fn value_operands(inst: Inst) -> Vec<Value> {
+    if inst.opcode() == Opcode::Call { inst.arguments() } else { inst.operands() }
 }

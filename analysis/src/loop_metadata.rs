@@ -7,6 +7,9 @@ use std::collections::HashSet;
 
 use polly_llvm::{Block, Context, Loop, Metadata};
 
+/// The copies that a request to unroll and jam makes if it gives no count.
+pub const DEFAULT_JAM_COUNT: u32 = 4;
+
 const PREFIX: &str = "llvm.loop.";
 /// Marks the loops that we generated and the ones that they fall back to, so that no heuristic takes them up again.
 pub const DONE: &str = "polly.done";

@@ -1,7 +1,9 @@
 //! Why a nest cannot be modelled, in words that say what the user could change.
 
-use crate::values::MAX_PIECES;
 use polly_llvm::{Block, Inst, Location, Value};
+
+/// Sets and functions with more pieces than this are not worth having, and give [`Cause::Complex`].
+pub(crate) const MAX_PIECES: usize = 24;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Reason {

@@ -1,38 +1,15 @@
 //! Truth values and branches as sets of iterations.
 
 use super::flow::tested;
-use super::numbers::Number;
+use super::forms::{Number, Outcomes, within};
 use super::operation::Operation;
-use super::translator::{MAX_PIECES, Translator, within};
-use super::{Sign, bits};
+use super::sign::{Sign, bits};
+use super::translator::{MAX_PIECES, Translator};
 use polly_isl::{PwAff, Result, Set};
 use polly_llvm::{Block, Opcode, Value};
 
 /// In a wider type, a difference that wraps more than once is not followed: isl would search for too long.
 const MAX_MODULAR_BITS: u32 = 16;
-
-/// Where a truth value may be true, and where it may be false. Elsewhere it is poison.
-#[derive(Clone)]
-pub(super) struct Outcomes {
-    pub holds: Set,
-    pub fails: Set,
-}
-
-impl Outcomes {
-    fn negated(self) -> Outcomes {
-        Outcomes { holds: self.fails, fails: self.holds }
-    }
-
-    fn select(&self, then: &Outcomes, otherwise: &Outcomes) -> Outcomes {
-        let pick = |then: &Set, otherwise: &Set| self.holds.intersect(then).union(&self.fails.intersect(otherwise));
-        Outcomes { holds: pick(&then.holds, &otherwise.holds), fails: pick(&then.fails, &otherwise.fails) }
-    }
-
-    fn constant(depth: usize, holds: bool) -> Outcomes {
-        let always = Outcomes { holds: Set::universe(depth), fails: Set::empty(depth) };
-        if holds { always } else { always.negated() }
-    }
-}
 
 /// `set`, or everything if it has too many pieces.
 pub(super) fn at_least(set: &Set) -> Result<Set> {

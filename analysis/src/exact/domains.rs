@@ -2,10 +2,10 @@
 //!
 //! Every set here holds all the iterations that really happen, and more where data decides or a limit is hit.
 
-use super::Sign;
 use super::conditions::at_least;
 use super::flow::{Fact, Leaves, is_defined_in};
 use super::operation::Operation;
+use super::sign::Sign;
 use super::translator::{MAX_PIECES, Translator};
 use crate::values::{later_iterations, width};
 use itertools::Itertools;

@@ -1,6 +1,6 @@
 //! Answers as plain expression trees, so that a client needs no isl.
 
-use super::Sign;
+use super::sign::Sign;
 use super::translator::Translator;
 use itertools::Itertools;
 use polly_isl::{AstBuild, AstExpr, AstOp, Dim, ExprView, PwAff, Result, Set};

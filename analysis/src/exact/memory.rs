@@ -1,7 +1,9 @@
 //! The bytes that loads and stores touch, and the dependences between them.
 
-use super::translator::Translator;
-use super::{Expression, Queries, Scope, Sign};
+use super::expression::Expression;
+use super::queries::Queries;
+use super::sign::Sign;
+use super::translator::{Scope, Translator};
 use polly_isl::{Dim, Map, PwAff, Result, Set};
 use polly_llvm::{Inst, Opcode, Value};
 

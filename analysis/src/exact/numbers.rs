@@ -1,94 +1,12 @@
 //! Integers and pointers as piecewise affine functions, with wrapping modelled.
 
+use super::forms::{Number, Range};
 use super::operation::{NoWrap, Operation, Terms};
-use super::translator::{MAX_PIECES, Translator, within};
-use super::{Sign, bits};
+use super::sign::{Sign, bits};
+use super::translator::{MAX_PIECES, Translator};
 use itertools::Itertools;
 use polly_isl::{Dim, Map, PwAff, Result, Set};
 use polly_llvm::{Block, Value};
-
-type Range = (i128, i128);
-
-/// A function that is congruent to a value modulo the size of its type. Where it is undefined, the value is poison.
-#[derive(Clone)]
-pub(super) struct Number {
-    pub function: PwAff,
-    pub depth: usize,
-    /// Cheap bounds on the function, which settle most questions of wrapping.
-    pub range: Option<Range>,
-}
-
-impl Number {
-    pub fn constant(depth: usize, value: i128) -> Number {
-        Number { function: PwAff::constant(depth, value), depth, range: Some((value, value)) }
-    }
-
-    pub fn fits(&self, (low, high): Range) -> bool {
-        self.range.is_some_and(|own| low <= own.0 && own.1 <= high)
-    }
-
-    fn with(&self, function: PwAff, range: Range) -> Number {
-        Number { function, depth: self.depth, range: Some(range) }
-    }
-
-    /// `self + factor * other`
-    pub fn plus(&self, factor: i128, other: &Number) -> Number {
-        let range = || {
-            let (own, other) = self.range.zip(other.range)?;
-            let ends = [other.0.checked_mul(factor)?, other.1.checked_mul(factor)?];
-            own.0.checked_add(ends[0].min(ends[1])).zip(own.1.checked_add(ends[0].max(ends[1])))
-        };
-        Number { function: self.function.add(&other.function.scale(factor)), depth: self.depth, range: range() }
-    }
-
-    pub fn below(&self, bound: i128) -> Set {
-        let is_ruled_out = self.range.is_some_and(|(low, _)| low >= bound);
-        if is_ruled_out { Set::empty(self.depth) } else { self.function.lt_set(&PwAff::constant(self.depth, bound)) }
-    }
-
-    pub fn above(&self, bound: i128) -> Set {
-        let is_ruled_out = self.range.is_some_and(|(_, high)| high <= bound);
-        if is_ruled_out { Set::empty(self.depth) } else { PwAff::constant(self.depth, bound).lt_set(&self.function) }
-    }
-
-    fn clipped(&self, (low, high): Range) -> Range {
-        self.range.map_or((low, high), |own| (own.0.clamp(low, high), own.1.clamp(low, high)))
-    }
-
-    /// Poison outside `range`.
-    fn confined(self, range: Range) -> Number {
-        if self.fits(range) {
-            return self;
-        }
-        let defined = within(&self.function, self.depth, range);
-        self.with(self.function.intersect_domain(&defined), self.clipped(range))
-    }
-
-    /// The least non-negative remainder.
-    pub fn modulo(&self, size: i128) -> Number {
-        if self.fits((0, size - 1)) {
-            return self.clone();
-        }
-        self.with(self.function.sub(&self.function.floor_div(size).scale(size)), (0, size - 1))
-    }
-
-    fn quotient(&self, by: i128, rounds_down: bool) -> Number {
-        let (low, high) = self.range.expect("a reading is bounded");
-        match rounds_down || low >= 0 {
-            true => self.with(self.function.floor_div(by), (low.div_euclid(by), high.div_euclid(by))),
-            false => self.with(self.function.tdiv_q(&PwAff::constant(self.depth, by)), (low / by, high / by)),
-        }
-    }
-
-    /// The lesser or greater of two readings.
-    fn extreme(&self, other: &Number, is_max: bool) -> Number {
-        let (a, b) = self.range.zip(other.range).expect("readings are bounded");
-        match is_max {
-            true => self.with(self.function.max(&other.function), (a.0.max(b.0), a.1.max(b.1))),
-            false => self.with(self.function.min(&other.function), (a.0.min(b.0), a.1.min(b.1))),
-        }
-    }
-}
 
 fn hull(numbers: &[Number]) -> Option<Range> {
     numbers.iter().map(|number| number.range).reduce(|a, b| a.zip(b).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))))?

@@ -1,6 +1,6 @@
 //! Instructions, reduced to the few operations that have a piecewise affine meaning.
 
-use super::Sign;
+use super::sign::Sign;
 use crate::values::{start_and_step, width};
 use polly_llvm::{Inst, IntPredicate, LoopInfo, Opcode, TypeKind, Value};
 

@@ -5,7 +5,8 @@
 
 use super::flow::{Fact, Flow, Leaves, is_defined_in, tested};
 use super::operation::{NoWrap, Operation};
-use super::{Queries, Sign, bits};
+use super::queries::Queries;
+use super::sign::{Sign, bits};
 use polly_llvm::{Block, Inst, Loop, Opcode, TypeKind, Value};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;

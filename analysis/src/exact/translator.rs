@@ -1,9 +1,8 @@
 //! The state of the translation to isl for one scope: its counters, its parameters and what has been computed.
 
-use super::conditions::Outcomes;
 use super::flow::{Fact, Flow, is_defined_in};
-use super::numbers::Number;
-use super::{Scope, Sign, bits};
+use super::forms::{Number, Outcomes, within};
+use super::sign::{Sign, bits};
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use polly_isl::{PwAff, Result, Set};
@@ -13,6 +12,14 @@ use std::rc::Rc;
 
 /// Sets and functions with more pieces than this are replaced by something simpler and less precise.
 pub(super) const MAX_PIECES: usize = 16;
+
+/// The loops whose iterations a question tells apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scope {
+    Function,
+    /// The loop with this header, and those inside it.
+    Loop(Block),
+}
 
 /// Sets have one dimension for each loop of the scope around their block, which counts iterations from zero.
 pub(super) struct Translator {
@@ -103,9 +110,4 @@ impl Translator {
     pub fn is_possible(&self, set: &Set) -> Result<bool> {
         Ok(!self.bounded(set)?.is_empty()?)
     }
-}
-
-/// Where `function` lies in the inclusive `range`.
-pub(super) fn within(function: &PwAff, depth: usize, (low, high): (i128, i128)) -> Set {
-    PwAff::constant(depth, low).le_set(function).intersect(&function.le_set(&PwAff::constant(depth, high)))
 }

@@ -1,7 +1,7 @@
 //! Which memory may overlap, as far as LLVM's alias analysis can tell. The guard tests the rest.
 
-use super::Builder;
-use super::bodies::Built;
+use super::builder::{Builder, Built};
+use super::links::Recipe;
 use super::operations::Role;
 use crate::graph::reachable;
 use crate::rejection::Reason;
@@ -104,8 +104,7 @@ impl Builder<'_> {
                 {
                     return Err(Reason::IndirectRead(self.arrays[first.index()].name.clone()).at(load));
                 }
-                let (operation, bytes) =
-                    (self.recipe(super::Recipe::Clone(load)), self.module.store_size(load.ty()) as i64);
+                let (operation, bytes) = (self.recipe(Recipe::Clone(load)), self.module.store_size(load.ty()) as i64);
                 gathers.push(Gather { operation, pointer: self.element(pointer.ty()), bytes, writers });
                 continue;
             };

@@ -1,15 +1,16 @@
 //! Groups the region's loads, stores and block copies into arrays, and gives each its subscripts.
 
+use super::builder::{Builder, Located};
 use super::delinearize::{self, Split};
+use super::links::Recipe;
 use super::operations::Role;
-use super::{Builder, Recipe};
 use crate::rejection::{Cause, Reason, Rejection};
 use crate::values::{Answer, Atom, Need, ParamInfo, Pointer, Poly, Symbolic, as_invariant, readable_name, varies};
 use indexmap::IndexMap;
 use itertools::Itertools;
+use num_integer::gcd;
 use polly_isl::{PwAff, Set};
 use polly_llvm::{Inst, Type, TypeKind, Value};
-use polly_polyhedral::gcd;
 use polly_polyhedral::model::*;
 
 /// An access may cover this many cells of its array.
@@ -24,13 +25,6 @@ pub(super) struct Site {
     ty: Type,
     domain: Set,
     depth: usize,
-}
-
-/// An access that went into the model, with what alias analysis needs to know of it.
-pub(super) struct Located {
-    pub access: Access,
-    pub base: Value,
-    pub domain: Set,
 }
 
 /// A site with its row, if it has one, and its subscripts.

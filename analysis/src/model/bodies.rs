@@ -4,13 +4,14 @@
 //! together. A value is kept in a temporary only if it cannot be: its cell or variable may have been overwritten
 //! since, its loop is over, or computing it sets `errno`.
 
-use super::operations::{self, Role, value_operands};
+use super::builder::{Builder, Built, Task, expected};
+use super::links::{Input, Recipe};
+use super::operations::{self, Role};
 use super::scalars::{resolve, sources};
-use super::statements::Task;
-use super::{Builder, Input, Recipe};
 use crate::fusion;
-use crate::rejection::{Reason, Rejection, operation_name};
-use crate::values::{Answer, as_invariant, width};
+use crate::graph::value_operands;
+use crate::rejection::{Reason, operation_name};
+use crate::values::{as_invariant, width};
 use itertools::Itertools;
 use polly_isl::PwAff;
 use polly_llvm::{Block, Inst, Opcode, TypeKind, Value};
@@ -47,15 +48,6 @@ impl Draft {
         let access = self.access(access);
         self.body.add(Node::Read(access))
     }
-}
-
-pub(super) type Built<T = NodeId> = Result<T, Rejection>;
-
-pub(super) fn expected<T>(answer: Answer<T>) -> Built<T> {
-    answer.map_err(|cause| match cause {
-        crate::rejection::Cause::Isl(error) => error.into(),
-        other => Reason::DataDependentExit(other).into(),
-    })
 }
 
 impl Builder<'_> {

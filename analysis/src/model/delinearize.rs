@@ -9,7 +9,7 @@
 
 use crate::values::{Answer, Atom, Poly, varies};
 use itertools::Itertools;
-use polly_polyhedral::gcd;
+use num_integer::gcd;
 
 /// A constant stride starts a new dimension if it is this many times the one before.
 const LEAST_ROW: i128 = 8;

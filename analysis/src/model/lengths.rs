@@ -8,9 +8,9 @@
 //! the first that the greatest index would reach. All earlier checks have then passed, so it reads nothing that the
 //! source would not. No store may be able to change a length.
 
-use super::Builder;
 use super::aliasing::Witnesses;
-use super::bodies::{Built, Draft, expected};
+use super::bodies::Draft;
+use super::builder::{Builder, Built, expected};
 use crate::rejection::{Cause, Reason};
 use crate::values::Limited;
 use itertools::Itertools;

@@ -10,10 +10,9 @@
 //! together. So each such array is kept alive throughout. That is legal, as a longer life only defines more
 //! behaviour, but beginning one discards the content: it must be known whether the array is alive on entry.
 
-use super::bodies::Built;
 use crate::graph::reachable;
 use crate::region::Region;
-use crate::rejection::Reason;
+use crate::rejection::{Reason, Rejection};
 use crate::target::is_kernel_code;
 use indexmap::{IndexMap, IndexSet};
 use polly_llvm::{Block, Inst, Value};
@@ -63,7 +62,7 @@ fn states(slot: Value, blocks: Vec<Block>) -> (bool, bool) {
 }
 
 /// The arrays that have a lifetime marker in `region`.
-pub(super) fn scoped_arrays(region: &Region) -> Built<Vec<Scoped>> {
+pub(super) fn scoped_arrays(region: &Region) -> Result<Vec<Scoped>, Rejection> {
     let markers: Vec<_> = region.all_instructions().filter_map(|inst| Some((inst, marker(inst)?))).collect();
     let (mut sizes, mut alive, mut scoped) = (IndexMap::new(), IndexSet::new(), Vec::new());
     for &(inst, (slot, _)) in &markers {

@@ -3,10 +3,12 @@
 mod aliasing;
 mod arrays;
 mod bodies;
+mod builder;
 mod checks;
 mod delinearize;
 mod lengths;
 mod lifetimes;
+mod links;
 mod operations;
 mod preloads;
 mod scalars;
@@ -14,121 +16,30 @@ mod screen;
 mod statements;
 mod vocabulary;
 
+pub use crate::graph::value_operands;
 pub(crate) use checks::has_blocking_check;
 pub use lifetimes::Scoped;
 pub(crate) use lifetimes::ends_large_array;
+pub use links::{Input, Model, Recipe, SourceLoop};
+pub use operations::has_role;
 pub(crate) use operations::{Role, role};
-pub use operations::{has_role, value_operands};
 pub use statements::MAX_STATEMENTS;
 pub use vocabulary::KEPT_METADATA;
 
-use crate::fusion::MulAdd;
 use crate::loop_metadata::Transformation::{Unroll, UnrollAndJam, Vectorize};
 use crate::loop_metadata::{Attributes, Mode};
 use crate::region::Region;
 use crate::rejection::{Reason, Rejection};
-use crate::values::{Assumptions, ParamSource, Values, readable_name};
-use indexmap::{IndexMap, IndexSet};
+use builder::Builder;
 use itertools::Itertools;
 use operations::Failure;
-use polly_isl::PwAff;
-use polly_llvm::{Analyses, Block, Function, Inst, Module, Type, Value};
+use polly_llvm::{Analyses, Block, Inst};
 use polly_polyhedral::model::*;
 use polly_polyhedral::{Allowance, Options};
-use std::collections::{HashMap, HashSet};
 
 pub const MAX_ARRAYS: usize = 32;
 /// Counts the parameters of bounds, subscripts and conditions.
 pub const MAX_PARAMS: usize = 24;
-
-/// What a [`Node::Input`] stands for.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Input {
-    /// A constant, or a value from before the region.
-    Value(Value),
-    /// A preloaded value, in its own type.
-    Param(ParamId),
-    /// An integer of this many bits, computed with wrapping.
-    Polynomial(Invariant, u32),
-}
-
-/// How to generate the operation that an [`OpId`] stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Recipe {
-    /// This instruction, with new operands.
-    Clone(Inst),
-    /// `start + step * iteration`, in the type of this phi.
-    Induction(Inst),
-    /// The multiply-add that ends in this instruction.
-    MulAdd(Inst, MulAdd),
-    /// This multiplication, in a form that nothing can be fused with.
-    Product(Inst),
-}
-
-impl Recipe {
-    /// The source's instruction.
-    pub fn inst(self) -> Inst {
-        let (Recipe::Clone(inst) | Recipe::Induction(inst) | Recipe::MulAdd(inst, _) | Recipe::Product(inst)) = self;
-        inst
-    }
-}
-
-/// A loop of the source.
-#[derive(Clone, Copy, Debug)]
-pub struct SourceLoop {
-    pub header: Block,
-    /// The phi that equals the counter, or with `false` its negation.
-    pub variable: Option<(Inst, bool)>,
-}
-
-/// A region's model, and what its ids stand for.
-pub struct Model {
-    pub scop: Scop,
-    pub region: Region,
-    pub inputs: Vec<Input>,
-    pub recipes: Vec<Recipe>,
-    pub types: Vec<Type>,
-    pub params: Vec<ParamSource>,
-    /// The instructions that the guard executes in the region's place.
-    pub hoisted: HashMap<Inst, ParamId>,
-    /// For a phi that never changes, the operand that stands for it.
-    pub stand_ins: HashMap<Value, Value>,
-    /// By [`LoopId`]. The loops of block copies come after these.
-    pub loops: Vec<SourceLoop>,
-    /// The values that are used after the region, and the temporaries that end up holding them.
-    pub live_outs: Vec<(Inst, ArrayId)>,
-    /// The local arrays that must be alive throughout the new code.
-    pub scoped: Vec<Scoped>,
-}
-
-struct Builder<'a> {
-    region: &'a Region,
-    function: Function,
-    module: Module,
-    analyses: Analyses,
-    values: Values<'a>,
-    assumptions: Assumptions,
-    roles: IndexMap<Inst, Role>,
-    /// By instruction and whether it is the written side.
-    located: IndexMap<(Inst, bool), arrays::Located>,
-    /// Loads at addresses that are not affine, and those of them that a statement needs.
-    gathers: HashSet<Inst>,
-    used_gathers: IndexSet<Inst>,
-    webs: scalars::Webs,
-    variables: HashMap<usize, Access>,
-    copies: HashMap<(Inst, usize, bool), Access>,
-    kept_conditions: HashSet<Inst>,
-    tasks: Vec<statements::Task>,
-    nesting: usize,
-    errno: Errno,
-    arrays: Vec<Array>,
-    loops: Vec<Loop>,
-    loop_ids: HashMap<Block, LoopId>,
-    inputs: IndexSet<Input>,
-    recipes: IndexSet<Recipe>,
-    types: IndexSet<Type>,
-    live_outs: Vec<(Inst, ArrayId)>,
-}
 
 /// The model of `region`, or the first reason why there is none.
 pub fn build(region: &Region, analyses: Analyses, options: &Options) -> Result<Model, Rejection> {
@@ -151,41 +62,7 @@ pub fn objections(region: &Region, analyses: Analyses, options: &Options) -> Vec
     Allowance::aside(options.function_budget.div_ceil(8), within_budget).unwrap_or_default()
 }
 
-impl<'a> Builder<'a> {
-    /// Also gives the reasons against the instructions that have no role.
-    fn new(region: &'a Region, analyses: Analyses, options: &Options) -> (Self, Vec<Rejection>) {
-        let function = region.preheader.function();
-        let classify = |inst| role(inst, analyses).map(|role| (inst, role)).map_err(|reason| reason.at(inst));
-        let (roles, rejections): (Vec<_>, Vec<_>) = region.all_instructions().map(classify).partition_result();
-        let builder = Builder {
-            region,
-            function,
-            module: function.module(),
-            analyses,
-            values: Values::new(region, analyses, options),
-            assumptions: Assumptions::default(),
-            roles: roles.into_iter().collect(),
-            located: IndexMap::new(),
-            gathers: HashSet::new(),
-            used_gathers: IndexSet::new(),
-            webs: Default::default(),
-            variables: HashMap::new(),
-            copies: HashMap::new(),
-            kept_conditions: HashSet::new(),
-            tasks: Vec::new(),
-            nesting: 0,
-            errno: Errno::Uniform,
-            arrays: Vec::new(),
-            loops: vec![Loop::default(); region.headers().count()],
-            loop_ids: region.headers().enumerate().map(|(index, header)| (header, LoopId::new(index))).collect(),
-            inputs: IndexSet::new(),
-            recipes: IndexSet::new(),
-            types: IndexSet::new(),
-            live_outs: Vec::new(),
-        };
-        (builder, rejections)
-    }
-
+impl Builder<'_> {
     fn run(mut self) -> Result<Model, Rejection> {
         let scoped = lifetimes::scoped_arrays(self.region)?;
         self.assumptions.impose_control(&mut self.values).next().map_or(Ok(()), Err)?;
@@ -301,29 +178,5 @@ impl<'a> Builder<'a> {
             SourceLoop { header, variable }
         };
         region.headers().map(describe).collect()
-    }
-
-    fn push_array(&mut self, name: String, place: Place, live_out: bool) -> ArrayId {
-        let is_taken = self.arrays.iter().any(|array| array.name == name);
-        let name = if is_taken { format!("{name}_{}", self.arrays.len()) } else { name };
-        self.arrays.push(Array { name, place, live_out });
-        ArrayId::new(self.arrays.len() - 1)
-    }
-
-    /// A new temporary for the value of `inst`, with a cell for each iteration of the `dims` outermost loops.
-    fn temporary(&mut self, inst: Inst, dims: usize, live_out: bool) -> Access {
-        let element = self.element(inst.ty());
-        let array =
-            self.push_array(readable_name(inst.value()).unwrap_or("t".into()), Place::Temporary(element), live_out);
-        let subscripts = (0..dims).map(|dim| PwAff::variable(dims, dim)).collect();
-        Access::plain(array, subscripts, element, Some(self.recipe(Recipe::Clone(inst))))
-    }
-
-    fn element(&mut self, ty: Type) -> Element {
-        Element { id: TypeId::new(self.types.insert_full(ty).0), bytes: self.module.store_size(ty) as i64 }
-    }
-
-    fn recipe(&mut self, recipe: Recipe) -> OpId {
-        OpId::new(self.recipes.insert_full(recipe).0)
     }
 }

@@ -1,6 +1,7 @@
 //! What an instruction is, as far as the model cares: ignorable, a block copy, or an operation of some cost.
 
 use super::vocabulary;
+use crate::graph::value_operands;
 use crate::rejection::{Reason, operation_name};
 use polly_llvm::{Analyses, Inst, Opcode, TypeKind};
 use polly_polyhedral::model::{OpClass, Reducer};
@@ -181,9 +182,4 @@ pub(crate) fn reducer(inst: Inst) -> Option<Reducer> {
         _ => return None,
     };
     Some(Reducer { family, running_operands })
-}
-
-/// The operands that an instruction computes with: for a call, its arguments.
-pub fn value_operands(inst: Inst) -> Vec<polly_llvm::Value> {
-    if inst.opcode() == Opcode::Call { inst.arguments() } else { inst.operands() }
 }

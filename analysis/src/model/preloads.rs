@@ -10,8 +10,7 @@
 //! must rest only on values that the guard already has, and that no store can have changed before the source gets
 //! to the load: the test that nothing overwrites them comes later, as it needs them all.
 
-use super::Builder;
-use super::bodies::{Built, expected};
+use super::builder::{Builder, Built, expected};
 use crate::graph::reachable;
 use crate::rejection::Reason;
 use crate::values::{Atom, ParamSource, Pointer, Poly, as_invariant};

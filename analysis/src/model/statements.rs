@@ -1,10 +1,11 @@
 //! Makes the statements: one for each store, block copy and call that sets `errno`, and then those that compute
 //! the scalars which the others turn out to need.
 
-use super::bodies::{Built, Draft, expected};
+use super::bodies::Draft;
+use super::builder::{Builder, Built, Task, expected};
+use super::links::Input;
 use super::operations::Role;
 use super::scalars::resolve;
-use super::{Builder, Input};
 use crate::rejection::Reason;
 use itertools::Itertools;
 use polly_isl::Set;
@@ -12,16 +13,6 @@ use polly_llvm::{Block, Inst, Opcode, TypeKind};
 use polly_polyhedral::model::*;
 
 pub const MAX_STATEMENTS: usize = 48;
-
-pub(super) enum Task {
-    /// All the assignments to a web's variable.
-    Variable(usize),
-    Define {
-        inst: Inst,
-        cell: Access,
-        after_store: bool,
-    },
-}
 
 /// Statements at one position: the source's own store first, then copies of it, then assignments to variables.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

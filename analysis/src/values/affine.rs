@@ -1,7 +1,8 @@
 //! From polynomials to isl's functions, and back for the functions that are no polynomials.
 
-use super::{Answer, Atom, MAX_PIECES, Poly, Values, as_invariant, varies};
-use crate::rejection::Cause;
+use super::state::Values;
+use super::symbolic::{Answer, Atom, Poly, as_invariant, varies};
+use crate::rejection::{Cause, MAX_PIECES};
 use polly_isl::{Dim, PwAff};
 use polly_polyhedral::model::Invariant;
 

@@ -1,6 +1,7 @@
 //! The meaning of each integer and pointer instruction.
 
-use super::{Answer, Atom, Pointer, Poly, Symbolic, Values, varies, width};
+use super::state::Values;
+use super::symbolic::{Answer, Atom, Pointer, Poly, Symbolic, as_invariant, varies, width};
 use crate::rejection::{Cause, operation_name};
 use polly_isl::PwAff;
 use polly_llvm::{Block, Inst, Opcode, TypeKind, Value};
@@ -107,8 +108,7 @@ impl Values<'_> {
     /// An operand of a product. A sum of several parameters becomes one, or strides would grow to dozens of terms.
     fn factor(&mut self, value: Value, at: Block) -> Answer<Symbolic> {
         let factor = self.value(value, at)?;
-        match super::as_invariant(&factor.poly)
-            .filter(|sum| sum.terms().filter(|(params, _)| !params.is_empty()).count() > 1)
+        match as_invariant(&factor.poly).filter(|sum| sum.terms().filter(|(params, _)| !params.is_empty()).count() > 1)
         {
             Some(sum) => Ok(Symbolic { poly: self.named(&sum), ..factor }),
             None => Ok(factor),

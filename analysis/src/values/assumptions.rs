@@ -1,6 +1,7 @@
 //! What is known about the parameters on entry, and what the model has to assume about them.
 
-use super::{Answer, Atom, Need, Poly, Values};
+use super::state::Values;
+use super::symbolic::{Answer, Atom, Need, Poly};
 use crate::graph::reachable;
 use crate::rejection::{Cause, Reason, Rejection};
 use itertools::Itertools;

@@ -7,7 +7,8 @@
 //! No set says when such a check fails, but the model does not have to know: a condition that is sufficient for it
 //! to pass will do. Whenever the guard cannot establish that condition, the original loops run with their checks.
 
-use super::{Answer, Condition, Need, Poly, Symbolic, Values, width};
+use super::state::{Limited, Values};
+use super::symbolic::{Answer, Condition, Need, Poly, Symbolic, width};
 use crate::region::{is_cold, reports_failure};
 use crate::rejection::Cause;
 use itertools::Itertools;
@@ -17,15 +18,6 @@ use std::cmp::Reverse;
 
 /// How many operations deep a check is taken apart.
 const MAX_LEVELS: u32 = 8;
-
-/// A check that passes if `length`, which is no polynomial, is at least `least` as a signed number.
-#[derive(Clone, Debug)]
-pub(crate) struct Limited {
-    pub block: Block,
-    pub compare: Inst,
-    pub length: Value,
-    pub least: Poly,
-}
 
 /// The need that `low + gap <= high`, with all that the two need themselves.
 fn ordered(low: &Symbolic, high: &Symbolic, gap: i128) -> Answer<Vec<Need>> {

@@ -1,7 +1,8 @@
 //! Truth values as sets of iterations.
 
-use super::{Answer, Condition, MAX_PIECES, Symbolic, Values, width};
-use crate::rejection::{Cause, operation_name};
+use super::state::Values;
+use super::symbolic::{Answer, Condition, Symbolic, width};
+use crate::rejection::{Cause, MAX_PIECES, operation_name};
 use polly_isl::{PwAff, Set};
 use polly_llvm::{Block, Inst, IntPredicate, Opcode, Value};
 

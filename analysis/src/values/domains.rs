@@ -5,19 +5,12 @@
 //! *controller*. Side exits are taken never to happen, and loops to end: [`assumptions`](super::assumptions)
 //! has the guard test both.
 
-use super::{Answer, Condition, MAX_PIECES, Poly, Symbolic, Values, width};
-use crate::rejection::Cause;
+use super::state::Values;
+use super::symbolic::{Answer, Condition, Poly, Symbolic, width};
+use crate::rejection::{Cause, MAX_PIECES};
 use itertools::Itertools;
 use polly_isl::{Dim, Map, PwAff, Set};
 use polly_llvm::{Block, Opcode};
-use std::collections::HashMap;
-
-#[derive(Default)]
-pub(super) struct Cache {
-    paths: HashMap<Block, Answer<Set>>,
-    domains: HashMap<Block, Answer<Set>>,
-    controllers: HashMap<Block, Option<Block>>,
-}
 
 fn tidy(set: &Set) -> Answer<Set> {
     let set = set.coalesce();

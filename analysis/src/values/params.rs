@@ -1,45 +1,14 @@
 //! Parameters: the values that do not change in the region, including those that it loads again and again.
 
-use super::{Answer, Atom, Need, Pointer, Poly, Symbolic, Values, as_invariant, signed_range, width};
-use crate::graph::reachable;
-use crate::model::value_operands;
+use super::sources::{ParamInfo, ParamSource};
+use super::state::Values;
+use super::symbolic::{Answer, Atom, Need, Pointer, Poly, Symbolic, as_invariant, signed_range, width};
+use crate::graph::{reachable, value_operands};
 use crate::rejection::Cause;
 use indexmap::IndexSet;
 use itertools::Itertools;
 use polly_llvm::{Inst, Opcode, TypeKind, Value};
 use polly_polyhedral::model::{Invariant, Origin, Param, ParamId};
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum ParamSource {
-    /// Defined before the region, or computed in it from other parameters without a chance of trapping.
-    Value(Value),
-    /// A load or division in the region, which may only run where the source runs it.
-    Hoisted {
-        inst: Inst,
-        address: Option<(ParamId, Invariant)>,
-    },
-    Derived,
-}
-
-#[derive(Clone, Debug)]
-pub struct ParamInfo {
-    pub param: Param,
-    pub source: ParamSource,
-    /// The parameters that it is computed from.
-    pub from: Vec<ParamId>,
-    /// Hoisted loads that are assumed to give this same value.
-    pub reloaded_as: Vec<ParamId>,
-}
-
-impl ParamInfo {
-    pub fn value(&self) -> Option<Value> {
-        match self.source {
-            ParamSource::Value(value) => Some(value),
-            ParamSource::Hoisted { inst, .. } => Some(inst.value()),
-            ParamSource::Derived => None,
-        }
-    }
-}
 
 /// A name from the source or the IR, reduced to letters, digits and underscores.
 pub fn readable_name(value: Value) -> Option<String> {

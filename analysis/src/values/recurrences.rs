@@ -3,7 +3,8 @@
 //! A loop's counter goes up by one each iteration, but need not start at zero. It is made to equal the loop's main
 //! induction variable, or its negation, so that a triangular nest keeps the coordinates that its author chose.
 
-use super::{Answer, Atom, Pointer, Poly, Symbolic, Values, as_invariant, width};
+use super::state::Values;
+use super::symbolic::{Answer, Atom, Pointer, Poly, Symbolic, as_invariant, width};
 use crate::rejection::Cause;
 use itertools::Itertools;
 use polly_llvm::{Block, Inst, Opcode, Value};

@@ -1,18 +1,9 @@
 //! Numbers, and quasi-affine functions of a tuple and the parameters.
 
 use crate::bind::{Ctx, Raw};
-use crate::sets::{Id, Space};
-use crate::{Dim, Error, Map, Result, Set};
+use crate::context::{Error, Result};
+use crate::handles::{Aff, Dim, Id, Map, PwAff, Set, Space, Val};
 use std::ffi::{c_int, c_void};
-
-objects! {
-    /// A rational number of any size, or an infinity.
-    pub Val = "isl_val";
-    /// An affine function, possibly with integer divisions.
-    pub Aff = "isl_aff";
-    /// Affine functions on disjoint sets.
-    pub PwAff = "isl_pw_aff";
-}
 
 text_form! {
     Val: isl_val_to_str, isl_val_read_from_str;

@@ -1,7 +1,8 @@
 //! Schedule trees, and the loops and expressions that isl generates from them.
 
-use crate::sets::Id;
-use crate::{Error, PwAff, Result, Set, Val};
+use crate::context::{Error, Result};
+use crate::handles::{Dim, Id, PwAff, Set, Val};
+use std::ffi::c_int;
 
 objects! {
     /// A schedule tree, built from the leaves up.
@@ -28,10 +29,12 @@ pub enum LoopType {
     Separate = 3,
 }
 
+plain_argument! { LoopType => c_int, |value| *value as c_int; }
+
 methods! { Set: to_union = isl_union_set_from_set(take) -> UnionSet; }
 methods! { PwAff:
     to_union = isl_union_pw_aff_from_pw_aff(take) -> UnionPwAff;
-    set_tuple_id = isl_pw_aff_set_tuple_id(take, keep dim: crate::Dim, take id: &Id) -> PwAff;
+    set_tuple_id = isl_pw_aff_set_tuple_id(take, keep dim: Dim, take id: &Id) -> PwAff;
 }
 methods! { UnionSet: to_schedule = isl_schedule_from_domain(take) -> Schedule; }
 methods! { UnionPwAff:
@@ -65,7 +68,7 @@ impl Schedule {
     /// Puts a loop around the whole tree, under a mark. `rows` gives each named statement's iteration.
     #[must_use]
     pub fn inside_loop(&self, rows: &[(String, PwAff)], kind: LoopType, mark: &str) -> Schedule {
-        let rows = rows.iter().map(|(name, row)| row.set_tuple_id(crate::Dim::In, &Id::new(name)).to_union());
+        let rows = rows.iter().map(|(name, row)| row.set_tuple_id(Dim::In, &Id::new(name)).to_union());
         let Some(band) = rows.reduce(|all, row| all.union_add(&row)) else { return self.clone() };
         self.insert_band(&band.to_multi()).root().child(0).set_loop_type(0, kind).insert_mark(&Id::new(mark)).schedule()
     }

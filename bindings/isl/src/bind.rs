@@ -37,7 +37,7 @@ pub(crate) struct Ctx;
 
 macro_rules! plain_argument {
     ($($rust:ty => $c:ty, |$value:ident| $convert:expr;)*) => {$(
-        impl Argument for $rust {
+        impl $crate::bind::Argument for $rust {
             type C = $c;
             fn keep(&self) -> $c {
                 let $value = self;
@@ -52,8 +52,6 @@ plain_argument! {
     usize => c_uint, |value| *value as c_uint;
     i64 => std::ffi::c_long, |value| *value;
     &CStr => *const c_char, |value| value.as_ptr();
-    crate::Dim => c_int, |value| *value as c_int;
-    crate::LoopType => c_int, |value| *value as c_int;
     Raw => Raw, |value| *value;
 }
 
@@ -188,7 +186,7 @@ macro_rules! text_form {
         }
         impl std::fmt::Display for $name {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                let text = call!($print(keep self: &$name) -> $crate::Result<String>);
+                let text = call!($print(keep self: &$name) -> $crate::context::Result<String>);
                 f.write_str(text.as_deref().unwrap_or("<failed>"))
             }
         }

@@ -1,8 +1,8 @@
 //! Exact dataflow: which write produced the value that a read sees.
 
 use crate::bind::{Argument, Raw};
-use crate::context::last_error;
-use crate::{Map, Result};
+use crate::context::{Result, last_error};
+use crate::handles::Map;
 use std::ffi::{c_int, c_void};
 
 /// Where one read's values come from.

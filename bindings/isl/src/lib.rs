@@ -12,10 +12,10 @@ mod affine;
 mod ast;
 mod context;
 mod flow;
+mod handles;
 mod sets;
 
-pub use affine::{Aff, PwAff, Val};
 pub use ast::{AstBuild, AstExpr, AstNode, AstOp, ExprView, LoopType, NodeView, Schedule};
 pub use context::{Allowance, Error, Result, spent, version, with_budget};
 pub use flow::{Flow, last_writers};
-pub use sets::{BasicSet, Dim, Map, Set};
+pub use handles::{Aff, BasicSet, Dim, Map, PwAff, Set, Val};

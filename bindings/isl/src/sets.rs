@@ -1,32 +1,16 @@
 //! Integer sets and relations. Tuples are unnamed unless a caller names them; parameters match by name.
 
 use crate::bind::{Borrowed, Ctx, Raw, c_string};
-use crate::{Aff, PwAff, Result, Val};
+use crate::context::Result;
+use crate::handles::{Aff, BasicSet, Dim, Id, Map, PwAff, Set, Space, Val};
 use std::ffi::CStr;
 
-/// A kind of dimension. A set's own dimensions are `Out`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dim {
-    Param = 1,
-    In = 2,
-    Out = 3,
-    Div = 4,
-}
-
 objects! {
-    /// A union of convex sets of integer points.
-    pub Set = "isl_set";
-    /// One convex piece of a set.
-    pub BasicSet = "isl_basic_set";
-    /// A relation between two tuples.
-    pub Map = "isl_map";
     BasicMap = "isl_basic_map";
     BasicSetList = "isl_basic_set_list";
     BasicSetConstraints = "isl_constraint_list";
     Constraint = "isl_constraint";
     PwMultiAff = "isl_pw_multi_aff";
-    pub(crate) Space = "isl_space";
-    pub(crate) Id = "isl_id";
 }
 
 text_form! {

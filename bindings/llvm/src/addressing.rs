@@ -1,12 +1,7 @@
 //! What the target says about addresses, from shim/addressing.cpp.
 
-use crate::ffi::Ptr;
-use crate::{Analyses, Function, Inst, Module, Type, TypeKind};
-
-handle! {
-    /// The addressing modes and costs of one function's target. It survives changes to the function's body.
-    Addressing(Ptr)
-}
+use crate::handles::{Addressing, Analyses, Function, Inst, Module, Type};
+use crate::types::TypeKind;
 
 unsafe extern "C" {
     fn prs_addressing(analyses: Analyses, function: Function) -> Addressing;

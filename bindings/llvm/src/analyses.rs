@@ -1,12 +1,9 @@
 //! LLVM's analyses, through the host's analysis manager.
 
-use crate::ffi::{self, Ptr, RawTarget};
-use crate::{Dominators, Function, Inst, LoopInfo, Type, TypeKind, Value};
-
-handle! {
-    /// The function analysis manager. Results are cached: after editing a function, invalidate it.
-    Analyses(Ptr)
-}
+use crate::ffi::{self, RawTarget};
+use crate::handles::{Analyses, Dominators, Function, Inst, LoopInfo, Type, Value};
+use crate::mirrors::AliasTags;
+use crate::types::TypeKind;
 
 /// What LLVM knows about the processor that a function is compiled for.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -18,16 +15,6 @@ pub struct TargetFacts {
     pub l1_bytes: Option<u32>,
     pub l2_bytes: Option<u32>,
     pub has_masked_store: bool,
-}
-
-/// Which of an access's alias tags a query may rely on.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[repr(C)]
-pub struct AliasTags {
-    /// `alias.scope` and `noalias`. A scope that is declared inside a loop holds for one iteration only.
-    pub scopes: bool,
-    /// `tbaa`. In C it only says that a read sees no store of another type: memory may still change its type.
-    pub types: bool,
 }
 
 fn is_pointer(value: Value) -> bool {

@@ -2,15 +2,11 @@
 
 use std::iter;
 
-use inkwell::llvm_sys::{core::*, prelude::*};
+use inkwell::llvm_sys::core::*;
 
-use crate::ffi::{self, Handle};
-use crate::{Function, Inst, Opcode, Value};
-
-handle! {
-    /// A basic block in a function.
-    Block(LLVMBasicBlockRef)
-}
+use crate::ffi;
+use crate::handles::{Block, Function, Handle, Inst, Value};
+use crate::mirrors::Opcode;
 
 impl Block {
     /// The block as a branch's operand.

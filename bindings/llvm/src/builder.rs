@@ -4,9 +4,10 @@ use std::cell::Cell;
 
 use inkwell::llvm_sys::{core::*, prelude::*};
 
-use crate::ffi::{self, Handle, UNNAMED};
+use crate::ffi::{self, UNNAMED};
+use crate::handles::{Block, Context, DebugValue, Function, Handle, Inst, Location, Type, Value};
 use crate::metadata::nullable;
-use crate::{Block, Context, DebugValue, FloatPredicate, Function, Inst, IntPredicate, Location, Opcode, Type, Value};
+use crate::mirrors::{FloatPredicate, IntPredicate, Opcode};
 
 /// Inserts instructions at a position. Methods that return a [`Value`] fold constants.
 ///

@@ -6,8 +6,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::rc::Rc;
 use std::sync::{Mutex, PoisonError};
 
-use crate::ffi::{self, AnalysisVTable, Ptr};
-use crate::{Analyses, Function};
+use crate::ffi::{self, AnalysisVTable};
+use crate::handles::{Analyses, Function, Ptr};
 
 /// An analysis whose output is kept until its function changes in any way.
 pub trait FunctionAnalysis: 'static {

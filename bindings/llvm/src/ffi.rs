@@ -6,17 +6,11 @@ use std::{iter, slice};
 use inkwell::llvm_sys::core::LLVMDisposeMessage;
 use inkwell::llvm_sys::prelude::LLVMBuilderRef;
 
-use crate::*;
-
-/// An object that the C API has no type for, or a result that may be null.
-pub type Ptr = *mut c_void;
+use crate::handles::*;
+use crate::mirrors::*;
 
 /// The name of a value that needs none.
 pub const UNNAMED: *const c_char = c"".as_ptr();
-
-pub trait Handle: Copy {
-    fn wrap<T>(raw: *mut T) -> Option<Self>;
-}
 
 #[derive(Clone, Copy)]
 #[repr(C)]

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use inkwell::llvm_sys::{LLVMLinkage, core::*, prelude::*};
+use inkwell::llvm_sys::{LLVMLinkage, core::*};
 
-use crate::ffi::{self, Handle};
-use crate::{Block, Context, Inst, Location, Module, Value};
+use crate::ffi;
+use crate::handles::{Block, Context, Function, Handle, Inst, Location, Module, Value};
 
 /// What decides how a function is compiled, as opposed to what it does.
 const TARGET_ATTRIBUTES: &[&str] = &[
@@ -44,11 +44,6 @@ const TARGET_ATTRIBUTES: &[&str] = &[
 
 /// Promises that a new call to `malloc` or to a threading runtime would break.
 const EFFECT_ATTRIBUTES: &[&str] = &["nofree", "nosync", "memory", "speculatable"];
-
-handle! {
-    /// A definition or declaration.
-    Function(LLVMValueRef)
-}
 
 impl Function {
     pub fn value(self) -> Value {

@@ -2,17 +2,13 @@
 
 use std::fmt;
 
-use inkwell::llvm_sys::{core::*, debuginfo::*, prelude::*};
+use inkwell::llvm_sys::{core::*, debuginfo::*};
 use inkwell::values::InstructionValue;
 
-use crate::ffi::{self, Handle, Property};
+use crate::ffi::{self, Property};
+use crate::handles::{Block, DebugValue, Function, Handle, Inst, Location, Metadata, Type, Value};
 use crate::metadata::nullable;
-use crate::{Block, DebugValue, FloatPredicate, Function, IntPredicate, Location, Metadata, Opcode, Type, Value};
-
-handle! {
-    /// An instruction in a block.
-    Inst(LLVMValueRef)
-}
+use crate::mirrors::{FloatPredicate, IntPredicate, Opcode};
 
 macro_rules! properties {
     ($($(#[$doc:meta])* $name:ident => $property:ident,)*) => {$(

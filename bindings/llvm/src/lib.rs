@@ -5,22 +5,6 @@
 //! their function's analyses are invalidated. A query on the wrong kind of object answers `None`, `false` or empty.
 //! Handles have no order, so that addresses cannot influence output.
 
-/// Defines a handle around a non-null pointer.
-macro_rules! handle {
-    ($(#[$doc:meta])* $name:ident($raw:ty)) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-        #[repr(transparent)]
-        pub struct $name(pub(crate) $raw);
-
-        impl $crate::ffi::Handle for $name {
-            fn wrap<T>(raw: *mut T) -> Option<Self> {
-                (!raw.is_null()).then_some(Self(raw.cast()))
-            }
-        }
-    };
-}
-
 mod addressing;
 mod analyses;
 mod block;
@@ -28,35 +12,33 @@ mod builder;
 mod cached;
 mod ffi;
 mod function;
+mod handles;
 mod host;
 mod inst;
 mod loop_utilities;
 mod loops;
 mod metadata;
+mod mirrors;
 mod module;
 mod remark;
 mod scratch;
 mod types;
 mod value;
 
-pub use addressing::Addressing;
-pub use analyses::{AliasTags, Analyses, TargetFacts};
-pub use block::Block;
+pub use analyses::TargetFacts;
 pub use builder::Builder;
 pub use cached::FunctionAnalysis;
-pub use function::Function;
-pub use host::{
-    HostStorage, Level, PassBuilder, PluginInfo, Position, check_host, evict_option, exit_with_error, print_to_errs,
-    print_to_stdout, register_option,
+pub use handles::{
+    Addressing, Analyses, Block, Context, DebugValue, Dominators, Function, Inst, Location, Loop, LoopInfo, Metadata,
+    Module, PassBuilder, Type, Value,
 };
-pub use inkwell::values::InstructionOpcode as Opcode;
-pub use inkwell::{FloatPredicate, IntPredicate};
-pub use inst::Inst;
+pub use host::{
+    PluginInfo, check_host, evict_option, exit_with_error, print_to_errs, print_to_stdout, register_option,
+};
 pub use loop_utilities::{LoopFacts, Note, Unrolled};
-pub use loops::{Dominators, Loop, LoopInfo};
-pub use metadata::{DebugValue, Location, Metadata};
-pub use module::{Context, Module, OwnedModule};
-pub use remark::{Remark, RemarkKind};
+pub use mirrors::{AliasTags, FloatPredicate, HostStorage, IntPredicate, Level, Opcode, Position, RemarkKind};
+pub use module::OwnedModule;
+pub use remark::Remark;
 pub use scratch::{Copied, Scratch};
-pub use types::{Type, TypeKind};
-pub use value::{Gep, Value};
+pub use types::TypeKind;
+pub use value::Gep;

@@ -3,8 +3,8 @@
 
 use std::ptr;
 
-use crate::ffi::{self, Handle, Ptr, Sink};
-use crate::{Analyses, Block, Function};
+use crate::ffi::{self, Sink};
+use crate::handles::{Analyses, Block, Function, Handle, Ptr};
 
 /// What LLVM knows about a loop. Zero stands for an unknown count.
 #[derive(Clone, Copy, Debug, Default)]

@@ -2,13 +2,8 @@
 
 use std::iter;
 
-use crate::ffi::{self, Handle, Ptr};
-use crate::{Block, Location, Metadata};
-
-handle! {
-    /// The loop forest of a function.
-    LoopInfo(Ptr)
-}
+use crate::ffi;
+use crate::handles::{Block, Dominators, Handle, Inst, Location, Loop, LoopInfo, Metadata};
 
 impl LoopInfo {
     /// The outermost loops, in program order.
@@ -27,11 +22,6 @@ impl LoopInfo {
     }
 }
 
-handle! {
-    /// A natural loop.
-    Loop(Ptr)
-}
-
 impl Loop {
     pub fn header(self) -> Block {
         unsafe { ffi::prs_loop_header(self) }
@@ -42,7 +32,7 @@ impl Loop {
         ffi::list(|out| unsafe { ffi::prs_loop_blocks(self, out) })
     }
 
-    pub fn instructions(self) -> impl Iterator<Item = crate::Inst> {
+    pub fn instructions(self) -> impl Iterator<Item = Inst> {
         self.blocks().into_iter().flat_map(Block::instructions)
     }
 
@@ -102,11 +92,6 @@ impl Loop {
         let stated = self.id().and_then(|id| id.operands().into_iter().flatten().find_map(Metadata::as_location));
         stated.or_else(of_test).or_else(|| Location::wrap(unsafe { ffi::prs_loop_location(self) }))
     }
-}
-
-handle! {
-    /// The dominator tree of a function.
-    Dominators(Ptr)
 }
 
 impl Dominators {

@@ -4,13 +4,9 @@ use std::ptr;
 
 use inkwell::llvm_sys::{core::*, debuginfo::*, prelude::*};
 
-use crate::ffi::{self, Handle, Ptr};
-use crate::{Block, TypeKind, Value};
-
-handle! {
-    /// A node, a string or a wrapped value.
-    Metadata(LLVMMetadataRef)
-}
+use crate::ffi;
+use crate::handles::{Block, DebugValue, Handle, Location, Metadata, Value};
+use crate::types::TypeKind;
 
 pub(crate) fn nullable(metadata: Option<Metadata>) -> LLVMMetadataRef {
     metadata.map_or(ptr::null_mut(), |metadata| metadata.0)
@@ -53,11 +49,6 @@ impl From<Value> for Metadata {
     }
 }
 
-handle! {
-    /// A source position with its scope.
-    Location(LLVMMetadataRef)
-}
-
 impl Location {
     /// 0 for code that belongs to no line.
     pub fn line(self) -> u32 {
@@ -75,11 +66,6 @@ impl Location {
     pub fn as_metadata(self) -> Metadata {
         Metadata(self.0)
     }
-}
-
-handle! {
-    /// A debug record that gives a variable its value. It dies with its block.
-    DebugValue(Ptr)
 }
 
 impl DebugValue {

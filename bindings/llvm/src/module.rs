@@ -3,15 +3,10 @@
 use std::ffi::CStr;
 use std::{fmt, ptr};
 
-use inkwell::llvm_sys::{core::*, prelude::*, target::*};
+use inkwell::llvm_sys::{core::*, target::*};
 
-use crate::ffi::{self, Handle, Ptr};
-use crate::{Analyses, Function, Metadata, Type};
-
-handle! {
-    /// The owner of types, constants and metadata.
-    Context(LLVMContextRef)
-}
+use crate::ffi;
+use crate::handles::{Analyses, Context, Function, Handle, Metadata, Module, Ptr, Type, Value};
 
 impl Context {
     pub fn int(self, bits: u32) -> Type {
@@ -35,8 +30,8 @@ impl Context {
         Type(unsafe { LLVMVoidTypeInContext(self.0) })
     }
 
-    pub fn metadata_value(self, metadata: Metadata) -> crate::Value {
-        crate::Value(unsafe { LLVMMetadataAsValue(self.0, metadata.0) })
+    pub fn metadata_value(self, metadata: Metadata) -> Value {
+        Value(unsafe { LLVMMetadataAsValue(self.0, metadata.0) })
     }
 
     pub fn md_string(self, text: &str) -> Metadata {
@@ -71,11 +66,6 @@ impl Context {
     pub fn emit_error(self, message: &str) {
         unsafe { ffi::prs_emit_error(self, message.into()) }
     }
-}
-
-handle! {
-    /// A translation unit.
-    Module(LLVMModuleRef)
 }
 
 impl Module {

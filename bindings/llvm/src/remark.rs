@@ -1,21 +1,9 @@
 //! Optimization remarks.
 
+use crate::ffi;
+use crate::handles::{Function, Location};
 use crate::metadata::nullable;
-use crate::{Function, Location, ffi};
-
-/// Which of the host's switches shows a remark.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-#[repr(u32)]
-pub enum RemarkKind {
-    /// `-Rpass`
-    Passed,
-    /// `-Rpass-missed`
-    Missed,
-    /// `-Rpass-analysis`
-    Analysis,
-    /// The warning `-Wpass-failed`, for a request that was not carried out.
-    Failure,
-}
+use crate::mirrors::RemarkKind;
 
 /// A message to the user about a place in the source.
 #[derive(Clone, PartialEq, Eq, Debug)]

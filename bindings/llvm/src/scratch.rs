@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use inkwell::llvm_sys::core::*;
 
-use crate::ffi::{self, Handle, Ptr};
-use crate::{Analyses, Block, Function, Inst, Value};
+use crate::ffi;
+use crate::handles::{Analyses, Block, Function, Handle, Inst, Ptr, Value};
 
 /// A copy of a function to work on, which leaves no trace unless committed.
 ///

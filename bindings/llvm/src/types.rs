@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use inkwell::llvm_sys::{LLVMTypeKind::*, core::*, prelude::*};
+use inkwell::llvm_sys::{LLVMTypeKind::*, core::*};
 
-use crate::{Context, Value, ffi};
+use crate::ffi;
+use crate::handles::{Context, Type, Value};
 
 /// The distinctions between types that a loop optimizer needs.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -21,11 +22,6 @@ pub enum TypeKind {
     },
     Void,
     Other,
-}
-
-handle! {
-    /// A type. Equal types have equal handles.
-    Type(LLVMTypeRef)
 }
 
 impl Type {

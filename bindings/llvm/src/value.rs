@@ -3,15 +3,11 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use inkwell::llvm_sys::{core::*, prelude::*};
+use inkwell::llvm_sys::core::*;
 
-use crate::ffi::{self, Handle, Wide};
-use crate::{DebugValue, Function, Inst, Module, Type};
-
-handle! {
-    /// An instruction's result, an argument, a constant or a global.
-    Value(LLVMValueRef)
-}
+use crate::ffi::{self, Wide};
+use crate::handles::{Block, DebugValue, Function, Handle, Inst, Module, Type, Value};
+use crate::types::TypeKind;
 
 /// An address as `base + constant + Σ index * scale`, in bytes.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -34,7 +30,7 @@ impl Value {
     }
 
     pub fn set_name(self, name: &str) {
-        if self.ty().kind() != crate::TypeKind::Void {
+        if self.ty().kind() != TypeKind::Void {
             unsafe { LLVMSetValueName2(self.0, name.as_ptr().cast(), name.len()) }
         }
     }
@@ -112,8 +108,8 @@ impl Value {
         unsafe { LLVMValueIsBasicBlock(self.0) != 0 }
     }
 
-    pub fn as_block(self) -> Option<crate::Block> {
-        self.is_block().then(|| crate::Block(unsafe { LLVMValueAsBasicBlock(self.0) }))
+    pub fn as_block(self) -> Option<Block> {
+        self.is_block().then(|| Block(unsafe { LLVMValueAsBasicBlock(self.0) }))
     }
 
     pub fn is_argument(self) -> bool {

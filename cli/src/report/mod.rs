@@ -7,6 +7,8 @@ mod picture;
 mod records;
 mod sources;
 mod summary;
+#[cfg(test)]
+mod tests;
 
 use std::fs;
 use std::io::{self, ErrorKind, Write};

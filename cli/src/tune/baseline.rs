@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::Args;
+use super::args::Args;
 use super::project::{Output, Project, Run};
 use super::recipe::HEADER;
 use super::remarks::{self, Nest, Remarks};

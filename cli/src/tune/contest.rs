@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow, ensure};
 use indicatif::ProgressBar;
 use itertools::Itertools;
 
-use super::Args;
+use super::args::Args;
 use super::baseline::{Baseline, REBUILD_ADVICE, VARIES_ADVICE};
 use super::output::OutputFile;
 use super::project::{Attempt, Project, Stop};

@@ -1,5 +1,6 @@
 //! `polly-rs tune`: searches for the recipes that make a program fastest and leave its output as it is.
 
+mod args;
 mod baseline;
 mod contest;
 mod output;
@@ -8,79 +9,18 @@ mod recipe;
 mod remarks;
 mod search;
 
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
-use clap::value_parser;
 use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 use itertools::Itertools;
 
 use crate::process;
+pub use args::Args;
 use contest::Contest;
 use output::OutputFile;
 use project::{Project, Stop};
 use recipe::Book;
-
-#[derive(clap::Args)]
-pub struct Args {
-    /// A shell command that compiles the program anew, with the plugin
-    #[arg(long, value_name = "COMMAND")]
-    build: String,
-    /// A shell command that runs it; may write its own time, in seconds, to the file $POLLY_RS_TIME
-    #[arg(long, value_name = "COMMAND")]
-    run: String,
-    /// The file for -polly-recipes
-    #[arg(short, long, value_name = "FILE", default_value = "polly.recipes")]
-    output: PathBuf,
-    /// The time to spend, such as 90s, 5m or 2h
-    #[arg(long, value_name = "TIME", default_value = "5m", value_parser = duration)]
-    budget: Duration,
-    /// Stop after this many candidates
-    #[arg(long, value_name = "N")]
-    candidates: Option<u32>,
-    /// Tune only this nest, such as src/a.c:12 or 'gemm 1'; may be repeated
-    #[arg(long, value_name = "LOOP", value_parser = nest_name)]
-    nest: Vec<String>,
-    /// A file that the run writes, and that must not change; may be repeated
-    #[arg(long, value_name = "FILE")]
-    check_file: Vec<PathBuf>,
-    /// When a run counts as hung [default: ten times the baseline's time, plus 2s]
-    #[arg(long, value_name = "TIME", value_parser = duration)]
-    timeout: Option<Duration>,
-    /// The pairs of runs that decide between two candidates
-    #[arg(long, value_name = "N", default_value_t = 5, value_parser = value_parser!(u16).range(1..))]
-    rounds: u16,
-    /// The least speed-up that counts
-    #[arg(long, value_name = "PERCENT", default_value_t = 3)]
-    min_gain: u16,
-    /// Fixes the order in which candidates are tried
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
-    /// Print every candidate, with its time or the reason for rejecting it
-    #[arg(short, long)]
-    verbose: bool,
-}
-
-impl Args {
-    fn least_speedup(&self) -> f64 {
-        1.0 + f64::from(self.min_gain) / 100.0
-    }
-}
-
-fn duration(text: &str) -> Result<Duration, &'static str> {
-    let units = [("s", 1.0), ("m", 60.0), ("h", 3600.0), ("", 1.0)];
-    let seconds = units.iter().find_map(|(unit, scale)| Some(text.strip_suffix(unit)?.parse::<f64>().ok()? * scale));
-    let sensible = seconds.filter(|seconds| (1e-3..1e9).contains(seconds));
-    sensible.map(Duration::from_secs_f64).ok_or("expected a positive time, such as 90s, 5m or 2h")
-}
-
-/// In the form in which the plugin quotes it.
-fn nest_name(text: &str) -> Result<String, &'static str> {
-    let name = text.split_whitespace().join(" ");
-    let is_loop = name.contains([' ', ':']) && name.ends_with(|c: char| c.is_ascii_digit()) && !name.contains('#');
-    if is_loop { Ok(name) } else { Err("expected FILE:LINE or 'FUNCTION POSITION', such as 'gemm 1'") }
-}
 
 pub fn run(args: Args) -> Result<()> {
     process::catch_interrupts()?;

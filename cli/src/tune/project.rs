@@ -10,7 +10,7 @@ use std::{env, fmt};
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
-use super::Args;
+use super::args::Args;
 use super::remarks::Remarks;
 use crate::process::{self, Ending, Finished};
 

@@ -1,26 +1,20 @@
 //! What the dynamic loader and LLVM call.
 
+mod chosen;
 mod value_queries;
 
 use std::ffi::CStr;
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::sync::Once;
 
-use once_cell::sync::Lazy;
 use polly_llvm::{PassBuilder, PluginInfo, check_host, evict_option, exit_with_error, register_option};
-use polly_polyhedral::Options;
 
 use crate::{options, panics, passes};
+use chosen::chosen;
 
 const VERSION: &CStr = match CStr::from_bytes_with_nul(concat!(env!("CARGO_PKG_VERSION"), "\0").as_bytes()) {
     Ok(version) => version,
     Err(_) => c"unknown",
 };
-
-/// The options so far. Each pass builder takes a copy, by which time the host has parsed its command line.
-fn chosen() -> MutexGuard<'static, Options> {
-    static CHOSEN: Lazy<Mutex<Options>> = Lazy::new(Mutex::default);
-    CHOSEN.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// A host may parse its command line between loading the plugin and calling it, so options are set up on load.
 #[cfg(not(test))]

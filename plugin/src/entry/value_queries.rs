@@ -10,6 +10,7 @@ use polly_analysis::exact::{Dependence, Expression, Footprint, Operator, Scope, 
 use polly_analysis::registered::{self, ValueAnalysis};
 use polly_llvm::{Analyses, Block, Function, Inst, Value};
 
+use super::chosen::chosen;
 use crate::panics;
 
 const VERSION: u32 = 1;
@@ -169,7 +170,7 @@ fn answer(question: &Question) -> Option<Vec<Item>> {
     if function.is_declaration() || blocks.any(|block| block.function() != function) {
         return None;
     }
-    registered::configure(&super::chosen());
+    registered::configure(&chosen());
     let queries = analyses.get::<ValueAnalysis>(function);
     let scope = scope.map_or(Scope::Function, Scope::Loop);
     let sign = if question.is_unsigned { Sign::Unsigned } else { Sign::Signed };

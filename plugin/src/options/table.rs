@@ -4,9 +4,9 @@ use polly_llvm::HostStorage::{self, Bool, ExternalBool, Int, IntList, Unread};
 use polly_polyhedral::options::Vectorizer;
 use polly_polyhedral::{Backend, Fusion, Scheduling};
 
-use super::Kind::{self, Choice, Count, Integer, Path, Size, Sizes, Switch, Text, Words};
-use super::Spec;
 use super::isl::isl_argument;
+use super::spec::Kind::{self, Choice, Count, Integer, Path, Size, Sizes, Switch, Text, Words};
+use super::spec::Spec;
 use crate::selection::pattern;
 
 const fn option(name: &'static str, help: &'static str, kind: Kind) -> Spec {

@@ -5,6 +5,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
+use super::spec::{Kind, Spec};
 use super::*;
 
 fn parse(text: &str) -> Result<Options, String> {

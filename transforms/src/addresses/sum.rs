@@ -2,6 +2,7 @@
 
 use super::graph::{NodeId, wrap};
 use itertools::Itertools;
+use num_integer::gcd;
 use polly_llvm::Type;
 use std::collections::BTreeMap;
 
@@ -65,9 +66,6 @@ impl Sum {
 
     /// The sum without the common divisor of its coefficients, and that divisor, which is negative if they all are.
     pub fn primitive(&self) -> (Sum, i64) {
-        fn gcd(a: u64, b: u64) -> u64 {
-            if b == 0 { a } else { gcd(b, a % b) }
-        }
         let divisor = self.terms.values().map(|value| value.unsigned_abs()).fold(0, gcd).max(1) as i64;
         let divisor = if self.terms.values().all(|&value| value < 0) { divisor.wrapping_neg() } else { divisor };
         let terms = self.terms.iter().map(|(factors, value)| (factors.clone(), value.wrapping_div(divisor)));

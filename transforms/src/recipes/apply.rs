@@ -9,9 +9,10 @@ use itertools::Itertools;
 use polly_analysis::loop_metadata::{Attributes, Mode, Transformation, attribute};
 use polly_llvm::{Analyses, Function, Location, Loop, Metadata, Remark, RemarkKind};
 
+use super::book::Book;
 use super::chain::{Chain, Levels};
+use super::recipe::{Recipe, Selector, Step};
 use super::select::{self, Names};
-use super::{Book, Recipe, Selector, Step};
 use crate::loop_ids::set_attributes;
 
 /// On each function that has been given its recipes.

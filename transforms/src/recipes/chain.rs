@@ -4,7 +4,7 @@ use itertools::Itertools;
 use polly_analysis::loop_metadata::attribute;
 use polly_llvm::{Context, Metadata};
 
-use super::Step;
+use super::recipe::Step;
 
 /// The variables of the loops at each depth of a nest. All are empty without debug info.
 pub type Levels = Vec<Vec<String>>;

@@ -1,110 +1,13 @@
 //! Recipes: a text file that names loops and says how to transform them. They become loop metadata, and nothing else.
 
 mod apply;
+mod book;
 mod chain;
 mod parse;
+mod recipe;
 mod select;
 #[cfg(test)]
 mod tests;
 
-use std::fmt;
-
-use itertools::Itertools;
-
 pub use apply::{attach, release};
-
-/// The recipes of one file.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Book {
-    path: String,
-    recipes: Vec<Recipe>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-struct Recipe {
-    /// In the file of recipes.
-    line: usize,
-    selector: Selector,
-    steps: Vec<Step>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-enum Selector {
-    /// `[2, 1]` is the first loop inside the function's second.
-    Position {
-        function: String,
-        path: Vec<u32>,
-    },
-    Line {
-        file: String,
-        line: u32,
-    },
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-enum Step {
-    Fuse,
-    Reverse,
-    Skew(i32),
-    /// Names or numbers of loops.
-    Interchange(Vec<String>),
-    Tile(Vec<u32>),
-    Parallelize,
-    Jam(u32),
-    Distribute,
-    /// Without a width, the vectorizer chooses.
-    Vectorize(Option<u32>),
-    Interleave(u32),
-    /// Without a count, in full.
-    Unroll(Option<u32>),
-}
-
-impl Book {
-    /// The error is one line, which starts with the file's name.
-    pub fn read(path: &str) -> Result<Book, String> {
-        let bytes = std::fs::read(path).map_err(|error| format!("{path}: cannot read the recipes: {error}"))?;
-        let recipes = parse::parse(&String::from_utf8_lossy(&bytes))
-            .map_err(|error| format!("{path}:{}: {}", error.line, error.cause))?;
-        Ok(Book { path: path.to_owned(), recipes })
-    }
-}
-
-impl Step {
-    /// Whether, on a nest, it goes to the innermost loops.
-    fn is_inner(&self) -> bool {
-        self.is_vector() || matches!(self, Step::Distribute | Step::Unroll(_))
-    }
-
-    fn is_vector(&self) -> bool {
-        matches!(self, Step::Vectorize(_) | Step::Interleave(_))
-    }
-}
-
-impl fmt::Display for Selector {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Selector::Position { function, path } => write!(f, "{function} {}", path.iter().join(".")),
-            Selector::Line { file, line } => write!(f, "{file}:{line}"),
-        }
-    }
-}
-
-impl fmt::Display for Step {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Step::Fuse => write!(f, "fuse"),
-            Step::Reverse => write!(f, "reverse"),
-            Step::Skew(factor) => write!(f, "skew({factor})"),
-            Step::Interchange(loops) => write!(f, "interchange({})", loops.join(",")),
-            Step::Tile(sizes) => write!(f, "tile({})", sizes.iter().join(",")),
-            Step::Parallelize => write!(f, "parallelize"),
-            Step::Jam(count) => write!(f, "jam({count})"),
-            Step::Distribute => write!(f, "distribute"),
-            Step::Vectorize(None) => write!(f, "vectorize"),
-            Step::Vectorize(Some(width)) => write!(f, "vectorize({width})"),
-            Step::Interleave(count) => write!(f, "interleave({count})"),
-            Step::Unroll(None) => write!(f, "unroll(full)"),
-            Step::Unroll(Some(count)) => write!(f, "unroll({count})"),
-        }
-    }
-}
+pub use book::Book;

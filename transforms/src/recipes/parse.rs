@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 
-use super::{Recipe, Selector, Step};
+use super::recipe::{Recipe, Selector, Step};
 
 const MAGIC: &str = "polly-recipes";
 const VERSION: &str = "1";

@@ -4,7 +4,9 @@ use proptest::sample::{Index, subsequence};
 use proptest::test_runner::RngSeed;
 
 use super::parse::parse;
-use super::*;
+use super::recipe::{Recipe, Selector, Step};
+use super::{chain, select};
+use itertools::Itertools;
 
 fn cause(line: &str) -> String {
     let error = parse(&format!("polly-recipes 1\n\n{line}\n")).unwrap_err();

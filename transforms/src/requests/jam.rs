@@ -9,13 +9,12 @@
 //!
 //! `S(i + 1, j)` now runs before `S(i, j + 1)`. It is legal if no such pair touches one cell, other than to read it.
 
+pub(super) use polly_analysis::loop_metadata::DEFAULT_JAM_COUNT as DEFAULT_COUNT;
 use polly_analysis::loop_metadata::{Attributes, Mode};
 use polly_llvm::Unrolled;
 
 use super::step::{self, Done, Step};
 use crate::loop_ids::set_attributes;
-
-pub(super) const DEFAULT_COUNT: u32 = 4;
 
 pub(super) fn count(attributes: &Attributes) -> Result<u32, String> {
     Ok(step::count(attributes, "unroll_and_jam.count")?.unwrap_or(DEFAULT_COUNT))

@@ -8,8 +8,10 @@
 //! Folding it early would change what is inlined, and so functions that get no remark. The early pass therefore only
 //! marks the call. A copy of a call that never runs never runs, and LLVM drops the mark when it merges two calls.
 
+use super::edits::remark;
+use super::effort::Effort;
 use super::scalars::Planner;
-use super::{Effort, remark};
+use super::stakes::first_call;
 use itertools::Itertools;
 use polly_analysis::registered::{self, ValueAnalysis};
 use polly_llvm::{Analyses, Block, Function, Inst, Opcode, Remark, RemarkKind};
@@ -24,14 +26,6 @@ fn tests_before(block: Block) -> Vec<Option<(Inst, bool)>> {
         Some((end, end.successors()[0] != block))
     };
     block.predecessors().into_iter().map(test).collect()
-}
-
-/// The first call with effects, if entering `block` is sure to lead to it.
-pub(super) fn first_call(block: Block) -> Option<Inst> {
-    let is_call = |inst: &Inst| matches!(inst.opcode(), Opcode::Call | Opcode::Invoke) && inst.may_have_side_effects();
-    let is_marker = |inst: &Inst| inst.will_return() && inst.intrinsic_name().is_some();
-    let stops = |inst: &Inst| (is_call(inst) && !is_marker(inst)) || inst.may_throw() || !inst.will_return();
-    block.instructions().into_iter().find(stops).filter(is_call)
 }
 
 /// Adds only metadata that no analysis reads.

@@ -1,8 +1,7 @@
 //! Changes of single instructions, and the remarks on them.
 
-use super::remark;
 use polly_analysis::exact::Sign;
-use polly_llvm::{Builder, Inst, Opcode, Remark, RemarkKind, TypeKind, Value};
+use polly_llvm::{Builder, Inst, Location, Opcode, Remark, RemarkKind, TypeKind, Value};
 
 pub(super) enum Edit {
     /// `loosened` must lose the flags that could make `by` poison where the instruction is not.
@@ -19,6 +18,15 @@ pub(super) struct Plan {
     pub edits: Vec<(Inst, Edit)>,
     /// Where the planning stopped for lack of budget.
     pub stopped_at: Option<Inst>,
+}
+
+pub(super) fn remark(
+    kind: RemarkKind,
+    name: &'static str,
+    location: Option<Location>,
+    message: impl Into<String>,
+) -> Remark {
+    Remark { kind, pass: "polly-value-opt", name, location, message: message.into() }
 }
 
 pub(super) fn is_truth(inst: Inst) -> bool {

@@ -7,7 +7,8 @@
 //! A loop without effects can only be told from no loop by never ending, so each one in the nest must be proved to end.
 
 use super::closed_forms::ClosedForm;
-use super::{Effort, is_protected, remark};
+use super::edits::remark;
+use super::effort::{Effort, is_protected};
 use crate::canonical;
 use itertools::Itertools;
 use polly_analysis::exact::{Queries, Scope};

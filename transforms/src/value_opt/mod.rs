@@ -13,48 +13,22 @@
 mod closed_forms;
 mod dead_calls;
 mod edits;
+mod effort;
 mod loops;
 mod scalars;
+mod stakes;
 
 pub use dead_calls::mark as mark_dead_calls;
+pub use effort::Effort;
 
 use crate::canonical;
-use polly_analysis::loop_metadata::Attributes;
 use polly_analysis::registered::{self, ValueAnalysis};
-use polly_llvm::{Analyses, Function, Location, Loop, Remark, RemarkKind, Scratch};
-use polly_polyhedral::{Allowance, Options};
+use polly_llvm::{Analyses, Function, Remark, RemarkKind, Scratch};
+use polly_polyhedral::Options;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 /// A removed test can leave a loop without effect, or decide another test.
 const MAX_ROUNDS: usize = 3;
-
-/// How much is tried.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effort {
-    /// Whatever can be proved, as when the pass is named.
-    Thorough,
-    /// Only what involves a loop's counter and is likely to pay, as LLVM's passes have done the rest.
-    Frugal,
-    /// Of that, only what cannot add code.
-    Shrinking,
-}
-
-impl Effort {
-    /// Under `-polly`, most of a function's budget is kept for its nests.
-    fn allowance(self, options: &Options) -> Allowance {
-        Allowance::new(if self == Effort::Thorough { 0 } else { options.function_budget.div_ceil(9) })
-    }
-}
-
-fn remark(kind: RemarkKind, name: &'static str, location: Option<Location>, message: impl Into<String>) -> Remark {
-    Remark { kind, pass: "polly-value-opt", name, location, message: message.into() }
-}
-
-/// Whether the user wants the shape of this loop left alone, or its time has passed.
-fn is_protected(of: Loop) -> bool {
-    let attributes = Attributes::of(of);
-    attributes.flag("disable_nonforced") == Some(true) || attributes.is_done()
-}
 
 /// Returns whether the function changed.
 pub fn run(function: Function, analyses: Analyses, options: &Options, effort: Effort, may_be_raw: bool) -> bool {

@@ -1,8 +1,8 @@
 //! Finds the instructions that are constant, equal an earlier value, never wrap or are never negative.
 
-use super::dead_calls::first_call;
 use super::edits::{Edit, Plan, is_truth};
-use super::{Effort, is_protected};
+use super::effort::{Effort, is_protected};
+use super::stakes::Stake;
 use itertools::Itertools;
 use polly_analysis::exact::{Queries, Sample, Scope, Sign};
 use polly_analysis::graph::{flow_order, reachable};
@@ -17,8 +17,6 @@ const MAX_FAILURES: usize = 4;
 /// Where samples rarely get to, isl rarely finds anything. A check is likelier to be redundant than other code.
 const LEAST_SAMPLES: usize = 12;
 const LEAST_SAMPLES_OF_CHECK: usize = 2;
-/// Instructions in a block that reports a failure.
-const MAX_HANDLER: usize = 8;
 /// Under `-polly`, the allowances for a question about ordinary code, and about a test that guards a mere call.
 const QUICK: u64 = 3000;
 const MODEST: u64 = 12_000;
@@ -38,39 +36,10 @@ pub(super) struct Planner<'a> {
     questions: usize,
 }
 
-/// The blocks between which `test` decides, alone or with other tests.
-fn decided(test: Inst) -> impl Iterator<Item = Block> {
-    let users = reachable([test], |inst| if is_truth(inst) { inst.value().users() } else { Vec::new() });
-    users.into_iter().flat_map(Inst::successors)
-}
-
 /// Whether `at` comes after a loop with several ways out. A test there asks how a search ended, which no domain says.
 fn follows_search(of: Loop, at: Block) -> bool {
     let leaves = |block: &Block| block.successors().into_iter().any(|to| !of.contains(to) && !is_cold(to, 4));
     !of.contains(at) && of.blocks().into_iter().filter(leaves).count() > 1
-}
-
-/// What a question is about. Most tests that guard a call are ordinary code, and most that guard a trap are redundant.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Stake {
-    Ordinary,
-    /// A test that decides about little more than a call.
-    Call,
-    /// A test that decides about a trap or an exception.
-    Trap,
-}
-
-impl Stake {
-    fn of(test: Inst) -> Stake {
-        let is_handler = |block: Block| block.instructions().len() <= MAX_HANDLER && first_call(block).is_some();
-        if decided(test).any(|block| is_cold(block, 4)) {
-            Stake::Trap
-        } else if decided(test).any(is_handler) {
-            Stake::Call
-        } else {
-            Stake::Ordinary
-        }
-    }
 }
 
 pub(super) fn plan(function: Function, analyses: Analyses, queries: &Queries, effort: Effort) -> Plan {

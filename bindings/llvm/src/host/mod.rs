@@ -4,8 +4,8 @@ mod options;
 mod passes;
 mod version;
 
-pub use options::{HostStorage, evict_option, register_option};
-pub use passes::{Level, PassBuilder, PluginInfo, Position};
+pub use options::{evict_option, register_option};
+pub use passes::PluginInfo;
 pub use version::check_host;
 
 use std::io::{self, Write};

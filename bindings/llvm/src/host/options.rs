@@ -1,22 +1,8 @@
 //! The host's command line.
 
-use crate::ffi::{self, Ptr, RawOption, Sink, Str};
-
-/// The C++ type of a host's option. LLVM cannot tell it at run time.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[repr(u32)]
-pub enum HostStorage {
-    /// Any type: the value is not looked at.
-    Unread,
-    /// `cl::opt<bool>`
-    Bool,
-    /// `cl::opt<bool, true>`
-    ExternalBool,
-    /// `cl::opt<int>`
-    Int,
-    /// `cl::list<int>`
-    IntList,
-}
+use crate::ffi::{self, RawOption, Sink, Str};
+use crate::handles::Ptr;
+use crate::mirrors::HostStorage;
 
 /// Frees a name by unregistering the host's option, and resets that option. If it had been given, returns its
 /// value as comma-separated integers, which is empty for [`HostStorage::Unread`].

@@ -3,42 +3,14 @@
 use std::collections::HashSet;
 use std::ffi::{CStr, c_char};
 
-use crate::ffi::{self, Ptr, RawPass};
-use crate::{Analyses, Function};
-
-/// How a pass came to run: by name, or as part of a default pipeline.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-#[repr(u32)]
-pub enum Level {
-    /// Named in `-passes=`, so the IR may be in any state.
-    Explicit,
-    O1,
-    O2,
-    O3,
-    Os,
-    Oz,
-}
+use crate::ffi::{self, RawPass};
+use crate::handles::{Analyses, Function, PassBuilder, Ptr};
+use crate::mirrors::{Level, Position};
 
 impl Level {
     pub fn in_default_pipeline(self) -> bool {
         self != Level::Explicit
     }
-}
-
-/// An extension point of the default pipelines.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[repr(u32)]
-pub enum Position {
-    /// On the front end's output.
-    Start,
-    /// Once variables are in registers, and before inlining and the loop passes.
-    EarlySimplification,
-    /// After those, and before the vectorizer, except in a linker.
-    OptimizerEarly,
-    /// The same, only when compiling for link-time optimization.
-    BeforeLink,
-    /// In a linker, after inlining across modules and before the vectorizer.
-    AtLink,
 }
 
 /// What `llvmGetPassPluginInfo` returns.
@@ -64,14 +36,6 @@ impl PluginInfo {
             before_code_generation: std::ptr::null(),
         }
     }
-}
-
-handle! {
-    /// The host's pass builder, valid during registration.
-    ///
-    /// A pass body returns whether it changed its function, and must not panic. It may add functions, and change
-    /// the attributes of its function and then of that function's callers.
-    PassBuilder(Ptr)
 }
 
 impl PassBuilder {

@@ -1,0 +1,69 @@
+//! A region's model, with the tables that lead back from its ids to the IR.
+
+use super::lifetimes::Scoped;
+use crate::fusion::MulAdd;
+use crate::region::Region;
+use crate::values::ParamSource;
+use polly_llvm::{Block, Inst, Type, Value};
+use polly_polyhedral::model::*;
+use std::collections::HashMap;
+
+/// What a [`Node::Input`] stands for.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Input {
+    /// A constant, or a value from before the region.
+    Value(Value),
+    /// A preloaded value, in its own type.
+    Param(ParamId),
+    /// An integer of this many bits, computed with wrapping.
+    Polynomial(Invariant, u32),
+}
+
+/// How to generate the operation that an [`OpId`] stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Recipe {
+    /// This instruction, with new operands.
+    Clone(Inst),
+    /// `start + step * iteration`, in the type of this phi.
+    Induction(Inst),
+    /// The multiply-add that ends in this instruction.
+    MulAdd(Inst, MulAdd),
+    /// This multiplication, in a form that nothing can be fused with.
+    Product(Inst),
+}
+
+impl Recipe {
+    /// The source's instruction.
+    pub fn inst(self) -> Inst {
+        let (Recipe::Clone(inst) | Recipe::Induction(inst) | Recipe::MulAdd(inst, _) | Recipe::Product(inst)) = self;
+        inst
+    }
+}
+
+/// A loop of the source.
+#[derive(Clone, Copy, Debug)]
+pub struct SourceLoop {
+    pub header: Block,
+    /// The phi that equals the counter, or with `false` its negation.
+    pub variable: Option<(Inst, bool)>,
+}
+
+/// A region's model, and what its ids stand for.
+pub struct Model {
+    pub scop: Scop,
+    pub region: Region,
+    pub inputs: Vec<Input>,
+    pub recipes: Vec<Recipe>,
+    pub types: Vec<Type>,
+    pub params: Vec<ParamSource>,
+    /// The instructions that the guard executes in the region's place.
+    pub hoisted: HashMap<Inst, ParamId>,
+    /// For a phi that never changes, the operand that stands for it.
+    pub stand_ins: HashMap<Value, Value>,
+    /// By [`LoopId`]. The loops of block copies come after these.
+    pub loops: Vec<SourceLoop>,
+    /// The values that are used after the region, and the temporaries that end up holding them.
+    pub live_outs: Vec<(Inst, ArrayId)>,
+    /// The local arrays that must be alive throughout the new code.
+    pub scoped: Vec<Scoped>,
+}
