@@ -1,5 +1,7 @@
 //! Reads IR and never changes it: values and domains, detection, the model of a region, and loop metadata.
 
+#![warn(missing_docs)]
+
 pub mod detect;
 pub mod exact;
 pub mod fusion;

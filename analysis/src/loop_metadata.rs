@@ -17,20 +17,32 @@ pub const DONE: &str = "polly.done";
 /// In the order in which they run when one loop requests several.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Transformation {
+    /// Joins a loop and its next sibling.
     Fuse,
+    /// Runs the iterations backwards.
     Reverse,
+    /// Shifts an inner loop by a multiple of an outer counter.
     Skew,
+    /// Permutes the loops of a nest.
     Interchange,
+    /// Cuts a nest into blocks of given sizes.
     Tile,
+    /// Shares the iterations among threads.
     Parallelize,
+    /// Splits the body among several loops.
     Distribute,
+    /// Also stands for interleaving.
     Vectorize,
+    /// Unrolls an outer loop, and joins the copies of its inner one.
     UnrollAndJam,
+    /// By a count, or in full.
     Unroll,
 }
 
+/// What a loop's attributes say about one transformation, as LLVM's `TransformationMode` does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
+    /// It is left to the heuristics.
     Unspecified,
     /// A heuristic is encouraged.
     Enabled,
@@ -43,6 +55,7 @@ pub enum Mode {
 }
 
 impl Transformation {
+    /// In the order in which they run.
     pub const ALL: [Transformation; 10] = {
         use Transformation::*;
         [Fuse, Reverse, Skew, Interchange, Tile, Parallelize, Distribute, Vectorize, UnrollAndJam, Unroll]
@@ -101,6 +114,7 @@ pub fn attribute(context: Context, name: &str, operands: &[Metadata]) -> Metadat
 }
 
 impl Attributes {
+    /// Empty if the loop has no id.
     pub fn of(of: Loop) -> Attributes {
         of.id().map(Attributes::after_first).unwrap_or_default()
     }
@@ -120,6 +134,7 @@ impl Attributes {
         context.self_referential_node(&self.0)
     }
 
+    /// Each attribute with its operands, in order, without the id's reference to itself.
     pub fn nodes(&self) -> &[Metadata] {
         &self.0
     }
@@ -128,6 +143,7 @@ impl Attributes {
         self.0.iter().copied().find(|&attribute| name_of(attribute).as_deref() == Some(name))
     }
 
+    /// Names are given without `llvm.loop.`. An attribute that is set to false counts too.
     pub fn has(&self, name: &str) -> bool {
         self.find(name).is_some()
     }
@@ -137,6 +153,7 @@ impl Attributes {
         self.find(name)?.operands().into_iter().skip(1).map(|operand| i64::try_from(operand?.as_int()?).ok()).collect()
     }
 
+    /// The attribute's first operand, if all of them are integers.
     pub fn integer(&self, name: &str) -> Option<i64> {
         self.integers(name)?.first().copied()
     }
@@ -146,6 +163,7 @@ impl Attributes {
         Some(self.integers(name)?.first().is_none_or(|&value| value != 0))
     }
 
+    /// Appends those that it lacks. One of the same name with other operands is not replaced: see [`Self::updated`].
     #[must_use]
     pub fn with(mut self, more: impl IntoIterator<Item = Metadata>) -> Attributes {
         for node in more {
@@ -250,6 +268,7 @@ impl Attributes {
         Transformation::ALL.into_iter().find(|&transformation| self.mode(transformation) == Mode::Forced)
     }
 
+    /// Whether it has the mark [`DONE`].
     pub fn is_done(&self) -> bool {
         self.has(DONE)
     }
@@ -279,6 +298,7 @@ impl Attributes {
     }
 }
 
+/// Whether the loop's own id has the mark [`DONE`].
 pub fn is_done(of: Loop) -> bool {
     Attributes::of(of).is_done()
 }

@@ -12,9 +12,12 @@ use itertools::Itertools;
 use polly_llvm::{Block, Dominators, Inst, Loop, LoopInfo, Opcode, Value};
 use std::collections::{HashMap, HashSet};
 
+/// A run of sibling loops and the blocks between them, with one way in and one ordinary way out.
 #[derive(Clone, Debug)]
 pub struct Region {
+    /// The block before the first loop, which is not part of the region.
     pub preheader: Block,
+    /// The block after the last loop. Only its phis belong to the region.
     pub exit: Block,
     /// Each comes after its predecessors, back edges aside, and each loop's blocks are together. `exit` is last.
     pub blocks: IndexSet<Block>,
@@ -75,6 +78,7 @@ pub(crate) fn is_in_funclet(block: Block, dominators: Dominators) -> bool {
     })
 }
 
+/// The only block that enters the loop, if it leads nowhere else.
 pub fn preheader(of: Loop) -> Option<Block> {
     let entering = of.header().predecessors().into_iter().filter(|&block| !of.contains(block)).exactly_one().ok()?;
     (entering.successors().len() == 1).then_some(entering)
@@ -173,14 +177,17 @@ impl Region {
         if a == b { a } else { self.common_dominator(a.min(b), self.dominators[a.max(b)]) }
     }
 
+    /// On paths from the preheader. A block dominates itself; both must be in the region.
     pub fn dominates(&self, a: Block, b: Block) -> bool {
         self.common_dominator(self.index(a), self.index(b)) == self.index(a)
     }
 
+    /// Of the exit, only the phis.
     pub fn instructions(&self, block: Block) -> Vec<Inst> {
         if block == self.exit { block.phis() } else { block.instructions() }
     }
 
+    /// In the order of their positions.
     pub fn all_instructions(&self) -> impl Iterator<Item = Inst> {
         self.blocks.iter().flat_map(|&block| self.instructions(block))
     }
@@ -190,14 +197,17 @@ impl Region {
         value.as_inst().filter(|inst| self.positions.contains_key(inst))
     }
 
+    /// A number that grows along every path within one iteration. Panics if `inst` is outside the region.
     pub fn position(&self, inst: Inst) -> usize {
         self.positions[&inst]
     }
 
+    /// The position before the block's first instruction.
     pub fn start(&self, block: Block) -> usize {
         self.starts[self.index(block)]
     }
 
+    /// The position after the block's last instruction, at which its edges assign to phis.
     pub fn end(&self, block: Block) -> usize {
         self.starts[self.index(block) + 1] - 1
     }
@@ -212,18 +222,22 @@ impl Region {
         self.blocks.get_index_of(&block).map_or(&[], |index| &self.nests[index])
     }
 
+    /// How many of the region's loops are around the block.
     pub fn depth(&self, block: Block) -> usize {
         self.nest(block).len()
     }
 
+    /// How many of the region's loops are around both blocks.
     pub fn shared_depth(&self, a: Block, b: Block) -> usize {
         self.nest(a).iter().zip(self.nest(b)).take_while(|(x, y)| x == y).count()
     }
 
+    /// Loops around the region do not count.
     pub fn is_header(&self, block: Block) -> bool {
         self.nest(block).last() == Some(&block)
     }
 
+    /// Each loop comes before those inside it.
     pub fn headers(&self) -> impl Iterator<Item = Block> {
         self.blocks.iter().copied().filter(|&block| self.is_header(block))
     }
@@ -239,6 +253,7 @@ impl Region {
         self.entries(header).first().copied().unwrap_or(self.preheader)
     }
 
+    /// The blocks with a back edge to `header`, each once and in the region's order.
     pub fn latches(&self, header: Block) -> Vec<Block> {
         let inside = header.predecessors().into_iter().filter(|&from| self.nest(from).contains(&header));
         inside.unique().sorted_by_key(|&from| self.index(from)).collect()

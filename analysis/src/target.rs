@@ -4,6 +4,7 @@ use crate::graph::with_callers;
 use polly_llvm::{Analyses, Function};
 use polly_polyhedral::{Options, Target};
 
+/// What LLVM knows of the function's machine, overruled by the options. Vector widths are powers of two, or 0 for none.
 pub fn target(function: Function, analyses: Analyses, options: &Options) -> Target {
     let (found, given) = (as_llvm_sees_it(function, analyses), options.machine);
     let or = |given: u64, least: u64, found: i64| if given == 0 { found } else { given.clamp(least, 1 << 32) as i64 };
@@ -72,7 +73,9 @@ fn as_llvm_sees_it(function: Function, analyses: Analyses) -> Target {
 /// A processor on which a thread can borrow another's floating-point environment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Processor {
+    /// Its environment is in `MXCSR` and the x87 unit.
     X86_64,
+    /// Its environment is in `FPCR` and `FPSR`.
     AArch64,
 }
 

@@ -1,5 +1,7 @@
 //! The pass plugin: entry point, options, the table of passes and the panic boundary.
 
+#![warn(missing_docs)]
+
 #[allow(unsafe_code)]
 mod entry;
 mod link_time;

@@ -19,6 +19,7 @@ fn run(function: Function, analyses: Analyses, pipeline: &str) {
     analyses.run_passes(function, pipeline).expect("our own pipelines parse");
 }
 
+/// Whether variables are in registers, and every loop has a preheader, one latch and exits of its own.
 pub fn is_canonical(function: Function, analyses: Analyses) -> bool {
     fn is_simple(of: Loop) -> bool {
         let exits = of.blocks().into_iter().flat_map(|block| block.successors()).filter(|&block| !of.contains(block));

@@ -1,5 +1,7 @@
 //! Everything that changes IR.
 
+#![warn(missing_docs)]
+
 pub mod addresses;
 mod arithmetic;
 pub mod canonical;

@@ -10,11 +10,13 @@ pub use polly_polyhedral::Op as Operator;
 /// An integer of any size. Truth values are 0 and 1.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Expression {
+    /// The number itself, in no particular type.
     Constant(i128),
     /// A parameter: the latest result of this value.
     Value(Value, Sign),
     /// How many iterations the loop with this header has finished.
     Iteration(Block),
+    /// An operation on unbounded integers, which never wraps.
     Apply(Operator, Box<[Expression; 2]>),
     /// The second unless the first is 0, and else the third.
     Select(Box<[Expression; 3]>),
@@ -51,6 +53,7 @@ impl Expression {
         }
     }
 
+    /// The direct parts, in order; none for a leaf.
     pub fn operands(&self) -> &[Expression] {
         match self {
             Expression::Apply(_, operands) => &operands[..],

@@ -10,17 +10,23 @@ use polly_llvm::{Inst, Opcode, Value};
 /// An offset beyond this, by way of an index that is data, only says that nothing is known.
 const MAX_DATA_OFFSET: i128 = 1 << 30;
 
+/// The memory that one run of a scope may touch.
 #[derive(Clone, Debug, Default)]
 pub struct Footprint {
+    /// Its loads and stores, in the order of the function's blocks.
     pub accesses: Vec<Access>,
     /// The calls and other instructions that may touch any memory.
     pub opaque: Vec<Inst>,
 }
 
+/// One load or store, with the bytes that it covers over all its iterations.
 #[derive(Clone, Debug)]
 pub struct Access {
+    /// The load or store itself.
     pub inst: Inst,
+    /// True for a store.
     pub is_write: bool,
+    /// The pointer that its address is an offset from: see [`Queries::base`].
     pub base: Value,
     /// The first offset from `base` and the one after the last, over one run of the scope, if it runs the access.
     pub bytes: Option<(Expression, Expression)>,
@@ -29,7 +35,9 @@ pub struct Access {
 /// Whether two accesses, of which at least one writes, can touch the same byte in one run of the scope.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Dependence {
+    /// They are proved never to.
     None,
+    /// They may, at distances of which nothing is known.
     Unknown,
     /// For each loop of the scope around both, outermost first: the least and greatest by which the sink's iteration
     /// exceeds the source's, whichever of the two runs first. `None` is unbounded.
@@ -55,6 +63,7 @@ impl Queries {
         footprint
     }
 
+    /// Two reads have none. Anything but a load or store that may touch memory gives [`Dependence::Unknown`].
     pub fn dependence(&self, scope: Scope, source: Inst, sink: Inst) -> Dependence {
         let touches = |inst: Inst| inst.may_read_memory() || inst.may_write_memory();
         if !(touches(source) && touches(sink) && (source.may_write_memory() || sink.may_write_memory())) {

@@ -6,7 +6,9 @@ use polly_llvm::{TypeKind, Value};
 /// How the bits of an integer are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sign {
+    /// As two's complement.
     Signed,
+    /// As a number from zero.
     Unsigned,
 }
 

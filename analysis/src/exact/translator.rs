@@ -16,6 +16,7 @@ pub(super) const MAX_PIECES: usize = 16;
 /// The loops whose iterations a question tells apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scope {
+    /// Every loop of the function.
     Function,
     /// The loop with this header, and those inside it.
     Loop(Block),

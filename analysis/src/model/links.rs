@@ -43,6 +43,7 @@ impl Recipe {
 /// A loop of the source.
 #[derive(Clone, Copy, Debug)]
 pub struct SourceLoop {
+    /// Identifies the loop, and outlives LLVM's loop analysis.
     pub header: Block,
     /// The phi that equals the counter, or with `false` its negation.
     pub variable: Option<(Inst, bool)>,
@@ -50,11 +51,17 @@ pub struct SourceLoop {
 
 /// A region's model, and what its ids stand for.
 pub struct Model {
+    /// The model proper, which knows nothing of LLVM.
     pub scop: Scop,
+    /// The blocks that it describes.
     pub region: Region,
+    /// By [`InputId`].
     pub inputs: Vec<Input>,
+    /// By [`OpId`].
     pub recipes: Vec<Recipe>,
+    /// By [`TypeId`].
     pub types: Vec<Type>,
+    /// By [`ParamId`].
     pub params: Vec<ParamSource>,
     /// The instructions that the guard executes in the region's place.
     pub hoisted: HashMap<Inst, ParamId>,

@@ -23,7 +23,7 @@ pub(crate) use lifetimes::ends_large_array;
 pub use links::{Input, Model, Recipe, SourceLoop};
 pub use operations::has_role;
 pub(crate) use operations::{Role, role};
-pub use statements::MAX_STATEMENTS;
+pub(crate) use statements::MAX_STATEMENTS;
 pub use vocabulary::KEPT_METADATA;
 
 use crate::loop_metadata::Transformation::{Unroll, UnrollAndJam, Vectorize};
@@ -37,9 +37,10 @@ use polly_llvm::{Analyses, Block, Inst};
 use polly_polyhedral::model::*;
 use polly_polyhedral::{Allowance, Options};
 
-pub const MAX_ARRAYS: usize = 32;
+/// Counts the arrays in the program's memory that some statement accesses.
+const MAX_ARRAYS: usize = 32;
 /// Counts the parameters of bounds, subscripts and conditions.
-pub const MAX_PARAMS: usize = 24;
+const MAX_PARAMS: usize = 24;
 
 /// The model of `region`, or the first reason why there is none.
 pub fn build(region: &Region, analyses: Analyses, options: &Options) -> Result<Model, Rejection> {

@@ -12,6 +12,7 @@ use polly_isl::Set;
 use polly_llvm::{Block, Inst, Opcode, TypeKind};
 use polly_polyhedral::model::*;
 
+/// A region with more is declined, and its parts are tried.
 pub const MAX_STATEMENTS: usize = 48;
 
 /// Statements at one position: the source's own store first, then copies of it, then assignments to variables.

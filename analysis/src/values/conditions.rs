@@ -157,6 +157,7 @@ impl Values<'_> {
 }
 
 impl Condition {
+    /// The other iterations, under the same needs.
     #[must_use]
     pub fn negated(self) -> Condition {
         Condition { set: self.set.complement(), ..self }

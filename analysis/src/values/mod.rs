@@ -10,7 +10,7 @@
 //! ```
 //!
 //! A polynomial is always right modulo the width of its type. Where an operation has to know the number itself,
-//! as a comparison or an extension does, the answer carries a [`Need`]: the polynomial must lie in the type's
+//! as a comparison or an extension does, the answer carries a `Need`: the polynomial must lie in the type's
 //! range. A client assumes the needs where it uses the answer, and the guard tests them.
 
 mod affine;
@@ -27,11 +27,10 @@ mod symbolic;
 
 pub(crate) use assumptions::Assumptions;
 pub(crate) use domains::later_iterations;
-pub use params::readable_name;
-pub use recurrences::Recurrence;
+pub(crate) use params::readable_name;
 pub(crate) use recurrences::start_and_step;
-pub use sources::{ParamInfo, ParamSource};
-pub(crate) use state::Limited;
-pub use state::Values;
-pub(crate) use symbolic::signed_range;
-pub use symbolic::{Answer, Atom, Condition, Need, Pointer, Poly, Symbolic, as_invariant, varies, width};
+pub(crate) use sources::ParamInfo;
+pub use sources::ParamSource;
+pub(crate) use state::{Limited, Values};
+pub use symbolic::width;
+pub(crate) use symbolic::{Answer, Atom, Need, Pointer, Poly, Symbolic, as_invariant, signed_range, varies};

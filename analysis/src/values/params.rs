@@ -236,6 +236,7 @@ impl Values<'_> {
         }
     }
 
+    /// Notes that a bound or subscript depends on the atom, if that is a parameter.
     pub fn use_atom(&mut self, atom: Atom) {
         if let Atom::Param(param) = atom {
             self.use_param(param);

@@ -21,7 +21,9 @@ pub struct Step {
 /// A phi that is `start + step * iteration`.
 #[derive(Clone, Debug)]
 pub struct Recurrence {
+    /// The value on entry to the loop.
     pub start: Value,
+    /// Does not change in the region. For a pointer, in bytes.
     pub step: Symbolic,
     no_wrap: bool,
 }

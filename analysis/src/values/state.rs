@@ -12,7 +12,9 @@ use std::collections::HashMap;
 /// How far operands are followed from one question.
 const MAX_NESTING: u32 = 200;
 
+/// Answers questions about one region, and remembers the answers.
 pub struct Values<'a> {
+    /// What is defined outside it is a parameter.
     pub region: &'a Region,
     pub(super) function: Function,
     pub(super) module: Module,
@@ -21,6 +23,7 @@ pub struct Values<'a> {
     pub(super) hoist_loads: bool,
     /// Conditions that hold on entry may simplify domains.
     pub(super) use_context: bool,
+    /// By [`ParamId`], in the order in which they were met.
     pub params: Vec<ParamInfo>,
     pub(super) pieces: Vec<PwAff>,
     pub(super) nesting: u32,
@@ -58,6 +61,7 @@ pub(crate) struct Limited {
 }
 
 impl<'a> Values<'a> {
+    /// Translates nothing until it is asked.
     pub fn new(region: &'a Region, analyses: Analyses, options: &polly_polyhedral::Options) -> Self {
         let function = region.preheader.function();
         Values {

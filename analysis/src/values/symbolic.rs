@@ -6,8 +6,10 @@ use polly_llvm::{Inst, Type, TypeKind};
 use polly_polyhedral::Polynomial;
 use polly_polyhedral::model::ParamId;
 
+/// A variable of a polynomial.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Atom {
+    /// A value that does not change in the region.
     Param(ParamId),
     /// The counter of the enclosing loop at this depth.
     Counter(usize),
@@ -15,16 +17,21 @@ pub enum Atom {
     Piece(usize),
 }
 
+/// Right modulo the width of its value's type.
 pub type Poly = Polynomial<Atom>;
 
 /// What a pointer is an offset from.
 #[derive(Clone, Debug)]
 pub enum Pointer {
+    /// A pointer that does not change in the region.
     Param(ParamId),
     /// What `load` finds at `entry` bytes after `table`.
     Row {
+        /// The address of the table of pointers.
         table: ParamId,
+        /// May depend on counters.
         entry: Poly,
+        /// One of the loads that fetch this row.
         load: Inst,
     },
 }
@@ -43,27 +50,35 @@ impl PartialEq for Pointer {
 /// The condition that `poly` lies in `range`, inclusive.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Need {
+    /// Read as an unbounded integer.
     pub poly: Poly,
+    /// The least and the greatest.
     pub range: (i128, i128),
 }
 
 /// An integer, or a pointer as a base and an offset in bytes.
 #[derive(Clone, Debug, Default)]
 pub struct Symbolic {
+    /// `None` for an integer.
     pub base: Option<Pointer>,
+    /// Congruent to the integer or offset.
     pub poly: Poly,
     /// The polynomial is the signed value itself, not just congruent to it.
     pub is_exact: bool,
+    /// What must hold for the rest to be right.
     pub needs: Vec<Need>,
 }
 
 /// The iterations in which a truth value holds.
 #[derive(Clone, Debug)]
 pub struct Condition {
+    /// Has one dimension for each loop around the block that asks.
     pub set: Set,
+    /// What must hold for the set to be right.
     pub needs: Vec<Need>,
 }
 
+/// The error says why a value has no such form.
 pub type Answer<T> = Result<T, Cause>;
 
 /// The width of an integer of at most 64 bits, or of an ordinary pointer.

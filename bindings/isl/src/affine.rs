@@ -40,21 +40,30 @@ impl Val {
         })
     }
 
+    /// Fails with [`Error::TooLarge`] for a fraction and an infinity too.
     pub fn to_i64(&self) -> Result<i64> {
         self.to_bound()?.and_then(|value| i64::try_from(value).ok()).ok_or(Error::TooLarge)
     }
 }
 
 methods! { Aff:
+    /// The same function, as one piece that covers everything.
     pub to_pw_aff = isl_pw_aff_from_aff(take) -> PwAff;
+    /// The function times -1.
     pub neg = isl_aff_neg(take) -> Aff;
+    /// The constant term, which may be a fraction.
     pub constant_val = isl_aff_get_constant_val(keep) -> Val;
+    /// Of one variable; it may be a fraction. The inputs are `Dim::In`.
     pub coefficient_val = isl_aff_get_coefficient_val(keep, keep dim: Dim, keep position: usize) -> Val;
+    /// Whether it mentions any of the `count` dimensions from `first`.
     pub involves_dims = isl_aff_involves_dims(keep, keep dim: Dim, keep first: usize, keep count: usize) -> Result<bool>;
+    /// How many dimensions of that kind its space has.
     pub dim = isl_aff_dim(keep, keep dim: Dim) -> Result<usize>;
     /// What the integer division at `position` rounds down: a function with fractions.
     pub division = isl_aff_get_div(keep, keep position: usize) -> Aff;
+    /// The common denominator of its coefficients: 1 if they are integers.
     pub denominator_val = isl_aff_get_denominator_val(keep) -> Val;
+    /// The product with a rational constant.
     pub scale_val = isl_aff_scale_val(take, take factor: &Val) -> Aff;
     set_constant = isl_aff_set_constant_val(take, take value: &Val) -> Aff;
     set_coefficient = isl_aff_set_coefficient_val(take, keep dim: Dim, keep position: usize, take value: &Val) -> Aff;
@@ -73,10 +82,15 @@ impl Aff {
 }
 
 methods! { PwAff:
+    /// Defined where both are.
     pub add = isl_pw_aff_add(take, take other: &PwAff) -> PwAff;
+    /// Defined where both are.
     pub sub = isl_pw_aff_sub(take, take other: &PwAff) -> PwAff;
+    /// The function times -1, on the same domain.
     pub neg = isl_pw_aff_neg(take) -> PwAff;
+    /// Point by point, where both are defined. It may double the pieces.
     pub min = isl_pw_aff_min(take, take other: &PwAff) -> PwAff;
+    /// Point by point, where both are defined. It may double the pieces.
     pub max = isl_pw_aff_max(take, take other: &PwAff) -> PwAff;
     /// Joins two functions; where both are defined, their sum.
     pub union_add = isl_pw_aff_union_add(take, take other: &PwAff) -> PwAff;
@@ -84,29 +98,52 @@ methods! { PwAff:
     pub tdiv_q = isl_pw_aff_tdiv_q(take, take divisor: &PwAff) -> PwAff;
     /// `then` where this function is not zero, `otherwise` where it is.
     pub cond = isl_pw_aff_cond(take, take then: &PwAff, take otherwise: &PwAff) -> PwAff;
+    /// Where both are defined and equal.
     pub eq_set = isl_pw_aff_eq_set(take, take other: &PwAff) -> Set;
+    /// Where both are defined and differ.
     pub ne_set = isl_pw_aff_ne_set(take, take other: &PwAff) -> Set;
+    /// Where both are defined and this one is less.
     pub lt_set = isl_pw_aff_lt_set(take, take other: &PwAff) -> Set;
+    /// Where both are defined and this one is not greater.
     pub le_set = isl_pw_aff_le_set(take, take other: &PwAff) -> Set;
+    /// `x -> y`, where `self(x) = other(y)`.
     pub eq_map = isl_pw_aff_eq_map(take, take other: &PwAff) -> Map;
+    /// `x -> y`, where `self(x) < other(y)`.
     pub lt_map = isl_pw_aff_lt_map(take, take other: &PwAff) -> Map;
+    /// `x -> y`, where `self(x) > other(y)`.
     pub gt_map = isl_pw_aff_gt_map(take, take other: &PwAff) -> Map;
+    /// Where it is defined.
     pub domain = isl_pw_aff_domain(take) -> Set;
+    /// Undefined outside `set`.
     pub intersect_domain = isl_pw_aff_intersect_domain(take, take set: &Set) -> PwAff;
+    /// Keeps only what it has for the parameter values in `params`.
     pub intersect_params = isl_pw_aff_intersect_params(take, take params: &Set) -> PwAff;
+    /// A simpler form, which agrees with this one only within `context`.
     pub gist = isl_pw_aff_gist(take, take context: &Set) -> PwAff;
+    /// The same, with pieces joined where isl sees how.
     pub coalesce = isl_pw_aff_coalesce(take) -> PwAff;
+    /// The same, in a space without the parameters that it does not mention.
     pub drop_unused_params = isl_pw_aff_drop_unused_params(take) -> PwAff;
+    /// Its graph: `x -> [self(x)]`.
     pub to_map = isl_map_from_pw_aff(take) -> Map;
+    /// Appends `count` dimensions that nothing constrains.
     pub add_dims = isl_pw_aff_add_dims(take, keep dim: Dim, keep count: usize) -> PwAff;
+    /// Removes dimensions, which it should not involve.
     pub drop_dims = isl_pw_aff_drop_dims(take, keep dim: Dim, keep first: usize, keep count: usize) -> PwAff;
+    /// Over all inputs and parameters. An infinity if it is unbounded, and NaN if it is nowhere defined.
     pub min_val = isl_pw_aff_min_val(take) -> Val;
+    /// Over all inputs and parameters. An infinity if it is unbounded, and NaN if it is nowhere defined.
     pub max_val = isl_pw_aff_max_val(take) -> Val;
+    /// Whether each piece is a constant; they need not be the same one.
     pub is_cst = isl_pw_aff_is_cst(keep) -> Result<bool>;
+    /// A cheap test of the representations: `false` proves nothing.
     pub plain_is_equal = isl_pw_aff_plain_is_equal(keep, keep other: &PwAff) -> Result<bool>;
+    /// Whether it mentions any of the `count` dimensions from `first`.
     pub involves_dims = isl_pw_aff_involves_dims(
         keep, keep dim: Dim, keep first: usize, keep count: usize) -> Result<bool>;
+    /// How many dimensions of that kind its space has.
     pub dim = isl_pw_aff_dim(keep, keep dim: Dim) -> Result<usize>;
+    /// Of the present representation, which coalescing may shrink.
     pub piece_count = isl_pw_aff_n_piece(keep) -> Result<usize>;
     set_dim_id = isl_pw_aff_set_dim_id(take, keep dim: Dim, keep position: usize, take id: &Id) -> PwAff;
     move_dims = isl_pw_aff_move_dims(
@@ -120,20 +157,24 @@ methods! { PwAff:
 }
 
 impl PwAff {
+    /// Defined on all tuples of `dims` dimensions.
     pub fn constant(dims: usize, value: i128) -> PwAff {
         Aff::linear(&vec![0; dims], value).to_pw_aff()
     }
 
+    /// Picks the dimension at `position`, from 0, out of a tuple of `dims`.
     pub fn variable(dims: usize, position: usize) -> PwAff {
         let coefficients: Vec<i64> = (0..dims).map(|dim| i64::from(dim == position)).collect();
         Aff::linear(&coefficients, 0).to_pw_aff()
     }
 
+    /// The parameter of this name, as a function on all tuples of `dims` dimensions.
     pub fn param(dims: usize, name: &str) -> PwAff {
         let (domain, id) = (&Set::universe(dims), &Id::new(name));
         call!(isl_pw_aff_param_on_domain_id(take domain: &Set, take id: &Id) -> PwAff)
     }
 
+    /// The product with a constant, which never wraps.
     #[must_use]
     pub fn scale(&self, factor: i128) -> PwAff {
         self.scale_val(&factor.into())
@@ -162,6 +203,7 @@ impl PwAff {
         names.iter().enumerate().fold(self.clone(), name).move_dims(Dim::Param, 0, Dim::In, 0, names.len()).on_params()
     }
 
+    /// Each function with the set on which it applies. The sets are disjoint.
     pub fn pieces(&self) -> Result<Vec<(Set, Aff)>> {
         type Visit = unsafe extern "C" fn(Raw, Raw, *mut c_void) -> c_int;
         unsafe extern "C" {

@@ -9,7 +9,9 @@ objects! {
     pub Schedule = "isl_schedule";
     /// Generates code under a context of parameter facts.
     pub AstBuild = "isl_ast_build";
+    /// Generated loops and branches, read through [`AstNode::view`].
     pub AstNode = "isl_ast_node";
+    /// A generated expression over unbounded integers, read through [`AstExpr::view`].
     pub AstExpr = "isl_ast_expr";
     ScheduleNode = "isl_schedule_node";
     UnionSet = "isl_union_set";
@@ -21,9 +23,11 @@ objects! {
 /// How one loop treats statements whose ranges differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LoopType {
+    /// isl chooses.
     Default = 0,
     /// One loop, with conditions inside.
     Atomic = 1,
+    /// One copy of the body for each iteration, and no loop.
     Unroll = 2,
     /// One loop for each range, with no conditions inside.
     Separate = 3,
@@ -54,6 +58,7 @@ methods! { ScheduleNode:
     group = isl_schedule_node_group(take, take name: &Id) -> ScheduleNode;
 }
 methods! { Schedule:
+    /// Runs all of this tree before `next`. The two must share no instance.
     pub sequence = isl_schedule_sequence(take, take next: &Schedule) -> Schedule;
     insert_band = isl_schedule_insert_partial_schedule(take, take band: &MultiUnionPwAff) -> Schedule;
     root = isl_schedule_get_root(keep) -> ScheduleNode;
@@ -101,11 +106,14 @@ impl ScheduleNode {
 methods! { AstBuild:
     /// Loop counters are named `c0`, `c1`... by their depth in the tree.
     pub node_from_schedule = isl_ast_build_node_from_schedule(keep, take schedule: &Schedule) -> AstNode;
+    /// A condition that holds for just the parameter values in `params`, given the context.
     pub expr_from_set = isl_ast_build_expr_from_set(keep, take params: &Set) -> AstExpr;
+    /// The value of a function of parameters. It is arbitrary where that is undefined.
     pub expr_from_pw_aff = isl_ast_build_expr_from_pw_aff(keep, take function: &PwAff) -> AstExpr;
 }
 
 impl AstBuild {
+    /// `context` is a parameter set that the generated code may take for granted.
     pub fn new(context: &Set) -> AstBuild {
         call!(isl_ast_build_from_context(take context: &Set) -> AstBuild)
     }
@@ -113,10 +121,33 @@ impl AstBuild {
 
 /// The top of an [`AstNode`].
 pub enum NodeView {
-    For { iterator: AstExpr, init: AstExpr, condition: AstExpr, step: AstExpr, body: AstNode },
-    If { condition: AstExpr, then: AstNode, otherwise: Option<AstNode> },
+    /// A loop that counts upwards.
+    For {
+        /// The counter's name.
+        iterator: AstExpr,
+        /// The counter's first value.
+        init: AstExpr,
+        /// Tested before each iteration.
+        condition: AstExpr,
+        /// A positive constant.
+        step: AstExpr,
+        /// Runs once for each value.
+        body: AstNode,
+    },
+    /// A branch on counters and parameters.
+    If {
+        /// Holds if it is not zero.
+        condition: AstExpr,
+        /// Runs where the condition holds.
+        then: AstNode,
+        /// Runs elsewhere.
+        otherwise: Option<AstNode>,
+    },
+    /// Nodes that run in this order.
     Block(Vec<AstNode>),
+    /// The name given to [`Schedule::inside_loop`], and what lies under it.
     Mark(String, AstNode),
+    /// An instance, as an [`AstOp::Call`].
     User(AstExpr),
 }
 
@@ -126,6 +157,7 @@ methods! { AstNodeList:
 }
 
 impl AstNode {
+    /// Takes the node apart by one level.
     pub fn view(&self) -> Result<NodeView> {
         macro_rules! get {
             ($function:ident -> $result:ty) => {
@@ -162,38 +194,61 @@ impl AstNode {
 /// The operators of an [`AstExpr`], in the order of isl's enum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AstOp {
+    /// Both operands may be evaluated.
     And,
+    /// The second operand may be evaluated only if the first holds.
     AndThen,
+    /// Both operands may be evaluated.
     Or,
+    /// The second operand may be evaluated only if the first fails.
     OrElse,
+    /// Of two or more operands.
     Max,
+    /// Of two or more operands.
     Min,
+    /// The negation of one operand.
     Minus,
+    /// `a + b`, without wrapping.
     Add,
+    /// `a - b`, without wrapping.
     Sub,
+    /// `a * b`, where one is a constant.
     Mul,
     /// A division known to be exact.
     Div,
+    /// A division by a positive constant that rounds down.
     FloorDiv,
     /// Quotient and remainder of a dividend known not to be negative.
     PositiveDiv,
+    /// The remainder that goes with [`AstOp::PositiveDiv`].
     PositiveRem,
     /// A remainder that is only compared with zero.
     ZeroRem,
+    /// `a ? b : c`, where only the chosen operand may be evaluated.
     Cond,
+    /// `a ? b : c`, where both may be evaluated.
     Select,
+    /// `a == b`
     Eq,
+    /// `a <= b`
     Le,
+    /// `a < b`
     Lt,
+    /// `a >= b`
     Ge,
+    /// `a > b`
     Gt,
+    /// A statement's name, and then the values of its counters.
     Call,
 }
 
 /// The top of an [`AstExpr`].
 pub enum ExprView {
+    /// An operator with its operands, in order.
     Op(AstOp, Vec<AstExpr>),
+    /// A counter, a parameter or a statement.
     Name(String),
+    /// A literal. See [`AstExpr::as_constant`] for those beyond 64 bits.
     Int(i64),
 }
 
@@ -212,6 +267,7 @@ impl AstExpr {
         Ok((self.kind()? == 2).then(|| self.value()))
     }
 
+    /// Takes the expression apart by one level. Fails with [`Error::TooLarge`] for a literal beyond 64 bits.
     pub fn view(&self) -> Result<ExprView> {
         use AstOp::*;
         #[rustfmt::skip]

@@ -5,9 +5,13 @@ use std::ffi::c_int;
 /// A kind of dimension. A set's own dimensions are `Out`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dim {
+    /// Symbolic constants, which objects share by name.
     Param = 1,
+    /// The domain of a relation or function.
     In = 2,
+    /// The range of a relation, or the dimensions of a set.
     Out = 3,
+    /// Integer divisions, which are local to one piece.
     Div = 4,
 }
 

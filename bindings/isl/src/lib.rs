@@ -6,6 +6,8 @@
 //!
 //! Each thread has its own isl context, and objects cannot leave their thread.
 
+#![warn(missing_docs)]
+
 #[macro_use]
 mod bind;
 mod affine;

@@ -14,6 +14,7 @@ unsafe extern "C" {
 }
 
 impl Analyses {
+    /// For the processor and features that the function's attributes name.
     pub fn addressing(self, function: Function) -> Addressing {
         unsafe { prs_addressing(self, function) }
     }
@@ -25,6 +26,7 @@ impl Addressing {
         access.pointer_operand().is_some() && unsafe { prs_is_legal_address(self, access, offset, scale) }
     }
 
+    /// Whether one addition can take this constant, with no register for it.
     pub fn is_legal_add_immediate(self, value: i64) -> bool {
         unsafe { prs_is_legal_add_immediate(self, value) }
     }
@@ -34,6 +36,7 @@ impl Addressing {
         matches!(ty.kind(), TypeKind::Int(_)).then(|| unsafe { prs_multiply_size(self, ty) }.try_into().ok())?
     }
 
+    /// How many general registers the target reports.
     pub fn scalar_registers(self) -> u32 {
         unsafe { prs_scalar_registers(self) }
     }

@@ -10,10 +10,15 @@ use crate::types::TypeKind;
 pub struct TargetFacts {
     /// The preferred vector width. Under 64 without vector registers, or without a target.
     pub vector_bits: u32,
+    /// How many the target reports.
     pub vector_registers: u32,
+    /// In bytes. Each size is `None` if the target does not tell.
     pub cache_line: Option<u32>,
+    /// Of the first-level data cache.
     pub l1_bytes: Option<u32>,
+    /// Of the second-level cache.
     pub l2_bytes: Option<u32>,
+    /// Whether a vector of floats of the preferred width can be stored under a mask.
     pub has_masked_store: bool,
 }
 
@@ -27,10 +32,12 @@ fn defined(function: Function) -> Function {
 }
 
 impl Analyses {
+    /// Cached until the function is invalidated. Panics for a declaration.
     pub fn loops(self, function: Function) -> LoopInfo {
         unsafe { ffi::prs_loops(self, defined(function)) }
     }
 
+    /// Cached until the function is invalidated. Panics for a declaration.
     pub fn dominators(self, function: Function) -> Dominators {
         unsafe { ffi::prs_dominators(self, defined(function)) }
     }
@@ -85,6 +92,7 @@ impl Analyses {
         (1..LIBRARY_CALL_COST).contains(&unsafe { ffi::prs_fma_cost(self, function, ty) })
     }
 
+    /// Goes by the function's own attributes, which may differ from its module's other functions'.
     pub fn target(self, function: Function) -> TargetFacts {
         let mut raw = RawTarget::default();
         unsafe { ffi::prs_target(self, function, &mut raw) };

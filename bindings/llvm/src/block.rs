@@ -14,10 +14,12 @@ impl Block {
         Value(unsafe { LLVMBasicBlockAsValue(self.0) })
     }
 
+    /// Empty if it has none, as is usual in clang's output.
     pub fn name(self) -> String {
         self.value().name()
     }
 
+    /// The function that holds it.
     pub fn function(self) -> Function {
         Function(unsafe { LLVMGetBasicBlockParent(self.0) })
     }
@@ -27,10 +29,12 @@ impl Block {
         iter::successors(first, |inst| Inst::wrap(unsafe { LLVMGetNextInstruction(inst.0) }))
     }
 
+    /// In order, as a snapshot, so the block may be edited during a walk.
     pub fn instructions(self) -> Vec<Inst> {
         self.walk().collect()
     }
 
+    /// Those at its start, in order.
     pub fn phis(self) -> Vec<Inst> {
         self.walk().take_while(|inst| inst.opcode() == Opcode::Phi).collect()
     }
@@ -50,10 +54,12 @@ impl Block {
         ffi::list(|out| unsafe { ffi::prs_predecessors(self, out) })
     }
 
+    /// Whether a `blockaddress` refers to it.
     pub fn has_address_taken(self) -> bool {
         unsafe { ffi::prs_has_address_taken(self) }
     }
 
+    /// Whether its first instruction after the phis is a landing pad or funclet pad.
     pub fn is_eh_pad(self) -> bool {
         self.walk().find(|inst| inst.opcode() != Opcode::Phi).is_some_and(Inst::is_eh_pad)
     }

@@ -23,6 +23,7 @@ fn assert_same_type(a: Value, b: Value) {
 }
 
 impl Builder {
+    /// It has no position yet, and building without one panics.
     pub fn new(context: Context) -> Builder {
         Builder { raw: unsafe { LLVMCreateBuilderInContext(context.0) }, context, location: Cell::new(None) }
     }
@@ -32,6 +33,7 @@ impl Builder {
         self.raw
     }
 
+    /// Further instructions go after the block's last, even if that is a terminator.
     pub fn at_end(&self, block: Block) {
         unsafe { LLVMPositionBuilderAtEnd(self.raw, block.0) }
     }
@@ -42,15 +44,18 @@ impl Builder {
         self.set_location(self.location.get());
     }
 
+    /// Where the next instruction goes. Panics without a position.
     pub fn block(&self) -> Block {
         Block::wrap(unsafe { LLVMGetInsertBlock(self.raw) }).expect("the builder has no position")
     }
 
+    /// The source position of all instructions from now on.
     pub fn set_location(&self, location: Option<Location>) {
         self.location.set(location);
         unsafe { LLVMSetCurrentDebugLocation2(self.raw, nullable(location.map(Location::as_metadata))) }
     }
 
+    /// Has no flags, so integers wrap. Panics unless `opcode` is arithmetic, logic or a shift.
     pub fn binary(&self, opcode: Opcode, a: Value, b: Value) -> Value {
         use Opcode::*;
         let is_integer =
@@ -67,20 +72,24 @@ impl Builder {
         result
     }
 
+    /// Flips the sign bit, of zeros and NaNs too.
     pub fn fneg(&self, value: Value) -> Value {
         Value(unsafe { LLVMBuildFNeg(self.positioned(), value.0, UNNAMED) })
     }
 
+    /// Gives `i1`, or a vector of them for vectors.
     pub fn icmp(&self, predicate: IntPredicate, a: Value, b: Value) -> Value {
         assert_same_type(a, b);
         Value(unsafe { LLVMBuildICmp(self.positioned(), predicate.into(), a.0, b.0, UNNAMED) })
     }
 
+    /// Gives `i1`, or a vector of them for vectors. It has no fast-math flags.
     pub fn fcmp(&self, predicate: FloatPredicate, a: Value, b: Value) -> Value {
         assert_same_type(a, b);
         Value(unsafe { LLVMBuildFCmp(self.positioned(), predicate.into(), a.0, b.0, UNNAMED) })
     }
 
+    /// Poison in the operand that is not chosen does no harm.
     pub fn select(&self, condition: Value, then: Value, otherwise: Value) -> Value {
         assert_same_type(then, otherwise);
         Value(unsafe { LLVMBuildSelect(self.positioned(), condition.0, then.0, otherwise.0, UNNAMED) })
@@ -96,25 +105,30 @@ impl Builder {
         Value(unsafe { LLVMBuildIntCast2(self.positioned(), value.0, ty.0, signed.into(), UNNAMED) })
     }
 
+    /// Turns poison into some fixed value, so that it may be branched on.
     pub fn freeze(&self, value: Value) -> Value {
         Value(unsafe { LLVMBuildFreeze(self.positioned(), value.0, UNNAMED) })
     }
 
+    /// An address that may wrap or leave its object. The offset is signed.
     pub fn byte_offset(&self, pointer: Value, mut offset: Value) -> Value {
         Value(unsafe { LLVMBuildGEP2(self.positioned(), self.context.int(8).0, pointer.0, &mut offset.0, 1, UNNAMED) })
     }
 
+    /// An address that is poison if it leaves the object of `pointer`.
     pub fn byte_offset_inbounds(&self, pointer: Value, mut offset: Value) -> Value {
         let byte = self.context.int(8);
         Value(unsafe { LLVMBuildInBoundsGEP2(self.positioned(), byte.0, pointer.0, &mut offset.0, 1, UNNAMED) })
     }
 
+    /// Neither volatile nor atomic. `alignment` is in bytes, and a power of two.
     pub fn load(&self, ty: Type, pointer: Value, alignment: u32) -> Inst {
         let load = Inst(unsafe { LLVMBuildLoad2(self.positioned(), ty.0, pointer.0, UNNAMED) });
         load.set_alignment(alignment);
         load
     }
 
+    /// Neither volatile nor atomic. `alignment` is in bytes, and a power of two.
     pub fn store(&self, value: Value, pointer: Value, alignment: u32) -> Inst {
         let store = Inst(unsafe { LLVMBuildStore(self.positioned(), value.0, pointer.0) });
         store.set_alignment(alignment);
@@ -137,18 +151,22 @@ impl Builder {
         unsafe { ffi::prs_build_phi(self.positioned(), ty) }
     }
 
+    /// Ends the block. The phis of `to` are left to the caller.
     pub fn br(&self, to: Block) -> Inst {
         Inst(unsafe { LLVMBuildBr(self.positioned(), to.0) })
     }
 
+    /// Ends the block. The targets' phis are left to the caller.
     pub fn cond_br(&self, condition: Value, then: Block, otherwise: Block) -> Inst {
         Inst(unsafe { LLVMBuildCondBr(self.positioned(), condition.0, then.0, otherwise.0) })
     }
 
+    /// Ends a block that control must never get to.
     pub fn unreachable(&self) -> Inst {
         Inst(unsafe { LLVMBuildUnreachable(self.positioned()) })
     }
 
+    /// Ends the block; `None` is for a `void` function.
     pub fn ret(&self, value: Option<Value>) -> Inst {
         Inst(match value {
             Some(value) => unsafe { LLVMBuildRet(self.positioned(), value.0) },
@@ -156,14 +174,17 @@ impl Builder {
         })
     }
 
+    /// A direct call, typed by the callee's signature.
     pub fn call(&self, callee: Function, arguments: &[Value]) -> Inst {
         unsafe { ffi::prs_build_call(self.positioned(), callee, arguments.as_ptr(), arguments.len()) }
     }
 
+    /// A field of a struct or array value, from 0.
     pub fn extract_value(&self, aggregate: Value, index: u32) -> Value {
         Value(unsafe { LLVMBuildExtractValue(self.positioned(), aggregate.0, index, UNNAMED) })
     }
 
+    /// A vector with the scalar `value` in every lane.
     pub fn splat(&self, value: Value, lanes: u32) -> Value {
         let poison = value.ty().vector(lanes).poison();
         self.shuffle(self.insert_element(poison, value, 0), poison, &vec![0; lanes as usize])
@@ -173,10 +194,12 @@ impl Builder {
         self.context.int(32).const_int(lane.into())
     }
 
+    /// A copy of `vector` with one lane replaced. Lanes count from 0.
     pub fn insert_element(&self, vector: Value, element: Value, lane: u32) -> Value {
         Value(unsafe { LLVMBuildInsertElement(self.positioned(), vector.0, element.0, self.lane(lane).0, UNNAMED) })
     }
 
+    /// Lanes count from 0.
     pub fn extract_element(&self, vector: Value, lane: u32) -> Value {
         Value(unsafe { LLVMBuildExtractElement(self.positioned(), vector.0, self.lane(lane).0, UNNAMED) })
     }

@@ -13,6 +13,7 @@ use crate::handles::{Analyses, Function, Ptr};
 pub trait FunctionAnalysis: 'static {
     /// The name that `-debug-pass-manager` shows.
     const NAME: &'static str;
+    /// What the pass manager keeps until the function is invalidated.
     type Output: 'static;
 
     /// May ask for other analyses, but not for itself on the same function.

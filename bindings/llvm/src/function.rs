@@ -46,10 +46,12 @@ const TARGET_ATTRIBUTES: &[&str] = &[
 const EFFECT_ATTRIBUTES: &[&str] = &["nofree", "nosync", "memory", "speculatable"];
 
 impl Function {
+    /// Its address, as an operand.
     pub fn value(self) -> Value {
         Value(self.0)
     }
 
+    /// The symbol, which is mangled in C++ and Fortran.
     pub fn name(self) -> String {
         self.value().name()
     }
@@ -69,14 +71,17 @@ impl Function {
         unsafe { ffi::prs_is_fortran(self) }
     }
 
+    /// The module that declares or defines it.
     pub fn module(self) -> Module {
         Module(unsafe { LLVMGetGlobalParent(self.0) })
     }
 
+    /// That of its module.
     pub fn context(self) -> Context {
         self.module().context()
     }
 
+    /// Whether it has no body in this module.
     pub fn is_declaration(self) -> bool {
         unsafe { LLVMIsDeclaration(self.0) != 0 }
     }
@@ -86,18 +91,22 @@ impl Function {
         unsafe { ffi::prs_is_interposable(self) }
     }
 
+    /// In the order of the text, with unreachable ones. The entry is first.
     pub fn blocks(self) -> Vec<Block> {
         unsafe { ffi::chain(LLVMGetFirstBasicBlock(self.0), |block: Block| LLVMGetNextBasicBlock(block.0)) }
     }
 
+    /// Panics for a declaration.
     pub fn entry(self) -> Block {
         Block::wrap(unsafe { LLVMGetFirstBasicBlock(self.0) }).expect("a declaration has no entry block")
     }
 
+    /// The formal arguments, in order.
     pub fn params(self) -> Vec<Value> {
         unsafe { (0..LLVMCountParams(self.0)).map(|index| Value(LLVMGetParam(self.0, index))).collect() }
     }
 
+    /// Adds an empty block at the end. LLVM may change the name, or drop it.
     pub fn append_block(self, name: &str) -> Block {
         Block(unsafe { LLVMAppendBasicBlockInContext(self.context().0, self.0, ffi::c_string(name).as_ptr()) })
     }
@@ -107,6 +116,7 @@ impl Function {
         unsafe { ffi::prs_has_attribute(self, name.into()) }
     }
 
+    /// The value of a function attribute such as `"target-cpu"`.
     pub fn string_attribute(self, name: &str) -> Option<String> {
         ffi::optional_text(|out| unsafe { ffi::prs_string_attribute(self, name.into(), out) })
     }
@@ -137,6 +147,7 @@ impl Function {
         !unsafe { LLVMGetGC(self.0) }.is_null()
     }
 
+    /// Hides it from other modules, so that LLVM may delete it once it is unused.
     pub fn set_internal(self) {
         unsafe { LLVMSetLinkage(self.0, LLVMLinkage::LLVMInternalLinkage) }
     }
@@ -147,6 +158,7 @@ impl Function {
         self.value().users().into_iter().filter(calls_self).collect()
     }
 
+    /// Over all blocks, without debug records.
     pub fn instruction_count(self) -> usize {
         unsafe { ffi::prs_instruction_count(self) }
     }
@@ -156,6 +168,7 @@ impl Function {
         Location::wrap(unsafe { ffi::prs_function_location(self) })
     }
 
+    /// Runs LLVM's verifier. The error is what that prints.
     pub fn verify(self) -> Result<(), String> {
         ffi::checked(|error| unsafe { ffi::prs_verify_function(self, error) })
     }

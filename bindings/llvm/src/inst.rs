@@ -21,29 +21,47 @@ macro_rules! properties {
 
 impl Inst {
     properties! {
+        /// Its result is poison if it wraps as a signed number.
         has_nsw => Nsw,
+        /// Its result is poison if it wraps as an unsigned number.
         has_nuw => Nuw,
+        /// A division or right shift that is poison if it leaves a remainder.
         is_exact => Exact,
+        /// An `or` that is poison if its operands share a bit, and so is an addition.
         is_disjoint => Disjoint,
+        /// A `zext` or `uitofp` that is poison for a negative operand.
         is_nneg => NonNeg,
+        /// An `icmp` that is poison if its operands' signs differ.
         has_same_sign => SameSign,
+        /// Has the fast-math flag by which operations may be regrouped.
         allows_reassoc => Reassoc,
+        /// Has the fast-math flag by which a product and a sum may be fused.
         allows_contract => Contract,
         /// A load or store that is neither volatile nor atomic.
         is_simple => Simple,
+        /// A call whose callee is assembly text.
         is_inline_asm => InlineAsm,
+        /// A call that is marked `noinline`.
         is_noinline_call => NoInline,
+        /// A call that must not come to depend on other conditions, such as a barrier.
         is_convergent => Convergent,
+        /// A call with operands beyond its arguments, such as `"deopt"` or `"funclet"`.
         has_operand_bundles => Bundles,
+        /// Whether it may unwind out of the function.
         may_throw => MayThrow,
+        /// Whether it is known to finish, if only by unwinding.
         will_return => WillReturn,
+        /// True of volatile and ordered stores too.
         may_read_memory => MayRead,
+        /// True of volatile and ordered loads too.
         may_write_memory => MayWrite,
+        /// Whether it may write, unwind or never return.
         may_have_side_effects => SideEffects,
         /// A call that may access `errno` and nothing else. False for calls that access no memory.
         touches_only_errno => OnlyErrno,
         /// Whether it could run anywhere that its present operands are available.
         is_speculatable => Speculatable,
+        /// A `landingpad`, `catchswitch`, `catchpad` or `cleanuppad`.
         is_eh_pad => EhPad,
     }
 
@@ -51,18 +69,22 @@ impl Inst {
         unsafe { InstructionValue::new(self.0) }
     }
 
+    /// Its result, as an operand.
     pub fn value(self) -> Value {
         Value(self.0)
     }
 
+    /// A call of an intrinsic is a `Call` like any other.
     pub fn opcode(self) -> Opcode {
         self.inkwell().get_opcode()
     }
 
+    /// Of its result: `void` for a store or a branch.
     pub fn ty(self) -> Type {
         self.value().ty()
     }
 
+    /// It must have been inserted in one.
     pub fn block(self) -> Block {
         Block(unsafe { LLVMGetInstructionParent(self.0) })
     }
@@ -76,20 +98,24 @@ impl Inst {
         (0..self.operand_count()).map(|index| self.operand(index)).collect()
     }
 
+    /// In LLVM's order: a store has its value first, and a call its callee last. Panics beyond the last.
     pub fn operand(self, index: usize) -> Value {
         assert!(index < self.operand_count(), "no operand {index} in {self}");
         Value(unsafe { LLVMGetOperand(self.0, index as u32) })
     }
 
+    /// Does not check the type. Panics beyond the last operand.
     pub fn set_operand(self, index: usize, value: Value) {
         assert!(index < self.operand_count(), "no operand {index} in {self}");
         unsafe { LLVMSetOperand(self.0, index as u32, value.0) }
     }
 
+    /// `None` unless it is an `icmp`.
     pub fn int_predicate(self) -> Option<IntPredicate> {
         self.inkwell().get_icmp_predicate()
     }
 
+    /// `None` unless it is an `fcmp`.
     pub fn float_predicate(self) -> Option<FloatPredicate> {
         self.inkwell().get_fcmp_predicate()
     }
@@ -101,11 +127,13 @@ impl Inst {
         (0..count).map(edge).collect()
     }
 
+    /// Appends an edge to a phi, even if it has one from that block. Panics for other instructions.
     pub fn add_incoming(self, mut value: Value, mut from: Block) {
         assert!(self.opcode() == Opcode::Phi, "{self} is not a phi");
         unsafe { LLVMAddIncoming(self.0, &mut value.0, &mut from.0, 1) }
     }
 
+    /// Whether it is of a kind that ends a block, as `invoke` is too.
     pub fn is_terminator(self) -> bool {
         !unsafe { LLVMIsATerminatorInst(self.0) }.is_null()
     }
@@ -160,6 +188,7 @@ impl Inst {
         if self.has_alignment() { unsafe { LLVMGetAlignment(self.0) }.max(1) } else { 1 }
     }
 
+    /// Panics unless it has an alignment and `bytes` is a power of two.
     pub fn set_alignment(self, bytes: u32) {
         assert!(self.has_alignment() && bytes.is_power_of_two(), "cannot align {self} to {bytes}");
         unsafe { LLVMSetAlignment(self.0, bytes) }
@@ -183,6 +212,7 @@ impl Inst {
         matches!(self.opcode(), Opcode::Call | Opcode::Invoke | Opcode::CallBr)
     }
 
+    /// Of a call or invoke, without the callee and operand bundles. Empty for anything else.
     pub fn arguments(self) -> Vec<Value> {
         let count = if self.is_call() { unsafe { LLVMGetNumArgOperands(self.0) } } else { 0 };
         (0..count as usize).map(|index| self.operand(index)).collect()
@@ -199,14 +229,17 @@ impl Inst {
         unsafe { ffi::prs_is_promotable(self) }
     }
 
+    /// `None` without debug info. The line may be 0, for code that has no one place.
     pub fn location(self) -> Option<Location> {
         Location::wrap(unsafe { LLVMInstructionGetDebugLoc(self.0) })
     }
 
+    /// `None` removes it.
     pub fn set_location(self, location: Option<Location>) {
         unsafe { LLVMInstructionSetDebugLoc(self.0, nullable(location.map(Location::as_metadata))) }
     }
 
+    /// The node attached under a name such as `tbaa`, given without the `!`.
     pub fn metadata(self, kind: &str) -> Option<Metadata> {
         Metadata::wrap(unsafe { ffi::prs_metadata(self, kind.into()) })
     }
@@ -231,6 +264,7 @@ impl Inst {
         unsafe { ffi::prs_forbid_contraction(self) }
     }
 
+    /// Replaces the node of that kind; `None` removes it.
     pub fn set_metadata(self, kind: &str, node: Option<Metadata>) {
         unsafe { ffi::prs_set_metadata(self, kind.into(), nullable(node).cast()) }
     }
@@ -261,6 +295,7 @@ impl Inst {
         unsafe { ffi::prs_erase_inst(self) }
     }
 
+    /// The records that give its result to a source variable.
     pub fn debug_values(self) -> Vec<DebugValue> {
         self.value().debug_values()
     }

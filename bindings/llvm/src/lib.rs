@@ -5,6 +5,8 @@
 //! their function's analyses are invalidated. A query on the wrong kind of object answers `None`, `false` or empty.
 //! Handles have no order, so that addresses cannot influence output.
 
+#![warn(missing_docs)]
+
 mod addressing;
 mod analyses;
 mod block;

@@ -10,10 +10,13 @@ use crate::handles::{Analyses, Block, Function, Handle, Ptr};
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct LoopFacts {
+    /// How often the header runs, if that is a constant.
     pub trip_count: u32,
+    /// A constant bound on that.
     pub max_trip_count: u32,
     /// Divides the trip count.
     pub trip_multiple: u32,
+    /// It is in simplified form, and has nothing convergent or otherwise impossible to duplicate.
     pub can_copy: bool,
     /// It has a floating-point reduction or induction that lacks `reassoc`.
     pub has_ordered_arithmetic: bool,
@@ -23,16 +26,20 @@ pub struct LoopFacts {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
 pub enum Unrolled {
+    /// Nothing was changed.
     No,
     /// The loop keeps its header.
     Partly,
+    /// The loop is gone, and its header may be.
     Fully,
 }
 
 /// A remark that LLVM would have shown.
 #[derive(Clone, Debug)]
 pub struct Note {
+    /// Its identifier in optimization records.
     pub name: String,
+    /// Its text, without a location.
     pub message: String,
 }
 
@@ -66,6 +73,7 @@ impl Analyses {
         (result, notes.map(|(name, message)| Note { name: name.into(), message: message.into() }).collect())
     }
 
+    /// Asks ScalarEvolution about the loop with this header.
     pub fn loop_facts(self, header: Block) -> LoopFacts {
         self.function_of_header(header);
         let mut facts = LoopFacts::default();

@@ -23,6 +23,7 @@ impl LoopInfo {
 }
 
 impl Loop {
+    /// The one block by which it is entered.
     pub fn header(self) -> Block {
         unsafe { ffi::prs_loop_header(self) }
     }
@@ -32,10 +33,12 @@ impl Loop {
         ffi::list(|out| unsafe { ffi::prs_loop_blocks(self, out) })
     }
 
+    /// With those of inner loops, block by block.
     pub fn instructions(self) -> impl Iterator<Item = Inst> {
         self.blocks().into_iter().flat_map(Block::instructions)
     }
 
+    /// Only those directly inside it.
     pub fn sub_loops(self) -> Vec<Loop> {
         ffi::list(|out| unsafe { ffi::prs_sub_loops(self, out) })
     }
@@ -45,6 +48,7 @@ impl Loop {
         iter::once(self).chain(self.sub_loops().into_iter().flat_map(Loop::nest)).collect()
     }
 
+    /// The loop directly around it.
     pub fn parent(self) -> Option<Loop> {
         Loop::wrap(unsafe { ffi::prs_loop_parent(self) })
     }
@@ -54,6 +58,7 @@ impl Loop {
         iter::successors(Some(self), |inner| inner.parent()).count()
     }
 
+    /// Blocks of inner loops count too.
     pub fn contains(self, block: Block) -> bool {
         unsafe { ffi::prs_loop_contains(self, block) }
     }
@@ -74,6 +79,7 @@ impl Loop {
         Metadata::wrap(unsafe { ffi::prs_loop_id(self) })
     }
 
+    /// Sets `llvm.loop` on every latch; `None` removes it.
     pub fn set_id(self, id: impl Into<Option<Metadata>>) {
         let id = id.into();
         for branch in self.latches().into_iter().filter_map(Block::terminator) {
@@ -100,10 +106,12 @@ impl Dominators {
         unsafe { ffi::prs_dominates(self, a, b) }
     }
 
+    /// The immediate dominator. `None` for the entry and for unreachable blocks.
     pub fn idom(self, block: Block) -> Option<Block> {
         Block::wrap(unsafe { ffi::prs_idom(self, block) })
     }
 
+    /// Whether some path leads to it from the entry.
     pub fn is_reachable(self, block: Block) -> bool {
         unsafe { ffi::prs_is_reachable(self, block) }
     }

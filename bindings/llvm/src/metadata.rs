@@ -13,6 +13,7 @@ pub(crate) fn nullable(metadata: Option<Metadata>) -> LLVMMetadataRef {
 }
 
 impl Metadata {
+    /// `None` stands for a null operand. Empty unless this is a node.
     pub fn operands(self) -> Vec<Option<Metadata>> {
         let mut operands = Vec::new();
         ffi::drain(
@@ -22,6 +23,7 @@ impl Metadata {
         operands
     }
 
+    /// The text of a metadata string.
     pub fn as_str(self) -> Option<String> {
         ffi::optional_text(|out| unsafe { ffi::prs_md_string(self, out) })
     }
@@ -33,10 +35,12 @@ impl Metadata {
         Some(if value.ty().kind() == TypeKind::Int(1) { -number } else { number })
     }
 
+    /// Whether it can have operands, unlike a string or a wrapped value.
     pub fn is_node(self) -> bool {
         unsafe { ffi::prs_md_is_node(self) }
     }
 
+    /// `None` unless it is a `DILocation`.
     pub fn as_location(self) -> Option<Location> {
         unsafe { ffi::prs_md_is_location(self) }.then_some(Location(self.0))
     }
@@ -55,24 +59,29 @@ impl Location {
         unsafe { LLVMDILocationGetLine(self.0) }
     }
 
+    /// From 1, or 0 if it is unknown.
     pub fn column(self) -> u32 {
         unsafe { LLVMDILocationGetColumn(self.0) }
     }
 
+    /// The name of its scope's file.
     pub fn file(self) -> String {
         ffi::text(|out| unsafe { ffi::prs_location_file(self, out) })
     }
 
+    /// The `DILocation`, as a loop's id holds it.
     pub fn as_metadata(self) -> Metadata {
         Metadata(self.0)
     }
 }
 
 impl DebugValue {
+    /// As the source spells it.
     pub fn variable_name(self) -> String {
         ffi::text(|out| unsafe { ffi::prs_record_name(self, out) })
     }
 
+    /// The block in which the record stands.
     pub fn block(self) -> Block {
         unsafe { ffi::prs_record_block(self) }
     }

@@ -65,9 +65,14 @@ pub enum RemarkKind {
 pub enum Level {
     /// Named in `-passes=`, so the IR may be in any state.
     Explicit,
+    /// `-O1`, at which no nest is copied.
     O1,
+    /// `-O2`
     O2,
+    /// `-O3`
     O3,
+    /// `-Os`, for small code.
     Os,
+    /// `-Oz`, for the smallest code.
     Oz,
 }

@@ -9,14 +9,17 @@ use crate::ffi;
 use crate::handles::{Analyses, Context, Function, Handle, Metadata, Module, Ptr, Type, Value};
 
 impl Context {
+    /// LLVM's integers have a width and no sign.
     pub fn int(self, bits: u32) -> Type {
         Type(unsafe { LLVMIntTypeInContext(self.0, bits) })
     }
 
+    /// IEEE single precision: `float`.
     pub fn f32(self) -> Type {
         Type(unsafe { LLVMFloatTypeInContext(self.0) })
     }
 
+    /// IEEE double precision: `double`.
     pub fn f64(self) -> Type {
         Type(unsafe { LLVMDoubleTypeInContext(self.0) })
     }
@@ -26,18 +29,22 @@ impl Context {
         unsafe { ffi::prs_pointer_type(self) }
     }
 
+    /// The result type of a function that returns nothing.
     pub fn void(self) -> Type {
         Type(unsafe { LLVMVoidTypeInContext(self.0) })
     }
 
+    /// Wraps metadata, so that it can be an intrinsic's argument.
     pub fn metadata_value(self, metadata: Metadata) -> Value {
         Value(unsafe { LLVMMetadataAsValue(self.0, metadata.0) })
     }
 
+    /// Equal texts give equal handles.
     pub fn md_string(self, text: &str) -> Metadata {
         Metadata(unsafe { LLVMMDStringInContext2(self.0, text.as_ptr().cast(), text.len()) })
     }
 
+    /// A uniqued tuple: equal operands give equal handles.
     pub fn md_node(self, operands: &[Metadata]) -> Metadata {
         Metadata(unsafe { LLVMMDNodeInContext2(self.0, ffi::array(operands), operands.len()) })
     }
@@ -69,6 +76,7 @@ impl Context {
 }
 
 impl Module {
+    /// The owner of its types and constants.
     pub fn context(self) -> Context {
         Context(unsafe { LLVMGetModuleContext(self.0) })
     }
@@ -78,6 +86,7 @@ impl Module {
         unsafe { ffi::chain(LLVMGetFirstFunction(self.0), |function: Function| LLVMGetNextFunction(function.0)) }
     }
 
+    /// The definition or declaration with this symbol.
     pub fn function(self, name: &str) -> Option<Function> {
         Function::wrap(unsafe { LLVMGetNamedFunction(self.0, ffi::c_string(name).as_ptr()) })
     }
@@ -103,6 +112,7 @@ impl Module {
         Function(unsafe { LLVMGetIntrinsicDeclaration(self.0, id, ffi::array(overloads), count) })
     }
 
+    /// Such as `x86_64-pc-linux-gnu`. Empty if the IR names no target.
     pub fn triple(self) -> String {
         unsafe { CStr::from_ptr(LLVMGetTarget(self.0)) }.to_string_lossy().into_owned()
     }
@@ -144,6 +154,7 @@ pub struct OwnedModule {
 }
 
 impl OwnedModule {
+    /// Reads textual IR. The error is LLVM's message.
     pub fn parse(text: &str) -> Result<OwnedModule, String> {
         let module = Module(unsafe { LLVMModuleCreateWithNameInContext(c"test".as_ptr(), LLVMContextCreate()) });
         let mut functions = ptr::null_mut();
@@ -154,10 +165,12 @@ impl OwnedModule {
         Ok(owned)
     }
 
+    /// Valid while `self` lives.
     pub fn module(&self) -> Module {
         self.module
     }
 
+    /// Valid while `self` lives.
     pub fn analyses(&self) -> Analyses {
         self.analyses
     }

@@ -8,6 +8,7 @@ use crate::mirrors::RemarkKind;
 /// A message to the user about a place in the source.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct Remark {
+    /// Decides which switch shows it.
     pub kind: RemarkKind,
     /// What the pattern of `-Rpass=` is matched against.
     pub pass: &'static str,
@@ -15,10 +16,12 @@ pub struct Remark {
     pub name: &'static str,
     /// Without one, the function's is used.
     pub location: Option<Location>,
+    /// One line, to which the host adds the place.
     pub message: String,
 }
 
 impl Function {
+    /// Does nothing for a declaration, or if nobody listens for the remark's kind and pass.
     pub fn emit(self, remark: &Remark) {
         if self.is_declaration() || !self.remarks_enabled(remark.kind, remark.pass) {
             return;

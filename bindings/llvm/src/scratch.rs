@@ -81,6 +81,7 @@ impl Scratch {
         self.copy
     }
 
+    /// The function that was copied, which stays as it is until the copy is committed.
     pub fn original(&self) -> Function {
         self.original
     }

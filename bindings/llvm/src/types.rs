@@ -10,21 +10,28 @@ use crate::handles::{Context, Type, Value};
 /// The distinctions between types that a loop optimizer needs.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum TypeKind {
+    /// With its width in bits.
     Int(u32),
     /// The width does not identify the format: `half` and `bfloat` share one.
     Float(u32),
+    /// An opaque pointer.
     Pointer {
+        /// 0 for ordinary memory.
         address_space: u32,
     },
     /// A vector of fixed length.
     Vector {
+        /// The number of elements.
         lanes: u32,
     },
+    /// The type of what has no result.
     Void,
+    /// Aggregates, scalable vectors, tokens, labels and the rest.
     Other,
 }
 
 impl Type {
+    /// A vector is a `Vector` whatever its elements are.
     pub fn kind(self) -> TypeKind {
         unsafe {
             match LLVMGetTypeKind(self.0) {
@@ -42,6 +49,7 @@ impl Type {
         }
     }
 
+    /// The one in which it is uniqued.
     pub fn context(self) -> Context {
         Context(unsafe { LLVMGetTypeContext(self.0) })
     }
@@ -56,10 +64,12 @@ impl Type {
         }
     }
 
+    /// A vector of fixed length with elements of this type.
     pub fn vector(self, lanes: u32) -> Type {
         Type(unsafe { LLVMVectorType(self.0, lanes) })
     }
 
+    /// `length` counts elements of this type.
     pub fn array(self, length: u64) -> Type {
         unsafe { ffi::prs_array_type(self, length) }
     }
@@ -89,10 +99,12 @@ impl Type {
         }
     }
 
+    /// The constant whose bits are all clear: a null pointer, or positive zero.
     pub fn zero(self) -> Value {
         Value(unsafe { LLVMConstNull(self.0) })
     }
 
+    /// A placeholder for what is never used, such as a lane that is yet to be filled.
     pub fn poison(self) -> Value {
         Value(unsafe { LLVMGetPoison(self.0) })
     }

@@ -12,13 +12,16 @@ use crate::types::TypeKind;
 /// An address as `base + constant + Σ index * scale`, in bytes.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct Gep {
+    /// The pointer operand.
     pub base: Value,
+    /// In bytes.
     pub constant: i64,
     /// Each index is first sign-extended or truncated to the pointer's index width.
     pub terms: Vec<(Value, i64)>,
 }
 
 impl Value {
+    /// Functions and globals are pointers.
     pub fn ty(self) -> Type {
         Type(unsafe { LLVMTypeOf(self.0) })
     }
@@ -29,6 +32,7 @@ impl Value {
         unsafe { ffi::copy_text(LLVMGetValueName2(self.0, &mut size), size) }
     }
 
+    /// Does nothing for a value of type `void`. LLVM may change the name, or drop it.
     pub fn set_name(self, name: &str) {
         if self.ty().kind() != TypeKind::Void {
             unsafe { LLVMSetValueName2(self.0, name.as_ptr().cast(), name.len()) }
@@ -64,10 +68,12 @@ impl Value {
         ffi::list(|out| unsafe { ffi::prs_debug_records(self, false, out) })
     }
 
+    /// `None` for arguments, blocks and constants, even constant expressions.
     pub fn as_inst(self) -> Option<Inst> {
         Inst::wrap(unsafe { LLVMIsAInstruction(self.0) })
     }
 
+    /// Does not look through aliases.
     pub fn as_function(self) -> Option<Function> {
         Function::wrap(unsafe { LLVMIsAFunction(self.0) })
     }
@@ -95,6 +101,7 @@ impl Value {
         unsafe { LLVMIsConstant(self.0) != 0 }
     }
 
+    /// Of the value as a whole, not of single lanes.
     pub fn is_undef_or_poison(self) -> bool {
         unsafe { LLVMIsUndef(self.0) != 0 }
     }
@@ -104,18 +111,22 @@ impl Value {
         unsafe { LLVMIsNull(self.0) != 0 }
     }
 
+    /// Blocks are values as the operands of branches.
     pub fn is_block(self) -> bool {
         unsafe { LLVMValueIsBasicBlock(self.0) != 0 }
     }
 
+    /// The block that a branch's operand names.
     pub fn as_block(self) -> Option<Block> {
         self.is_block().then(|| Block(unsafe { LLVMValueAsBasicBlock(self.0) }))
     }
 
+    /// Whether it is a function's formal argument.
     pub fn is_argument(self) -> bool {
         !unsafe { LLVMIsAArgument(self.0) }.is_null()
     }
 
+    /// A global variable, a function or an alias.
     pub fn is_global(self) -> bool {
         !unsafe { LLVMIsAGlobalValue(self.0) }.is_null()
     }
@@ -128,6 +139,7 @@ impl Value {
         users
     }
 
+    /// Leaves this value in place, unused. Panics if the types differ.
     pub fn replace_all_uses_with(self, new: Value) {
         assert!(self.ty() == new.ty(), "cannot replace {self} by {new}");
         if self != new {
@@ -145,6 +157,7 @@ impl Value {
         Some(Gep { base: Value::wrap(base)?, constant, terms })
     }
 
+    /// Whether it is a `getelementptr` that is poison outside its object.
     pub fn is_inbounds_gep(self) -> bool {
         unsafe { ffi::prs_is_inbounds(self) }
     }

@@ -9,14 +9,18 @@ use std::ffi::{CStr, c_char, c_int, c_void};
 /// Why isl gave no answer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
+    /// The phase, or an [`Allowance`] around it, has had its share of work.
     #[error("the budget of isl operations ran out")]
     OverBudget,
+    /// An answer was asked for as a machine integer, and is none.
     #[error("a number does not fit in 64 bits")]
     TooLarge,
+    /// A misuse or a fault of isl, with its message.
     #[error("isl failed: {0}")]
     Failed(String),
 }
 
+/// The answer to any question about an object, which may be a failed one.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 const ON_ERROR_CONTINUE: c_int = 1;
@@ -154,6 +158,7 @@ impl Allowance {
         Allowance { outer: DEADLINE.replace(SPENT.get().saturating_add(work).min(DEADLINE.get())) }
     }
 
+    /// Whether the allowances of this thread are used up, so that any phase with a budget would fail.
     pub fn is_spent() -> bool {
         SPENT.get() >= DEADLINE.get()
     }

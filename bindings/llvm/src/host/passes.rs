@@ -8,6 +8,7 @@ use crate::handles::{Analyses, Function, PassBuilder, Ptr};
 use crate::mirrors::{Level, Position};
 
 impl Level {
+    /// If so, the front end's raw output need not be expected beyond the start.
     pub fn in_default_pipeline(self) -> bool {
         self != Level::Explicit
     }
