@@ -101,7 +101,11 @@ impl Transformation {
 
 /// The operands of a loop's ID: its attributes, and its debug locations.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Attributes(Vec<Metadata>);
+pub struct Attributes {
+    nodes: Vec<Metadata>,
+    /// By node. One question looks up many names, and fetching each from LLVM anew would show in every compile.
+    names: Vec<Option<String>>,
+}
 
 fn name_of(attribute: Metadata) -> Option<String> {
     let name = attribute.operands().first().copied()??.as_str()?;
@@ -114,6 +118,14 @@ pub fn attribute(context: Context, name: &str, operands: &[Metadata]) -> Metadat
 }
 
 impl Attributes {
+    fn new(nodes: Vec<Metadata>) -> Attributes {
+        Attributes { names: nodes.iter().map(|&node| name_of(node)).collect(), nodes }
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().flatten().map(String::as_str)
+    }
+
     /// Empty if the loop has no id.
     pub fn of(of: Loop) -> Attributes {
         of.id().map(Attributes::after_first).unwrap_or_default()
@@ -126,21 +138,21 @@ impl Attributes {
     }
 
     fn after_first(node: Metadata) -> Attributes {
-        Attributes(node.operands().into_iter().skip(1).flatten().filter(|operand| operand.is_node()).collect())
+        Attributes::new(node.operands().into_iter().skip(1).flatten().filter(|operand| operand.is_node()).collect())
     }
 
     /// A fresh loop ID.
     pub fn to_id(&self, context: Context) -> Metadata {
-        context.self_referential_node(&self.0)
+        context.self_referential_node(&self.nodes)
     }
 
     /// Each attribute with its operands, in order, without the id's reference to itself.
     pub fn nodes(&self) -> &[Metadata] {
-        &self.0
+        &self.nodes
     }
 
     fn find(&self, name: &str) -> Option<Metadata> {
-        self.0.iter().copied().find(|&attribute| name_of(attribute).as_deref() == Some(name))
+        self.names.iter().position(|own| own.as_deref() == Some(name)).map(|at| self.nodes[at])
     }
 
     /// Names are given without `llvm.loop.`. An attribute that is set to false counts too.
@@ -167,8 +179,9 @@ impl Attributes {
     #[must_use]
     pub fn with(mut self, more: impl IntoIterator<Item = Metadata>) -> Attributes {
         for node in more {
-            if !self.0.contains(&node) {
-                self.0.push(node);
+            if !self.nodes.contains(&node) {
+                self.nodes.push(node);
+                self.names.push(name_of(node));
             }
         }
         self
@@ -177,7 +190,9 @@ impl Attributes {
     /// Keeps the debug locations, and the attributes whose names `keep` accepts.
     #[must_use]
     pub fn filter(&self, keep: impl Fn(&str) -> bool) -> Attributes {
-        Attributes(self.0.iter().copied().filter(|&node| name_of(node).is_none_or(|name| keep(&name))).collect())
+        Attributes::new(
+            self.nodes.iter().copied().filter(|&node| name_of(node).is_none_or(|name| keep(&name))).collect(),
+        )
     }
 
     /// Without the request for `transformation`, its operands and its followups.
@@ -193,7 +208,7 @@ impl Attributes {
             .iter()
             .chain(roles)
             .filter_map(|role| self.find(&format!("{}.followup_{role}", transformation.name())));
-        lists.map(Attributes::after_first).reduce(|all, next| all.with(next.0))
+        lists.map(Attributes::after_first).reduce(|all, next| all.with(next.nodes))
     }
 
     /// The attributes of `followup_ROLE` alone.
@@ -206,10 +221,11 @@ impl Attributes {
     pub fn chain_length(&self, transformation: Transformation, limit: usize) -> usize {
         let is_followup = |node: &Metadata| name_of(*node).is_some_and(|name| name.contains(".followup_"));
         let own = self.filter(|name| transformation.owns(name));
-        let mut level: HashSet<Metadata> = own.0.into_iter().filter(is_followup).collect();
+        let mut level: HashSet<Metadata> = own.nodes.into_iter().filter(is_followup).collect();
         let mut length = 0;
         while !level.is_empty() && length < limit {
-            level = level.into_iter().flat_map(|list| Attributes::after_first(list).0).filter(is_followup).collect();
+            level =
+                level.into_iter().flat_map(|list| Attributes::after_first(list).nodes).filter(is_followup).collect();
             length += 1;
         }
         length
@@ -219,7 +235,7 @@ impl Attributes {
     #[must_use]
     pub fn updated(&self, newer: &Attributes) -> Attributes {
         let requested = Transformation::ALL.into_iter().filter(|&each| newer.mode(each) == Mode::Forced);
-        requested.fold(self.filter(|name| !newer.has(name)), |kept, each| kept.without(each)).with(newer.0.clone())
+        requested.fold(self.filter(|name| !newer.has(name)), |kept, each| kept.without(each)).with(newer.nodes.clone())
     }
 
     /// The one rule for what a loop's attributes say about a transformation.
@@ -227,6 +243,7 @@ impl Attributes {
         use Transformation::*;
         let own = |suffix: &str| format!("{}.{suffix}", transformation.name());
         let stated = match transformation {
+            _ if !self.names().any(|name| transformation.owns(name) || name == "isvectorized") => None,
             Unroll | UnrollAndJam
                 if self.flag(&own("disable")) == Some(true) || self.integer(&own("count")) == Some(1) =>
             {
@@ -264,7 +281,7 @@ impl Attributes {
     /// The transformation to carry out next.
     pub fn next_request(&self) -> Option<Transformation> {
         // Asked of every block, and nearly all have nothing but this.
-        self.0.iter().filter_map(|&node| name_of(node)).find(|name| name != "mustprogress")?;
+        self.names().find(|&name| name != "mustprogress")?;
         Transformation::ALL.into_iter().find(|&transformation| self.mode(transformation) == Mode::Forced)
     }
 
@@ -280,7 +297,7 @@ impl Attributes {
         let is_hint = |transformation| is_innermost && matches!(transformation, Vectorize | Unroll);
         let is_tied =
             ["disable_nonforced", "parallel_accesses", "unroll.full", "isvectorized"].iter().any(|name| self.has(name));
-        let has_chain = self.0.iter().filter_map(|&node| name_of(node)).any(|name| name.starts_with("unroll.followup"));
+        let has_chain = self.names().any(|name| name.starts_with("unroll.followup"));
         !is_tied
             && !has_chain
             && Transformation::ALL.into_iter().all(|each| is_hint(each) || self.mode(each) != Mode::Forced)
@@ -294,7 +311,7 @@ impl Attributes {
                 || name.starts_with("pipeline.")
                 || name == "align"
         };
-        self.0.iter().copied().filter(|&node| name_of(node).is_some_and(is_hint)).collect()
+        self.nodes.iter().copied().filter(|&node| name_of(node).is_some_and(is_hint)).collect()
     }
 }
 

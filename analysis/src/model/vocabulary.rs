@@ -37,9 +37,12 @@ pub const KEPT_METADATA: [&str; 12] = [
 ];
 
 /// Metadata that only allows or advises something, so that new code can do without it.
-const DROPPED_METADATA: &str = "DIAssignID alias.scope callee_type callees callsite captures heapallocsite \
-    invariant.group invariant.load irr_loop llvm.access.group llvm.loop llvm.mem.parallel_loop_access make.implicit \
-    memprof noalias noalias.addrspace nofree polly.never.runs prof srcloc tbaa tbaa.struct";
+#[rustfmt::skip]
+const DROPPED_METADATA: [&str; 23] = [
+    "DIAssignID", "alias.scope", "callee_type", "callees", "callsite", "captures", "heapallocsite", "invariant.group",
+    "invariant.load", "irr_loop", "llvm.access.group", "llvm.loop", "llvm.mem.parallel_loop_access", "make.implicit",
+    "memprof", "noalias", "noalias.addrspace", "nofree", "polly.never.runs", "prof", "srcloc", "tbaa", "tbaa.struct",
+];
 
 pub(super) fn is_function_of_arguments(intrinsic: &str) -> bool {
     let name = intrinsic.trim_start_matches("llvm.");
@@ -57,7 +60,7 @@ pub(super) fn check(inst: Inst) -> Result<(), Reason> {
     if let Some(attribute) = PINNING_ATTRIBUTES.into_iter().find(is_pinning) {
         return Err(Reason::Marked(attribute.into()));
     }
-    let is_known = |kind: &str| KEPT_METADATA.contains(&kind) || DROPPED_METADATA.split(' ').any(|known| known == kind);
+    let is_known = |kind: &str| KEPT_METADATA.contains(&kind) || DROPPED_METADATA.contains(&kind);
     let unknown = inst.metadata_kinds().into_iter().find(|kind| !is_known(kind));
     unknown.map_or(Ok(()), |kind| Err(Reason::Marked(format!("!{kind}"))))
 }
