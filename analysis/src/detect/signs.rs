@@ -4,9 +4,10 @@ use crate::graph::{Visited, reachable};
 use crate::loop_metadata;
 use crate::model::{has_blocking_check, role};
 use crate::region;
+use crate::steps::plain_step;
 use crate::target::is_kernel_code;
 use itertools::Itertools;
-use polly_llvm::{Analyses, Block, Dominators, Function, Inst, Loop, Opcode, TypeKind, Value};
+use polly_llvm::{Analyses, Block, Dominators, Function, Inst, IntPredicate, Loop, Opcode, TypeKind, Value};
 use polly_polyhedral::Options;
 
 pub(super) fn depth(of: Loop) -> usize {
@@ -27,10 +28,59 @@ fn is_block_copy(inst: Inst) -> bool {
     inst.intrinsic_name().is_some_and(|name| name.starts_with("llvm.mem"))
 }
 
+/// Whether a nest of two loops only folds integers into running values, as a checksum does, and each row goes on from
+/// the remainder or the like of the one before. Then no other order is legal, and the rows cannot overlap.
+fn is_one_chain(outer: Loop) -> bool {
+    use Opcode::*;
+    let [inner] = outer.sub_loops()[..] else { return false };
+    let running = |of: Loop| of.header().phis().into_iter().filter(move |phi| plain_step(phi.value(), of).is_none());
+    let arriving = |phi: Inst, of: Loop, is_back: bool| {
+        let edges = phi.incoming().into_iter().filter(|(_, from)| of.contains(*from) == is_back);
+        edges.exactly_one().ok()?.0.as_inst()
+    };
+    let goes_on = |phi: Inst| {
+        let carrier = arriving(phi, inner, false).filter(|start| running(outer).contains(start));
+        let next = carrier.and_then(|carrier| arriving(carrier, outer, true));
+        next.is_some_and(|next| {
+            !inner.contains(next.block()) && matches!(next.opcode(), URem | SRem | UDiv | SDiv | LShr | AShr)
+        })
+    };
+    // Anything costlier might be worth a table.
+    let is_cheap = |inst: Inst| {
+        !matches!(inst.opcode(), Call | UDiv | SDiv | URem | SRem) && !matches!(inst.ty().kind(), TypeKind::Float(_))
+    };
+    inner.blocks().len() == 1
+        && !outer.instructions().any(Inst::may_write_memory)
+        && running(inner).map(goes_on).all_equal_value() == Ok(true)
+        && inner.instructions().all(is_cheap)
+        && !reloads(inner)
+}
+
+/// Whether the loop ends when it finds something in an array or a linked list, which no model can express.
+fn is_search(of: Loop) -> bool {
+    let moves = |load: Inst| {
+        let address = load.operand(0);
+        let is_link = |phi: Inst| {
+            phi.opcode() == Opcode::Phi && phi.block() == of.header() && phi.operands().contains(&load.value())
+        };
+        plain_step(address, of).is_some_and(|step| step != 0)
+            || address.underlying_object().as_inst().is_some_and(is_link)
+    };
+    let is_found = |value: Value| value.as_inst().is_some_and(|inst| inst.opcode() == Opcode::Load && moves(inst));
+    let ends_on_find = |block: Block| {
+        let test = block.terminator()?.condition()?.as_inst()?;
+        // An inequality may be a check against a row's length, which the guard can make.
+        let is_equality = matches!(test.int_predicate()?, IntPredicate::EQ | IntPredicate::NE);
+        let exit = block.successors().into_iter().find(|&next| is_equality && !of.contains(next))?;
+        Some(test.operands().into_iter().any(is_found) && region::ordinary_exit(of) == Some(exit))
+    };
+    of.latches().len() == 1 && of.blocks().into_iter().any(|block| ends_on_find(block) == Some(true))
+}
+
 pub(super) fn is_promising(of: Loop, options: &Options) -> bool {
     // A single loop gains only by becoming a vector loop.
     let has_vectors = || !is_kernel_code(of.header().function());
-    depth(of) > 1
+    (depth(of) > 1 && !is_one_chain(of))
         || (has_vectors() && (reloads(of) || has_blocking_check(of) || of.instructions().any(is_block_copy)))
         || of.instructions().count() as u64 >= options.lone_loop_size
 }
@@ -44,13 +94,16 @@ pub fn has_candidates(function: Function, analyses: Analyses, options: &Options,
         || (!is_kernel_code(function) && nests.iter().tuple_windows().any(|(&a, &b)| share_data(a, b)))
 }
 
-/// Whether each candidate among `siblings` and inside them has a call or an access that rules it out. This needs no
-/// canonical form, and so spares most functions of ordinary programs a copy.
+/// Whether each candidate among `siblings` and inside them has a call, an access or a search that rules it out. This
+/// needs no canonical form, and so spares most functions of ordinary programs a copy.
 pub fn are_all_blocked(siblings: &[Loop], analyses: Analyses, options: &Options) -> bool {
     let is_blocked = |of: &Loop| {
-        let mut instructions = region::working_blocks(*of).into_iter().flat_map(Block::instructions);
+        let blocks = region::working_blocks(*of);
+        let has_misfit =
+            || blocks.iter().flat_map(|block| block.instructions()).any(|inst| role(inst, analyses).is_err());
+        let has_search = || of.nest().into_iter().any(|each| blocks.contains(&each.header()) && is_search(each));
         // The canonical form may make two loops of one with several latches.
-        of.latches().len() == 1 && instructions.any(|inst| role(inst, analyses).is_err())
+        of.latches().len() == 1 && (has_search() || has_misfit())
     };
     let (blocked, open): (Vec<Loop>, Vec<Loop>) = siblings.iter().copied().partition(is_blocked);
     let users = open.iter().flat_map(|&each| objects(each, false)).counts();
