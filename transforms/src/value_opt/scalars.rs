@@ -88,7 +88,7 @@ impl<'a> Planner<'a> {
     /// What `test` always gives in `at`. With `wanted`, the other answer is of no interest.
     pub fn outcome(&mut self, test: Inst, at: Block, wanted: Option<bool>) -> Option<bool> {
         let value = test.value();
-        (!self.queries.is_parameter(value) && self.is_worth_asking(value, true)).then_some(())?;
+        (self.is_worth_asking(value, true) && !self.queries.is_parameter(value)).then_some(())?;
         let about = [value];
         let mut count = 0;
         let seen = self
@@ -119,6 +119,21 @@ impl<'a> Planner<'a> {
         flags.into_iter().chain(self.unsigned_form(inst).map(Edit::Unsigned)).collect()
     }
 
+    /// Ordinary code outside loops runs too seldom to repay a question, and a loop's own test is seldom redundant.
+    fn is_well_placed(&self, inst: Inst) -> bool {
+        let stake = || if is_truth(inst) { Stake::of(inst) } else { Stake::Ordinary };
+        let Some(own) = self.analyses.loops(self.function).loop_of(inst.block()) else {
+            return stake() != Stake::Ordinary;
+        };
+        let repeats = |end: Inst| {
+            let ways = end.successors();
+            end.condition() == Some(inst.value())
+                && ways.contains(&own.header())
+                && ways.iter().any(|&to| !own.contains(to))
+        };
+        !inst.block().terminator().is_some_and(repeats) || stake() == Stake::Trap
+    }
+
     /// LLVM has settled what one counter alone decides, and no domain says much about data.
     fn is_worth_asking(&self, value: Value, pays: bool) -> bool {
         let guards_trap = |inst: Inst| is_truth(inst) && Stake::of(inst) == Stake::Trap;
@@ -136,7 +151,10 @@ impl<'a> Planner<'a> {
         };
         let is_affordable = |inst: Inst| guards_trap(inst) || self.queries.breadth(value, inst.block()) <= MAX_BREADTH;
         self.effort == Effort::Thorough
-            || (pays && value.as_inst().is_some_and(|inst| relates_counters(inst) && is_affordable(inst)))
+            || (pays
+                && value
+                    .as_inst()
+                    .is_some_and(|inst| self.is_well_placed(inst) && relates_counters(inst) && is_affordable(inst)))
     }
 
     /// Whether so many samples in favour make a question worth its cost.
