@@ -6,9 +6,9 @@ use crate::model::Model;
 use crate::rejection::Rejection;
 use crate::target::target;
 use polly_llvm::{Analyses, Function, FunctionAnalysis};
-use polly_polyhedral::dependences::{self, Dependence};
+use polly_polyhedral::dependence::{self, Dependence};
 use polly_polyhedral::model::Scop;
-use polly_polyhedral::{Optimized, Options, Result, Steps, phase, simplify};
+use polly_polyhedral::{Optimized, Options, Result, Steps, phase, rewrite};
 use std::sync::OnceLock;
 
 static OPTIONS: OnceLock<Options> = OnceLock::new();
@@ -76,7 +76,8 @@ impl FunctionAnalysis for Scops {
 
     fn run(function: Function, analyses: Analyses) -> Self::Output {
         for_each_model(function, analyses, |scop| {
-            phase("simplification", options().schedule_budget, || simplify::simplify(scop, options()))
+            phase("simplification", options().schedule_budget, || rewrite::simplify(scop, options()))
+                .map(|model| Scop::clone(&model))
         })
     }
 }
@@ -91,8 +92,8 @@ impl FunctionAnalysis for Dependences {
     fn run(function: Function, analyses: Analyses) -> Self::Output {
         let compute = |scop: Scop| {
             let found = phase("dependence analysis", options().dependence_budget, || {
-                let all = dependences::compute(&scop)?;
-                if options().last_writers_only { dependences::to_last_writers(&scop, all) } else { Ok(all) }
+                let all = dependence::compute(&scop)?;
+                if options().last_writers_only { dependence::to_last_writers(&scop, all) } else { Ok(all) }
             })?;
             Ok((scop, found))
         };

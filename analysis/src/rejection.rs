@@ -167,7 +167,7 @@ impl Reason {
             Reason::Done | Reason::Vectorized => "Done",
             Reason::Assumptions => "Assumptions",
             Reason::Limit { .. } => "Limit",
-            Reason::Stopped(polly_polyhedral::Error::Declined(_) | polly_polyhedral::Error::NoKernel) => "Declined",
+            Reason::Stopped(polly_polyhedral::Error::Declined(_)) => "Declined",
             Reason::Stopped(polly_polyhedral::Error::Unprofitable) => "Unprofitable",
             Reason::FunctionBudget | Reason::Stopped(polly_polyhedral::Error::OverBudget(_)) => "OverBudget",
             Reason::Stopped(polly_polyhedral::Error::Internal(_)) => "InternalError",

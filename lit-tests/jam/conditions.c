@@ -9,8 +9,8 @@
 
 // AST:      if (the statement's condition holds throughout)
 // AST-NEXT:   for (c3 =
-// AST-NEXT:     S0(c0, 2 * c1, c3);
-// AST-NEXT:     S0(c0, 2 * c1 + 1, c3);
+// AST-NEXT:     for (c2 = 0; c2 <= 1; c2 += 1) // 2 copies
+// AST-NEXT:       S0(c0, 2 * c1 + c2, c3);
 // AST-NEXT: else
 // AST-NEXT:   for (c2 = 2 * c1;
 // AST-NEXT:     for (c3 =

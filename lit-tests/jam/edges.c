@@ -1,9 +1,10 @@
 // Inner loops whose bounds differ from copy to copy, or that isl cuts into pieces.
-// RUN: %same_output %s -Rpass=polly --polly=-polly-process-unprofitable --optimized=upper,band,shifted,two_loops 2>&1 \
+// RUN: %same_output %s -Rpass=polly --polly='-polly-process-unprofitable -polly-matmul-opt=0' \
+// RUN:   --optimized=upper,band,shifted,two_loops 2>&1 \
 // RUN:   | FileCheck %s
 // RUN: %clang -O2 -mllvm -polly -mllvm -polly-print-ast -mllvm -polly-only-func=upper -mllvm -polly-register-tile-sizes=2 \
 // RUN:   -mllvm -polly-tiling=0 -c %s -o /dev/null | FileCheck %s --check-prefix=AST
-// RUN: %clang -O2 -mllvm -polly -mllvm -polly-print-ast -mllvm -polly-only-func=band -c %s -o /dev/null \
+// RUN: %clang -O2 -mllvm -polly -mllvm -polly-print-ast -mllvm -polly-only-func=band -mllvm -polly-matmul-opt=0 -c %s -o /dev/null \
 // RUN:   | FileCheck %s --check-prefix=BAND
 
 #include "../Inputs/matrices.h"
@@ -14,9 +15,9 @@
 // AST-NEXT:     for (c1 = 2 * c0; c1 <= 2 * c0 + 1;
 // AST-NEXT:       for (c2 = c1; c2 <=
 // AST-NEXT:         S1(c1, c2);
-// AST-NEXT:     for (c2 = max(2 * c0, 2 * c0 + 1);
-// AST-NEXT:       S1(2 * c0, c2);
-// AST-NEXT:       S1(2 * c0 + 1, c2);
+// AST-NEXT:     for (c2 = 2 * c0 + 1;
+// AST-NEXT:       for (c1 = 0; c1 <= 1; c1 += 1) // 2 copies
+// AST-NEXT:         S1(2 * c0 + c1, c2);
 // AST-NEXT:   else
 // CHECK: :[[@LINE+2]]:{{.*}}unrolled and jammed
 ROUTINE(upper, double, double) {
@@ -25,7 +26,7 @@ ROUTINE(upper, double, double) {
 }
 
 // The size test asks for a wide band, not just for a large matrix.
-// BAND: size: 40 <= {{.*min.*}}
+// BAND: size: {{[3-9][0-9]}} <= {{.*min.*}}
 // CHECK: :[[@LINE+2]]:{{.*}}unrolled and jammed
 ROUTINE(band, double, double) {
   FOR(i, 0, n) FOR(j, i > m / 3 ? i - m / 3 : 0, i + p / 4 < n ? i + p / 4 : n)

@@ -10,7 +10,7 @@
 #define COLUMN(j) j
 #endif
 
-// CHECK: unrolled and jammed
+// CHECK: {{unrolled and jammed|register blocks}}
 // CHECK: product.polly
 void product(long n, const double *restrict a, const double *restrict x, const int *columns, double *restrict y) {
   for (long i = 0; i < SIZE; i++)

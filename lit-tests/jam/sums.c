@@ -1,5 +1,5 @@
 // Rows that share loads, and serial sums that overlap.
-// RUN: %same_output %s -Rpass=polly --polly=-polly-process-unprofitable \
+// RUN: %same_output %s -Rpass=polly --polly='-polly-process-unprofitable -polly-matmul-opt=0' \
 // RUN:   --optimized=matrix_vector,transposed,both_ways,triangle,solve,norms 2>&1 \
 // RUN:   | FileCheck %s
 // RUN: %same_output %s -O3 -g -march=native --expect-optimized-path

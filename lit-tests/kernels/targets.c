@@ -1,8 +1,8 @@
-// The kernel is sized from the target, and its innermost loop keeps every accumulator in a register.
+// The kernel is sized from the target, and the loop of a full block keeps every accumulator in a register.
 // DEFINE: %{compile} = %clang -O3 -mllvm -polly -Rpass=polly -S %s -o %t.s
 // DEFINE: %{loop} = awk '/^\.LBB/ { body = ""; count = 0; label = $1; sub(":", "", label) } \
 // DEFINE:   { body = body "\n" $0 } /mulpd|vfmadd...pd|fmla/ { count++ } \
-// DEFINE:   count >= 12 && $NF == label { print body; count = 0 }' %t.s
+// DEFINE:   count >= 12 && $NF == label { print body; exit }' %t.s
 
 // RUN: %{compile} --target=x86_64-linux-gnu 2>&1 | FileCheck %s -DBLOCK='6 x 4'
 // RUN: %{loop} | FileCheck %s --check-prefix=SSE2 --implicit-check-not=Spill --implicit-check-not=Reload

@@ -8,7 +8,7 @@ use polly_polyhedral::options::Prints;
 use polly_polyhedral::{Allowance, Options};
 use polly_transforms::nests::{self, Goal};
 use polly_transforms::value_opt::{self, Effort};
-use polly_transforms::{addresses, inline, requests};
+use polly_transforms::{addresses, divisions, inline, requests};
 
 use crate::selection::Selection;
 use crate::{link_time, panics, printers, recipes};
@@ -50,6 +50,7 @@ const MARK_OPTED_OUT: Pass =
     ("polly-mark-opted-out", Upkeep(|function, analyses, selection| selection.mark_opted_out(function, analyses)));
 const RETIRE_HELPERS: Pass =
     ("polly-retire-helpers", Upkeep(|function, _, _| polly_transforms::retire_helper(function)));
+const SPLIT_DIVISIONS: Pass = ("polly-split-divisions", Work(|function, _, _, _| divisions::split_narrow(function)));
 const PRINT_DETECT: Pass = ("print<polly-detect>", Printer(printers::detection));
 const PRINT_SCOPS: Pass = ("print<polly-scops>", Printer(printers::scops));
 const PRINT_DEPENDENCES: Pass = ("print<polly-dependences>", Printer(printers::dependences));
@@ -62,6 +63,7 @@ const PASSES: &[Pass] = &[
     RECORD_OPTIONS,
     MARK_OPTED_OUT,
     RETIRE_HELPERS,
+    SPLIT_DIVISIONS,
     PRINT_DETECT,
     PRINT_SCOPS,
     PRINT_DEPENDENCES,
@@ -140,6 +142,7 @@ pub fn register(builder: PassBuilder, options: Options) {
         (true, Position::OptimizerEarly, MAIN),
         (true, Position::BeforeLink, RECORD_OPTIONS),
         (true, Position::BeforeLink, RETIRE_HELPERS),
+        (true, Position::Last, SPLIT_DIVISIONS),
     ];
     pipeline.into_iter().filter(|step| step.0).for_each(|(_, at, pass)| add(at, pass, &setting));
 }

@@ -6,6 +6,7 @@ pub mod addresses;
 mod arithmetic;
 pub mod canonical;
 mod codegen;
+pub mod divisions;
 mod exits;
 mod fusion;
 pub mod inline;
@@ -15,4 +16,4 @@ pub mod recipes;
 pub mod requests;
 pub mod value_opt;
 
-pub use codegen::runtime::retire_helper;
+pub use codegen::retire_helper;

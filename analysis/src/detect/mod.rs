@@ -18,14 +18,18 @@ use polly_llvm::{Analyses, Block, Function, Location, Loop};
 use polly_polyhedral::{Error, Fusion, Options};
 use signs::{depth, is_optional, is_promising, reads_alike, share_data};
 
+/// The most levels of loops in a region.
 pub const MAX_DEPTH: usize = 8;
+/// The most blocks in a region.
 pub const MAX_BLOCKS: usize = 200;
 const MAX_RUN: usize = 12;
 
 /// One or more sibling loops, in order, by their headers.
 #[derive(Clone, Debug)]
 pub struct Candidate {
+    /// At least one.
     pub headers: Vec<Block>,
+    /// Of the first loop.
     pub location: Option<Location>,
 }
 
@@ -67,6 +71,7 @@ fn why_spoken_for(of: Loop) -> Reason {
 }
 
 impl<'a> Search<'a> {
+    /// Starts with the outermost loops. With `every_loop`, also those that promise nothing.
     pub fn new(function: Function, analyses: Analyses, options: &'a Options, every_loop: bool) -> Self {
         let mut search =
             Search { function, analyses, options, every_loop, follows_requests: false, waiting: Vec::new() };
@@ -79,6 +84,14 @@ impl<'a> Search<'a> {
         Search { function, analyses, options, every_loop: true, follows_requests: true, waiting: Vec::new() }
     }
 
+    /// The candidate with the most to gain, so that the budget runs out for those with the least. Each level of loops
+    /// multiplies the work, and the reuse that a new order can find.
+    pub fn most_promising(&mut self) -> Option<Candidate> {
+        let levels = |candidate: &&Candidate| self.loops(candidate).into_iter().map(depth).max();
+        self.waiting.iter().position_max_by_key(levels).map(|at| self.waiting.remove(at))
+    }
+
+    /// The first candidate in the order of the code.
     pub fn next_candidate(&mut self) -> Option<Candidate> {
         self.waiting.pop()
     }

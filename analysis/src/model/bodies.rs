@@ -204,6 +204,9 @@ impl Builder<'_> {
             reducer: operations::reducer(inst),
             has_vector_form: operations::has_vector_form(inst),
             may_raise: operations::may_raise(inst),
+            rejects_nan: operations::rejects_nan(inst),
+            // A product that is rounded by itself knows nothing of the addend.
+            silencers: if matches!(recipe, Recipe::MulAdd(_, form) if form.is_fused) { 0b111 } else { 0b011 },
             errno,
         };
         Ok(draft.body.add(Node::Op(operation, operands)))
@@ -236,6 +239,8 @@ impl Builder<'_> {
             reducer: None,
             has_vector_form: false,
             may_raise: false,
+            rejects_nan: false,
+            silencers: 0,
             errno: Errno::Untouched,
         };
         Ok(draft.body.add(Node::Op(operation, operands)))

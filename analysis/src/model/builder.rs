@@ -122,7 +122,12 @@ impl<'a> Builder<'a> {
     }
 
     pub fn element(&mut self, ty: Type) -> Element {
-        Element { id: TypeId::new(self.types.insert_full(ty).0), bytes: self.module.store_size(ty) as i64 }
+        let kind = match ty.kind() {
+            polly_llvm::TypeKind::Int(8 | 16 | 32 | 64) => Kind::Integer,
+            polly_llvm::TypeKind::Float(32 | 64) => Kind::Float,
+            _ => Kind::Other,
+        };
+        Element { id: TypeId::new(self.types.insert_full(ty).0), bytes: self.module.store_size(ty) as i64, kind }
     }
 
     pub fn recipe(&mut self, recipe: Recipe) -> OpId {

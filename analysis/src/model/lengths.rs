@@ -15,8 +15,8 @@ use crate::rejection::{Cause, Reason};
 use crate::values::Limited;
 use itertools::Itertools;
 use polly_isl::{Map, PwAff};
+use polly_polyhedral::model::counters_used;
 use polly_polyhedral::model::*;
-use polly_polyhedral::simplify::counters_used;
 
 impl Builder<'_> {
     pub(super) fn length_checks(&mut self, witnesses: &Witnesses) -> Built<Vec<LengthCheck>> {

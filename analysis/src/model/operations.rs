@@ -151,6 +151,13 @@ pub(crate) fn has_vector_form(inst: Inst) -> bool {
     is_known && value_operands(inst).into_iter().chain([inst.value()]).all(is_number)
 }
 
+/// Whether the instructions for `inst` may raise an exception for a quiet NaN.
+pub(crate) fn rejects_nan(inst: Inst) -> bool {
+    let compares = |name: String| name.starts_with("llvm.min") || name.starts_with("llvm.max");
+    matches!(inst.opcode(), Opcode::FCmp | Opcode::FPToSI | Opcode::FPToUI)
+        || inst.intrinsic_name().is_some_and(compares)
+}
+
 /// Whether `inst` may raise a floating-point exception, given numbers.
 pub(crate) fn may_raise(inst: Inst) -> bool {
     use Opcode::*;

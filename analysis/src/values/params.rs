@@ -200,7 +200,7 @@ impl Values<'_> {
         let index = self.params.len();
         // `c0`, `i0` and `p0` are the names of counters and of nameless parameters.
         let is_free = |name: &String| {
-            let reserved = name.strip_prefix(['c', 'i', 'p']).is_some_and(|rest| rest.parse::<u32>().is_ok());
+            let reserved = name.strip_prefix(['c', 'i', 'o', 'p']).is_some_and(|rest| rest.parse::<u32>().is_ok());
             !reserved && self.params.iter().all(|known| known.param.name != *name)
         };
         let names = name.into_iter().flat_map(|name| [format!("{name}_{index}"), name]).rev();

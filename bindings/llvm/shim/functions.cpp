@@ -6,10 +6,12 @@
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/FunctionComparator.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/CodeExtractor.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
@@ -294,6 +296,19 @@ void prs_commit_copy(Function *Copy, Function *F, const void *Before) {
   if (Copy->hasGC())
     F->setGC(Copy->getGC());
   moveBody(*Copy, *F);
+}
+
+bool prs_are_equivalent(Function *A, Function *B) {
+  GlobalNumberState Globals;
+  return FunctionComparator(A, B, &Globals).compare() == 0;
+}
+
+Instruction *prs_build_masked_load(IRBuilder<> *B, Type *Ty, Value *Pointer, uint32_t Alignment, Value *Mask) {
+  return B->CreateMaskedLoad(Ty, Pointer, Align(Alignment), Mask, Constant::getNullValue(Ty));
+}
+
+Instruction *prs_build_masked_store(IRBuilder<> *B, Value *Stored, Value *Pointer, uint32_t Alignment, Value *Mask) {
+  return B->CreateMaskedStore(Stored, Pointer, Align(Alignment), Mask);
 }
 
 /// Whether nothing refers to a global, and its linkage allows dropping it.

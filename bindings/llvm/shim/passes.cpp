@@ -20,7 +20,7 @@ using FAM = FunctionAnalysisManager;
 enum class Level : uint32_t { Explicit, O1, O2, O3, Os, Oz };
 
 /// Mirrors `Position` in src/host/passes.rs.
-enum class Position : uint32_t { Start, EarlySimplification, OptimizerEarly, BeforeLink, AtLink };
+enum class Position : uint32_t { Start, EarlySimplification, OptimizerEarly, BeforeLink, AtLink, Last };
 
 /// Mirrors `RawPass` in src/ffi.rs. What it points to lives forever.
 struct RawPass {
@@ -203,6 +203,7 @@ void prs_add_pass(PassBuilder *PB, Position At, RawPass Raw) {
   switch (At) {
   case Position::Start: return PB->registerPipelineStartEPCallback(Add);
   case Position::EarlySimplification: return PB->registerPipelineEarlySimplificationEPCallback(Add);
+  case Position::Last: return PB->registerOptimizerLastEPCallback(Add);
   case Position::OptimizerEarly:
   case Position::BeforeLink: return addBeforeVectorizer(*PB, At, Raw);
   case Position::AtLink: addBeforeVectorizer(*PB, At, Raw);

@@ -174,6 +174,16 @@ impl Builder {
         })
     }
 
+    /// A vector whose lanes are zero, and are not read, where `mask` is false.
+    pub fn masked_load(&self, ty: Type, pointer: Value, alignment: u32, mask: Value) -> Inst {
+        unsafe { ffi::prs_build_masked_load(self.positioned(), ty, pointer, alignment, mask) }
+    }
+
+    /// Writes the lanes in which `mask` is true.
+    pub fn masked_store(&self, value: Value, pointer: Value, alignment: u32, mask: Value) -> Inst {
+        unsafe { ffi::prs_build_masked_store(self.positioned(), value, pointer, alignment, mask) }
+    }
+
     /// A direct call, typed by the callee's signature.
     pub fn call(&self, callee: Function, arguments: &[Value]) -> Inst {
         unsafe { ffi::prs_build_call(self.positioned(), callee, arguments.as_ptr(), arguments.len()) }
@@ -200,8 +210,8 @@ impl Builder {
     }
 
     /// Lanes count from 0.
-    pub fn extract_element(&self, vector: Value, lane: u32) -> Value {
-        Value(unsafe { LLVMBuildExtractElement(self.positioned(), vector.0, self.lane(lane).0, UNNAMED) })
+    pub fn extract_element(&self, vector: Value, lane: Value) -> Value {
+        Value(unsafe { LLVMBuildExtractElement(self.positioned(), vector.0, lane.0, UNNAMED) })
     }
 
     /// Picks lanes from `a` followed by `b`.

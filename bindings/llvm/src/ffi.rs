@@ -265,6 +265,21 @@ unsafe extern "C" {
     pub fn prs_inline_call(call: Inst) -> bool;
     pub fn prs_copy_function(function: Function, pairs: Sink) -> Function;
     pub fn prs_commit_copy(copy: Function, original: Function, attributes_before: Ptr);
+    pub fn prs_are_equivalent(a: Function, b: Function) -> bool;
+    pub fn prs_build_masked_load(
+        builder: LLVMBuilderRef,
+        ty: Type,
+        pointer: Value,
+        alignment: u32,
+        mask: Value,
+    ) -> Inst;
+    pub fn prs_build_masked_store(
+        builder: LLVMBuilderRef,
+        value: Value,
+        pointer: Value,
+        alignment: u32,
+        mask: Value,
+    ) -> Inst;
     pub fn prs_is_dead_global(global: Value) -> bool;
 
     // analyses.cpp

@@ -142,6 +142,11 @@ impl Function {
         deciding.all(|name| of(self, name) == of(other, name))
     }
 
+    /// Whether the two have the same type, attributes and instructions, so that either can stand for the other.
+    pub fn is_equivalent_to(self, other: Function) -> bool {
+        !self.is_declaration() && !other.is_declaration() && unsafe { ffi::prs_are_equivalent(self, other) }
+    }
+
     /// Whether a garbage collector manages its pointers.
     pub fn has_collector(self) -> bool {
         !unsafe { LLVMGetGC(self.0) }.is_null()

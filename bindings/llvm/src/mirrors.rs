@@ -43,6 +43,8 @@ pub enum Position {
     BeforeLink,
     /// In a linker, after inlining across modules and before the vectorizer.
     AtLink,
+    /// After the vectorizers.
+    Last,
 }
 
 /// Which of the host's switches shows a remark.

@@ -135,7 +135,7 @@ fn a_second_version_merges_with_the_first() {
     let counter = builder.phi(context.int(32));
     counter.add_incoming(context.int(32).zero(), sum.entry());
     let copy = builder.clone_with(x, &[sum.params()[0]]);
-    builder.extract_element(builder.splat(copy.value(), 4), 1);
+    builder.extract_element(builder.splat(copy.value(), 4), context.int(32).const_int(1));
     builder.entry_alloca(context.f64());
     builder.br(exit);
     sum.repair_ssa(x, copy.value(), fast);

@@ -7,7 +7,7 @@ pub use values::values;
 use polly_analysis::detect::Candidate;
 use polly_analysis::registered::{self, Dependences, Detection, Programs, Scops};
 use polly_llvm::{Analyses, Function, Scratch, print_to_stdout};
-use polly_polyhedral::{Options, Result};
+use polly_polyhedral::{Options, Result, explain};
 use polly_transforms::canonical;
 
 pub type Printer = fn(Function, Analyses) -> String;
@@ -63,6 +63,6 @@ pub fn dependences(function: Function, analyses: Analyses) -> String {
 pub fn programs(function: Function, analyses: Analyses) -> String {
     each(&analyses.get::<Programs>(function), |(optimized, gains)| {
         let verdict = if *gains { "" } else { "  no gain expected: the loops stay as they are\n" };
-        format!("{verdict}{}", optimized.program.display(&optimized.scop))
+        format!("{verdict}{}", explain::listing(optimized))
     })
 }

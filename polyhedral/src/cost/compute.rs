@@ -1,9 +1,10 @@
 //! The cycles that the instructions take when every access hits the first cache.
 
-use super::profile::{AccessProfile, Chain, Step};
-use super::{CostModel, Placed, Shape};
-use crate::model::{OpClass, counter_mask};
-use crate::schedule::{Carries, Style};
+use super::lanes;
+use super::profile::{AccessProfile, Chain, Step, throughput};
+use super::shape::{Placed, Shape};
+use crate::model::{Target, counter_mask};
+use crate::schedule::Carries;
 
 /// Entering and leaving a loop, with its bounds and its mispredicted exit.
 const LOOP_ENTRY: f64 = 8.0;
@@ -20,19 +21,6 @@ const CHAIN_OVERLAP: f64 = 12.0;
 const PAIRED: f64 = 0.55;
 /// A branch on data, now and then mispredicted.
 const DATA_BRANCH: f64 = 1.5;
-
-/// Cycles for each scalar operation, and whether a vector does all lanes in that time.
-fn throughput(class: OpClass) -> (f64, bool) {
-    match class {
-        OpClass::Simple => (0.3, true),
-        OpClass::IntegerMultiply => (1.0, true),
-        OpClass::Float => (0.5, true),
-        OpClass::Divide => (5.0, true),
-        OpClass::Call => (30.0, false),
-        OpClass::Gather => (1.0, false),
-        OpClass::Opaque => (2.0, false),
-    }
-}
 
 fn access_cycles(access: &AccessProfile, counter: Option<usize>, lanes: f64) -> f64 {
     let scalar = if access.is_write { 1.0 } else { 0.5 };
@@ -76,76 +64,48 @@ fn latency(leaf: &Placed, leaves: &[&Placed], depth: usize) -> Option<f64> {
     leaf.profile.chains.iter().filter(is_carried).map(|chain| chain.cycles).reduce(f64::max)
 }
 
-impl CostModel {
+pub(super) struct Pricing {
+    pub target: Target,
+    /// The loops are the source's, with their reloads and checks.
+    pub as_written: bool,
+}
+
+impl Pricing {
     pub(super) fn compute_cycles(&self, shape: &Shape, depth: usize) -> f64 {
         match shape {
             Shape::Leaf(leaf) => instance_cycles(leaf, None, 1.0, None),
             Shape::Sequence(parts) => parts.iter().map(|part| self.compute_cycles(part, depth)).sum(),
-            Shape::Loop { style: Style::Kernel, .. } => self.kernel_cycles(shape.leaves()[0], depth),
-            Shape::Loop { carries, body, .. } => {
+            Shape::Loop { own, .. } if own.has_lanes() => lanes::block_cycles(shape.leaves()[0], depth),
+            Shape::Loop { own, body } => {
                 let leaves = body.leaves();
-                if let Shape::Loop { style: Style::Unrolled, carries: between, .. } = &**body {
-                    return self.innermost_cycles(&leaves, *carries, depth, Some(*between));
+                if matches!(&**body, Shape::Loop { own, .. } if own.is_within_block()) {
+                    return self.jammed_cycles(&leaves, depth);
                 }
                 if leaves.iter().all(|leaf| leaf.moved.len() == depth + 1) {
-                    return self.innermost_cycles(&leaves, *carries, depth, None);
+                    return self.innermost_cycles(&leaves, own.carries, depth, None);
                 }
+                let staging = shape.trips(depth) * lanes::stage_cycles(leaves[0], depth);
                 let parts =
                     if let Shape::Sequence(parts) = &**body { parts.as_slice() } else { std::slice::from_ref(&**body) };
                 LOOP_ENTRY
+                    + staging
                     + parts.iter().map(|part| part.trips(depth) * self.compute_cycles(part, depth + 1)).sum::<f64>()
             }
         }
     }
 
-    fn kernel_cycles(&self, leaf: &Placed, depth: usize) -> f64 {
-        /// For each value that is packed or each cell that is loaded, and for starting up.
-        const MOVE: f64 = 2.0;
-        const START: f64 = 1000.0;
-        /// For each cell, when blocks along a diagonal take the slow way.
-        const SLANT: f64 = 60.0;
-        /// For each cell of a whole block, when the columns do not lie side by side and go through a scratch copy.
-        const SCRATCH: f64 = 12.0;
-        let ([rows, columns, depths], profile) = ([0, 1, 2].map(|level| leaf.trips[depth + level]), leaf.profile);
-        let both = counter_mask(leaf.moved[depth..depth + 2].iter().flatten().copied());
-        let operations: f64 = profile
-            .operations
-            .iter()
-            .filter(|(_, mask)| mask & both == both)
-            .map(|(class, _)| throughput(*class).0)
-            .sum();
-        let lanes = (self.target.widest_vector_bytes / profile.widest_bytes).max(1) as f64;
-        let is_scattered = |access: &AccessProfile| {
-            let step = leaf.moved[depth + 1].map(|column| access.steps[column]);
-            access.is_write && !access.is_ours && step != Some(Step::Bytes(access.bytes))
+    /// An innermost loop that holds the copies of a block.
+    fn jammed_cycles(&self, leaves: &[&Placed], depth: usize) -> f64 {
+        let (own, copies) = (leaves[0].loops[depth], leaves[0].trips[depth + 1]);
+        let whole = self.innermost_cycles(leaves, own.carries, depth, Some(own.between_copies));
+        // Copies with different bounds run their ends one by one, in a short loop each.
+        let ends = |leaf: &&Placed| {
+            let axes = counter_mask(leaf.moved[depth..].iter().flatten().copied());
+            let is_cut = leaf.profile.slants.iter().any(|slant| slant & axes == axes);
+            let each = instance_cycles(leaf, leaf.moved[depth], 1.0, None) + ITERATION;
+            if is_cut { copies * (2.0 * LOOP_ENTRY + copies * each) } else { 0.0 }
         };
-        let scratch = if profile.accesses.iter().any(is_scattered) { SCRATCH } else { 0.0 };
-        (rows + 4.0) * (columns + lanes) * depths * operations / lanes
-            + scratch * (rows + 4.0) * (columns + 2.0 * lanes)
-            + MOVE * (rows * depths + columns * depths + rows * columns)
-            + START
-            + if profile.slants.is_empty() { 0.0 } else { SLANT * rows * columns.min(100.0) }
-            + self.leftover_cycles(leaf, depth, lanes)
-    }
-
-    /// For the depths that only some of a kernel's block of cells have, which run one by one.
-    fn leftover_cycles(&self, leaf: &Placed, depth: usize, lanes: f64) -> f64 {
-        const BLOCK_ROWS: f64 = 6.0;
-        let [Some(row), Some(column), Some(summed)] = [0, 1, 2].map(|level| leaf.moved[depth + level]) else {
-            return 0.0;
-        };
-        let [rows, columns, depths] = [0, 1, 2].map(|level| leaf.trips[depth + level]);
-        // An update that is split by blocks of depths leaves its slanted part to other loops.
-        let is_whole = depths == leaf.extents[0][summed];
-        let cuts = |counter| is_whole && leaf.profile.slants.contains(&counter_mask([counter, summed]));
-        let span = if cuts(column) {
-            3.0 * lanes
-        } else if cuts(row) {
-            BLOCK_ROWS
-        } else {
-            0.0
-        };
-        rows * columns * span.min(depths) * instance_cycles(leaf, Some(column), 1.0, None)
+        whole + leaves.iter().map(ends).fold(0.0, f64::max)
     }
 
     /// Whether the loop walks only over pairs, such as complex numbers, which LLVM puts in one vector each.
@@ -157,7 +117,7 @@ impl CostModel {
         leaves.len() > 1 && steps.filter(|(_, step)| *step != Step::Still).all(is_pair)
     }
 
-    /// `jammed` is what the unrolled loop inside carries, if there is one.
+    /// `jammed` is what ties the copies of a block together, if it is in one.
     fn innermost_cycles(&self, leaves: &[&Placed], carries: Carries, depth: usize, jammed: Option<Carries>) -> f64 {
         let copies = |leaf: &Placed| {
             jammed.and(leaf.moved.get(depth + 1).copied().flatten()).map(|counter| (counter, leaf.trips[depth + 1]))

@@ -4,9 +4,8 @@
 //! every iteration starts cold.
 
 use super::profile::{AccessProfile, Step};
-use super::{CostModel, Placed, Shape};
-use crate::model::ArrayId;
-use crate::schedule::Style;
+use super::shape::{Placed, Shape};
+use crate::model::{ArrayId, Target};
 
 /// Assumed for the last cache, of which other cores take their share.
 const LAST_CACHE_BYTES: f64 = 4e6;
@@ -25,11 +24,13 @@ struct Footprint {
     fetched: f64,
 }
 
-impl CostModel {
+pub(super) struct Caches(pub Target);
+
+impl Caches {
     pub(super) fn memory_cycles(&self, shape: &Shape, depth: usize) -> f64 {
-        let caches = [self.target.l1_bytes as f64, self.target.l2_bytes as f64, LAST_CACHE_BYTES];
+        let caches = [self.0.l1_bytes as f64, self.0.l2_bytes as f64, LAST_CACHE_BYTES];
         let misses = |bytes: f64| {
-            let lines = USABLE * bytes / self.target.line_bytes as f64;
+            let lines = USABLE * bytes / self.0.line_bytes as f64;
             // Data that fits is taken to be there already.
             let fits = depth == 0 && self.footprint(shape, 0, 0).room <= lines;
             if fits { 0.0 } else { self.misses(shape, depth, lines) }
@@ -39,8 +40,8 @@ impl CostModel {
 
     fn misses(&self, shape: &Shape, depth: usize, lines: f64) -> f64 {
         match shape {
-            // A kernel does its own blocking.
-            Shape::Loop { style: Style::Kernel, .. } => 2.0 * self.footprint(shape, depth, depth + 3).fetched,
+            // Stages are sized to stay in the caches.
+            Shape::Loop { own, .. } if !own.stages.is_empty() => 2.0 * self.footprint(shape, depth, usize::MAX).fetched,
             Shape::Loop { body, .. } if self.footprint(body, depth + 1, depth + 1).room > lines => {
                 let parts =
                     if let Shape::Sequence(parts) = &**body { parts.as_slice() } else { std::slice::from_ref(&**body) };
@@ -82,7 +83,7 @@ impl CostModel {
     }
 
     fn access_footprint(&self, leaf: &Placed, access: &AccessProfile, depth: usize) -> Footprint {
-        let (extents, line) = (&leaf.extents[depth], self.target.line_bytes as f64);
+        let (extents, line) = (&leaf.extents[depth], self.0.line_bytes as f64);
         let counters = |mask: u32| (0..extents.len()).filter(move |counter| mask >> counter & 1 == 1);
         if access.is_ours {
             let cells: f64 =

@@ -1,10 +1,8 @@
 //! What the cost model needs to know about one statement, as plain numbers.
 
-use crate::Result;
 use crate::model::*;
-use crate::simplify::counters_used;
 use itertools::Itertools;
-use polly_isl::{Aff, Dim, PwAff, Set, Val};
+use polly_isl::{Aff, Dim, PwAff};
 
 /// How an access's address moves with one counter.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,6 +67,19 @@ pub(super) struct Profile {
     pub has_blocking_check: bool,
 }
 
+/// Cycles for each scalar operation, and whether a vector does all lanes in that time.
+pub(super) fn throughput(class: OpClass) -> (f64, bool) {
+    match class {
+        OpClass::Simple => (0.3, true),
+        OpClass::IntegerMultiply => (1.0, true),
+        OpClass::Float => (0.5, true),
+        OpClass::Divide => (5.0, true),
+        OpClass::Call => (30.0, false),
+        OpClass::Gather => (1.0, false),
+        OpClass::Opaque => (2.0, false),
+    }
+}
+
 fn latency(class: OpClass) -> f64 {
     match class {
         OpClass::Simple => 1.0,
@@ -90,26 +101,6 @@ fn chain(body: &Body, start: NodeId, read: &Access, counters: u32) -> Option<Cha
     let cycles = body.writes.iter().filter_map(|write| cycles[write.value.index()]).reduce(f64::max)?;
     let is_update = body.writes.iter().any(|write| write.access.same_cell(read));
     Some(Chain { array: read.array, cycles, fresh_along: if is_update { counters } else { 0 } })
-}
-
-/// How far the points of a domain can lie apart, whatever the sizes.
-pub(crate) struct Extents {
-    depth: usize,
-    distances: Set,
-}
-
-impl Extents {
-    pub fn new(domain: &Set, depth: usize) -> Extents {
-        Extents { depth, distances: domain.times(domain).deltas().for_any_params() }
-    }
-
-    /// The most values of `counter` while the counters that `same` accepts stand still.
-    pub fn of(&self, counter: usize, same: impl Fn(usize) -> bool) -> Result<Option<i64>> {
-        let still = (0..self.depth).filter(|&dim| same(dim));
-        let distances = still.fold(self.distances.clone(), |all, dim| all.fix(Dim::Out, dim, &Val::from(0)));
-        let widest = distances.dim_max_val(counter).to_bound()?;
-        Ok(widest.filter(|&widest| widest < 1 << 28).map(|widest| widest as i64 + 1))
-    }
 }
 
 /// The coefficients and constant of a subscript's most varied piece, and whether that is the whole story.

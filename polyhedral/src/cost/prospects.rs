@@ -1,9 +1,7 @@
 //! A first look at a model, which spares most nests that cannot gain the cost of finding that out.
 
-use super::Target;
 use super::profile::{AccessProfile, Step, access_profiles};
-use crate::Result;
-use crate::model::Scop;
+use crate::model::{Result, Scop, Target};
 use itertools::Itertools;
 
 pub(crate) fn may_gain(scop: &Scop, target: Target) -> Result<bool> {

@@ -1,6 +1,7 @@
 //! What one instance of a statement computes, as an expression graph.
 
-use super::{Access, InputId, NodeId, OpId};
+use super::access::{Access, Element};
+use super::ids::{ArrayId, InputId, NodeId, OpId};
 use polly_isl::{PwAff, Set};
 
 /// What an operation costs, and whether it has a vector form.
@@ -37,7 +38,7 @@ pub enum Errno {
     /// Every call in the region can only set it to the same value, so they may run in any order.
     Uniform,
     /// The last failing call decides.
-    Ordered(super::ArrayId),
+    Ordered(ArrayId),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,12 +47,16 @@ pub struct Operation {
     pub name: String,
     pub class: OpClass,
     /// The result's type, if it can be kept in memory.
-    pub result: Option<super::Element>,
+    pub result: Option<Element>,
     pub reducer: Option<Reducer>,
     /// It can be done on vectors.
     pub has_vector_form: bool,
     /// It may raise a floating-point exception, so it must run on no operands but the source's.
     pub may_raise: bool,
+    /// It may raise one for a quiet NaN, as comparisons do.
+    pub rejects_nan: bool,
+    /// A bit for each operand in which a quiet NaN keeps it from raising one, whatever numbers the others are.
+    pub silencers: u8,
     pub errno: Errno,
 }
 

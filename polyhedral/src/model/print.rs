@@ -1,6 +1,10 @@
 //! The model as text, for `print<polly-scops>` and the log.
 
-use super::{Access, Base, Body, Invariant, Node, NodeId, Origin, Place, Scop, Statement};
+use super::access::Access;
+use super::body::{Body, Node};
+use super::ids::{NodeId, ParamId};
+use super::scop::{Base, Invariant, Origin, Place, Scop};
+use super::statement::Statement;
 use itertools::Itertools;
 use polly_isl::{Dim, Map, PwAff};
 use std::fmt;
@@ -56,7 +60,7 @@ impl Scop {
 
 impl fmt::Display for Scop {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let param = |id: super::ParamId| &self.params[id.index()].name;
+        let param = |id: ParamId| &self.params[id.index()].name;
         writeln!(f, "  context {}", self.context.drop_unused_params())?;
         writeln!(f, "  assumptions {}", self.assumed.drop_unused_params())?;
         for range in &self.assumed_ranges {

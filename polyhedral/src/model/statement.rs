@@ -1,83 +1,9 @@
-//! Statements and their accesses.
+//! Statements.
 
-use super::{ArrayId, Body, Errno, LoopId, Node, NodeId, Scop, StmtId, TypeId};
-use crate::Result;
-use polly_isl::{Dim, Map, PwAff, Set};
-
-/// A bit for each of `counters`.
-pub(crate) fn counter_mask(counters: impl IntoIterator<Item = usize>) -> u32 {
-    counters.into_iter().fold(0, |mask, counter| mask | 1 << counter)
-}
-
-/// The type of an accessed value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Element {
-    pub id: TypeId,
-    pub bytes: i64,
-}
-
-#[derive(Clone, Debug)]
-pub struct Access {
-    pub array: ArrayId,
-    /// Functions of the statement's counters, outermost first.
-    pub subscripts: Vec<PwAff>,
-    /// An element longer than the array's cells covers several, along the last subscript.
-    pub element: Element,
-    pub alignment: u32,
-    /// The source asks for it to pass the caches by, so its cell is no place for a running value.
-    pub is_streaming: bool,
-    /// The source's load or store, for its debug location.
-    pub origin: Option<super::OpId>,
-}
-
-impl Access {
-    /// An access with no known alignment and no hint.
-    pub fn plain(array: ArrayId, subscripts: Vec<PwAff>, element: Element, origin: Option<super::OpId>) -> Access {
-        Access { array, subscripts, element, alignment: 1, is_streaming: false, origin }
-    }
-
-    /// Whether the two are written alike. Others may still meet.
-    pub fn same_cell(&self, other: &Access) -> bool {
-        (self.array, self.element) == (other.array, other.element)
-            && self.subscripts.iter().zip(&other.subscripts).all(|(a, b)| a.plain_is_equal(b) == Ok(true))
-    }
-
-    /// How many of its array's cells the access covers.
-    pub fn width(&self, scop: &Scop) -> i64 {
-        scop.array(self.array).layout().map_or(1, |layout| self.element.bytes / layout.cell_bytes)
-    }
-
-    /// The counter that a subscript equals, if it is just that.
-    pub fn counter_of(&self, subscript: usize) -> Result<Option<usize>> {
-        let function = &self.subscripts[subscript];
-        let dims = function.dim(Dim::In)?;
-        Ok((0..dims).find(|&counter| function.plain_is_equal(&PwAff::variable(dims, counter)) == Ok(true)))
-    }
-}
-
-/// Names an access within its statement.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Slot {
-    Read(NodeId),
-    Write(usize),
-    /// The old value of a cell that a conditional write may leave in place.
-    Kept(usize),
-    Errno,
-}
-
-/// An access as a relation `Stmt[counters] -> Array[cell]`.
-#[derive(Clone, Debug)]
-pub struct Touch {
-    pub slot: Slot,
-    pub array: ArrayId,
-    pub relation: Map,
-}
-
-impl Touch {
-    pub fn is_write(&self) -> bool {
-        matches!(self.slot, Slot::Write(_) | Slot::Errno)
-    }
-}
+use super::access::{Access, Slot};
+use super::body::{Body, Node};
+use super::ids::{ArrayId, LoopId, NodeId, StmtId};
+use polly_isl::{PwAff, Set};
 
 #[derive(Clone, Debug)]
 pub struct Statement {
@@ -113,36 +39,6 @@ impl Statement {
 
     pub fn writes(&self, array: ArrayId) -> bool {
         self.body.writes.iter().any(|write| write.access.array == array)
-    }
-
-    pub fn relation(&self, access: &Access, scop: &Scop) -> Map {
-        let mut relation = Map::from_functions(self.depth(), &access.subscripts).intersect_domain(&self.domain);
-        let first = relation.clone();
-        // Wide accesses are rare and short: a vector, or a small struct.
-        for extra in 1..access.width(scop) {
-            let dims = access.subscripts.len();
-            let shift = |dim| {
-                PwAff::variable(dims, dim).add(&PwAff::constant(dims, i128::from(dim + 1 == dims) * extra as i128))
-            };
-            let next = first.apply_range(&Map::from_functions(dims, &(0..dims).map(shift).collect::<Vec<_>>()));
-            relation = relation.union(&next).coalesce();
-        }
-        relation
-    }
-
-    /// Everything that the statement does to the arrays that `wanted` accepts. Reads come first.
-    pub fn touches(&self, scop: &Scop, wanted: impl Fn(ArrayId) -> bool) -> Vec<Touch> {
-        let conditional = self.body.writes.iter().enumerate().filter(|_| self.body.condition.is_some());
-        let kept = conditional.map(|(index, write)| (Slot::Kept(index), &write.access));
-        let accesses = kept.chain(self.accesses()).filter(|(_, access)| wanted(access.array));
-        let errno = self.body.nodes().find_map(|(_, node)| match node {
-            Node::Op(super::Operation { errno: Errno::Ordered(array), .. }, _) if wanted(*array) => Some(*array),
-            _ => None,
-        });
-        accesses
-            .map(|(slot, access)| Touch { slot, array: access.array, relation: self.relation(access, scop) })
-            .chain(errno.map(|array| Touch { slot: Slot::Errno, array, relation: self.domain.as_domain() }))
-            .collect()
     }
 
     /// The read that an unconditional `a[..] = b[..]` copies.

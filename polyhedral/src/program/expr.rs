@@ -1,9 +1,6 @@
 //! Integer expressions of the generated program: loop bounds, addresses and the guard's tests.
 
-use crate::model::{Invariant, ParamId, Scop};
-use crate::{Error, Op, Result};
-use itertools::Itertools;
-use polly_isl::{AstBuild, AstExpr, AstOp, Dim, ExprView, PwAff, Set};
+use crate::model::{Invariant, Op, ParamId, Result, Scop};
 use std::rc::Rc;
 
 /// A 64-bit signed integer. Truth values are 0 and 1.
@@ -15,6 +12,8 @@ pub enum Expr {
     Loop(usize),
     /// Within a statement, one of the instance's coordinates.
     Coordinate(usize),
+    /// Within a routine, one of its arguments.
+    Argument(usize),
     Binary(Op, Rc<Expr>, Rc<Expr>),
     Select(Rc<Expr>, Rc<Expr>, Rc<Expr>),
 }
@@ -100,7 +99,11 @@ impl Expr {
     }
 
     pub fn mentions(&self, leaf: &Expr) -> bool {
-        self.leaves().contains(&leaf)
+        match self {
+            Expr::Binary(_, a, b) => a.mentions(leaf) || b.mentions(leaf),
+            Expr::Select(a, b, c) => a.mentions(leaf) || b.mentions(leaf) || c.mentions(leaf),
+            own => own == leaf,
+        }
     }
 
     pub fn params(&self) -> impl Iterator<Item = ParamId> {
@@ -124,7 +127,9 @@ impl Expr {
         }
     }
 
-    fn map_leaves(&self, change: &impl Fn(&Expr) -> Expr) -> Expr {
+    /// This expression with each parameter, counter and constant passed through `change`.
+    #[must_use]
+    pub fn map_leaves(&self, change: &impl Fn(&Expr) -> Expr) -> Expr {
         match self {
             Expr::Binary(op, a, b) => a.map_leaves(change).with(*op, &b.map_leaves(change)),
             Expr::Select(a, b, c) => a.map_leaves(change).select(&b.map_leaves(change), &c.map_leaves(change)),
@@ -146,19 +151,31 @@ impl Expr {
         fits(range).then_some(range)
     }
 
-    pub fn display(&self, scop: &Scop) -> String {
-        self.text(scop, 0)
+    /// The value, given those of the leaves. `None` on overflow.
+    pub fn value(&self, leaf: &impl Fn(&Expr) -> Option<i64>) -> Option<i64> {
+        match self {
+            Expr::Const(value) => Some(*value),
+            Expr::Select(test, a, b) => (if test.value(leaf)? != 0 { a } else { b }).value(leaf),
+            Expr::Binary(op, a, b) => op.apply(a.value(leaf)?.into(), b.value(leaf)?.into())?.try_into().ok(),
+            _ => leaf(self),
+        }
     }
 
-    fn text(&self, scop: &Scop, binding: u8) -> String {
+    /// As C-like text, with the model's names for the parameters.
+    pub fn display(&self, scop: &Scop) -> String {
+        self.text(&|param| scop.params[param.index()].name.clone(), 0)
+    }
+
+    pub(super) fn text(&self, name: &dyn Fn(ParamId) -> String, binding: u8) -> String {
         match self {
             Expr::Const(value) => value.to_string(),
-            Expr::Param(param) => scop.params[param.index()].name.clone(),
+            Expr::Param(param) => name(*param),
             Expr::Loop(depth) => format!("c{depth}"),
             Expr::Coordinate(index) => format!("i{index}"),
-            Expr::Select(..) if binding > 1 => format!("({})", self.text(scop, 0)),
-            Expr::Select(a, b, c) => format!("{} ? {} : {}", a.text(scop, 2), b.text(scop, 2), c.text(scop, 2)),
-            Expr::Binary(op, a, b) => op.text(binding, |index, binding| [a, b][index].text(scop, binding)),
+            Expr::Argument(at) => format!("a{at}"),
+            Expr::Select(..) if binding > 1 => format!("({})", self.text(name, 0)),
+            Expr::Select(a, b, c) => format!("{} ? {} : {}", a.text(name, 2), b.text(name, 2), c.text(name, 2)),
+            Expr::Binary(op, a, b) => op.text(binding, |index, binding| [a, b][index].text(name, binding)),
         }
     }
 }
@@ -166,59 +183,4 @@ impl Expr {
 /// Whether every value in the range is a 64-bit signed integer.
 pub fn fits((low, high): (i128, i128)) -> bool {
     i64::try_from(low).is_ok() && i64::try_from(high).is_ok()
-}
-
-/// Turns isl's sets, functions and expressions into ours.
-pub(super) struct Translator<'a> {
-    pub scop: &'a Scop,
-}
-
-impl Translator<'_> {
-    pub fn expr(&self, expr: &AstExpr) -> Result<Expr> {
-        let (op, arguments) = match expr.view()? {
-            ExprView::Int(value) => return Ok(Expr::Const(value)),
-            ExprView::Name(name) => return self.name(&name),
-            ExprView::Op(op, arguments) => (op, arguments),
-        };
-        let mut operands: Vec<Expr> = arguments.iter().map(|argument| self.expr(argument)).try_collect()?;
-        match Op::from_isl(op, &mut operands, Expr::Const(0)) {
-            Some(op) => Ok(operands[1..].iter().fold(operands[0].clone(), |all, next| all.with(op, next))),
-            None if op == AstOp::Call => Err(Error::Internal("a call inside an expression".into())),
-            None => Ok(operands[0].select(&operands[1], &operands[2])),
-        }
-    }
-
-    /// Parameters never have names of the form `c0` or `i0`.
-    fn name(&self, name: &str) -> Result<Expr> {
-        let numbered = |prefix| name.strip_prefix(prefix).and_then(|digits: &str| digits.parse().ok());
-        (self.scop.param_named(name).map(Expr::Param))
-            .or_else(|| numbered('c').map(Expr::Loop))
-            .or_else(|| numbered('i').map(Expr::Coordinate))
-            .ok_or_else(|| Error::Internal(format!("the generated code mentions an unknown `{name}`")))
-    }
-
-    /// A test of the parameter set `set`, right wherever `known` holds.
-    pub fn test(&self, set: &Set, known: &Set) -> Result<Expr> {
-        let set = set.gist(known).coalesce();
-        self.expr(&AstBuild::new(&known.intersect(&set.universe_like())).expr_from_set(&set))
-    }
-
-    /// A function of the parameters, with any value where it is undefined. `None` if it is so everywhere.
-    pub fn value(&self, function: &PwAff) -> Result<Option<Expr>> {
-        let function = function.coalesce();
-        let defined = function.domain().params();
-        (!defined.is_empty()?).then(|| self.expr(&AstBuild::new(&defined).expr_from_pw_aff(&function))).transpose()
-    }
-
-    /// A function of a statement's coordinates.
-    pub fn function(&self, function: &PwAff) -> Result<Expr> {
-        let depth = function.dim(Dim::In)?;
-        let of_params = function.with_inputs_as_params(&(0..depth).map(|dim| format!("i{dim}")).collect_vec());
-        self.expr(&AstBuild::new(&of_params.domain().universe_like()).expr_from_pw_aff(&of_params))
-    }
-
-    /// Whether a statement's coordinates lie in `set`.
-    pub fn membership(&self, set: &Set) -> Result<Expr> {
-        self.function(&set.indicator())
-    }
 }

@@ -1,43 +1,42 @@
-//! The proof that the generated loops can do their arithmetic in 64 bits.
+//! The proof that expressions can be computed in 64 bits.
 
-use super::{Ast, Expr, Op, Program, fits};
-use crate::model::Scop;
-use crate::{Error, Result};
-use itertools::Itertools;
+use super::expr::{Expr, fits};
+use crate::model::{Op, Scop};
 
-/// Proves that no bound, condition or coordinate can overflow for parameters that pass the guard.
-pub(super) fn check_for_overflow(scop: &Scop, program: &Program) -> Result<()> {
-    fn check(ast: &Ast, scop: &Scop, program: &Program, loops: &mut Vec<(i128, i128)>) -> Option<()> {
-        let leaf = |leaf: &Expr| match leaf {
-            Expr::Param(param) => scop.params[param.index()].limited_range(),
-            Expr::Loop(depth) => loops[*depth],
-            _ => unreachable!("constants have their own range, and coordinates are filled in"),
-        };
-        let ranges: Vec<_> = ast.expressions().into_iter().map(|expr| expr.range(&leaf)).collect::<Option<_>>()?;
-        match (ast, ast.instance()) {
-            (Ast::For(inner), _) => {
-                let counter = (ranges[0].0, ranges[1].1.max(ranges[0].0) + i128::from(inner.step));
-                fits(counter).then_some(())?;
-                loops.resize(loops.len().max(inner.depth + 1), counter);
-                loops[inner.depth] = counter;
-            }
-            // Sums and products may wrap, as the source's do. What is compared or divided may not.
-            (_, Some((statement, coordinates))) => {
-                let code = &program.statements[&statement];
-                let all =
-                    code.integers.values().chain(code.addresses.values().flat_map(|address| address.expressions()));
-                let mut open = all.map(|expr| expr.at(coordinates)).collect_vec();
-                while let Some(expr) = open.pop() {
-                    match expr {
-                        Expr::Binary(Op::Add | Op::Sub | Op::Mul, a, b) => open.extend([(*a).clone(), (*b).clone()]),
-                        other => _ = other.range(&leaf)?,
-                    }
-                }
-            }
-            _ => {}
-        }
-        ast.children().into_iter().try_for_each(|child| check(child, scop, program, loops))
+/// Bounds on the parameters that pass the guard, and on the counters of the loops that have been entered.
+pub(crate) struct Ranges<'a> {
+    scop: &'a Scop,
+    loops: Vec<(i128, i128)>,
+}
+
+impl<'a> Ranges<'a> {
+    pub fn new(scop: &'a Scop) -> Self {
+        Ranges { scop, loops: Vec::new() }
     }
-    check(&program.ast, scop, program, &mut Vec::new())
-        .ok_or_else(|| Error::Declined("the new loop bounds could overflow 64 bits".into()))
+
+    /// `None` if `expr`, or a part of it, may overflow.
+    pub fn of(&self, expr: &Expr) -> Option<(i128, i128)> {
+        expr.range(&|leaf| match leaf {
+            Expr::Param(param) => self.scop.params[param.index()].limited_range(),
+            Expr::Loop(depth) => self.loops[*depth],
+            _ => (i64::MIN.into(), i64::MAX.into()),
+        })
+    }
+
+    /// Sums and products may wrap, as the source's do. What is compared or divided may not.
+    pub fn may_only_wrap(&self, expr: &Expr) -> bool {
+        match expr {
+            Expr::Binary(Op::Add | Op::Sub | Op::Mul, a, b) => self.may_only_wrap(a) && self.may_only_wrap(b),
+            other => self.of(other).is_some(),
+        }
+    }
+
+    /// Enters a loop; `None` if its counter may overflow.
+    pub fn enter(&mut self, depth: usize, (first, last): (&Expr, &Expr), step: i64) -> Option<()> {
+        let (first, last) = (self.of(first)?, self.of(last)?);
+        let counter = (first.0, last.1.max(first.0) + i128::from(step));
+        self.loops.resize(self.loops.len().max(depth + 1), counter);
+        self.loops[depth] = counter;
+        fits(counter).then_some(())
+    }
 }

@@ -1,153 +1,159 @@
-//! The final program as C-like text, for `print<polly-ast>` and for reports.
+//! Code as text, which [`parse`](super::parse) reads back.
 
-use super::expr::Translator;
-use super::{Ast, Buffer, Expr, Plan, Program, Purpose, Step, loops};
-use crate::model::{Scop, Statement};
-use crate::schedule::Tree;
-use crate::{Result, Target};
-use indexmap::IndexMap;
+use super::code::*;
+use super::expr::Expr;
+use crate::model::{Element, Kind};
 use itertools::Itertools;
-use polly_isl::PwAff;
+use std::fmt::{self, Display, Formatter};
 
-/// Writes the instance of a statement that has these counters.
-pub(crate) type InstanceText<'a> = &'a dyn Fn(&Statement, &[Expr]) -> String;
-
-impl Ast {
-    /// The loops of a schedule without kernels. They are only to be shown: they have no guard and no storage.
-    pub(crate) fn for_display(scop: &Scop, tree: &Tree) -> Result<Ast> {
-        let plan = Plan { scop, tree, storage: &IndexMap::new(), size_test: None, target: Target::default() };
-        Ok(loops::generate(&plan)?.0)
-    }
-
-    pub(crate) fn listing(&self, scop: &Scop, instance: InstanceText) -> Vec<String> {
-        let mut lines = Vec::new();
-        ast_lines(self, scop, instance, 0, &mut lines);
-        lines
+impl Display for Expr {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text(&|param| param.to_string(), 0))
     }
 }
 
-impl Expr {
-    /// A function of a statement's counters, with any value where it is undefined.
-    pub(crate) fn for_display(scop: &Scop, function: &PwAff) -> Result<Expr> {
-        Translator { scop }.function(function)
+impl Display for Address {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self.base {
+            Base::Pointer(param) => write!(f, "[{param}"),
+            Base::Buffer(buffer) => write!(f, "[{buffer}"),
+            Base::Argument(at) => write!(f, "[a{at}"),
+        }?;
+        write!(f, "{} + ({})]", optional(" row ", self.row.as_ref().map(|row| format!("({row})"))), self.offset)
     }
 }
 
-impl Program {
-    /// What the guard makes sure of, in a user's words.
-    pub fn guard_summary(&self) -> Vec<&'static str> {
-        let describe = |step: &Step| match step {
-            Step::Require { purpose: Purpose::Size, .. } => Some("the sizes are large enough to gain"),
-            Step::Require { purpose: Purpose::Limit | Purpose::Assumption, .. } => {
-                Some("no bound or subscript wraps or leaves the nest early")
-            }
-            Step::Require { purpose: Purpose::Shape, .. } => Some("subscripts stay inside their rows"),
-            Step::Require { purpose: Purpose::Overlap, .. } => Some("what is written overlaps nothing else"),
-            Step::Inspect { .. } => Some("each written row is apart from all others"),
-            Step::Scan { .. } => Some("indirect reads stay clear of what is written"),
-            Step::Measure { .. } => Some("each row is long enough"),
-            Step::Allocate { .. } => Some("a buffer can be allocated"),
-            Step::Define { .. } | Step::Derive { .. } => None,
+fn optional(before: &str, value: Option<impl Display>) -> String {
+    value.map(|value| format!("{before}{value}")).unwrap_or_default()
+}
+
+fn lanes(element: Element, lanes: u32) -> String {
+    let kind = match element.kind {
+        Kind::Integer => "int",
+        Kind::Float => "float",
+        Kind::Other => "bytes",
+    };
+    format!("<{lanes} x {kind}{}.{}>", element.bytes, element.id)
+}
+
+impl Display for Cells {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let notes = [optional(" if ", self.mask), optional(" of ", self.array), optional(" from ", self.origin)];
+        write!(f, "{} {} align {}{}", lanes(self.element, self.lanes), self.address, self.alignment, notes.concat())
+    }
+}
+
+impl Display for Call {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let argument = |argument: &Argument| match argument {
+            Argument::Integer(value) => value.to_string(),
+            Argument::Pointer(address) => address.to_string(),
         };
-        self.guard.iter().filter_map(describe).unique().collect()
-    }
-
-    pub fn display(&self, scop: &Scop) -> String {
-        let mut lines = vec!["  guard:".to_owned()];
-        lines.extend(self.guard.iter().filter_map(|step| step_text(step, scop)).map(|text| format!("    {text}")));
-        for (array, buffer) in &self.buffers {
-            let place = match buffer {
-                Buffer::Register(_) => "in a register".to_owned(),
-                Buffer::Stack { bytes } => format!("in {bytes} bytes of stack"),
-                Buffer::Heap { offset, .. } => format!("on the heap at {}", offset.display(scop)),
-            };
-            lines.push(format!("  {} {place}", scop.array(*array).name));
-        }
-        let call = |statement: &Statement, counters: &[Expr]| {
-            format!("{}({});", statement.name(), counters.iter().map(|value| value.display(scop)).join(", "))
-        };
-        ast_lines(&self.ast, scop, &call, 1, &mut lines);
-        lines.into_iter().map(|line| line + "\n").collect()
+        write!(f, "call {}({})", self.routine, self.arguments.iter().map(argument).format(", "))
     }
 }
 
-fn step_text(step: &Step, scop: &Scop) -> Option<String> {
-    let name = |param: &crate::model::ParamId| &scop.params[param.index()].name;
-    Some(match step {
-        Step::Define { param, .. } if scop.preloads.iter().all(|preload| preload.param != *param) => return None,
-        Step::Define { param, when: Expr::Const(1) } => format!("preload {}", name(param)),
-        Step::Define { param, when } => format!("preload {} if {}", name(param), when.display(scop)),
-        Step::Derive { param, value } => format!("let {} = {}", name(param), value.display(scop)),
-        Step::Require { test, purpose } => {
-            let purpose = match purpose {
-                Purpose::Size => "size",
-                Purpose::Limit => "limit",
-                Purpose::Assumption => "assume",
-                Purpose::Shape => "shape",
-                Purpose::Overlap => "no overlap",
-            };
-            format!("{purpose}: {}", test.display(scop))
-        }
-        Step::Inspect { rows, .. } => {
-            let table = |(rows, _): &(super::RowSpans, bool)| {
-                format!("{}[{} .. {}]", name(&rows.table), rows.first.display(scop), rows.last.display(scop))
-            };
-            format!("inspect rows: {}", rows.iter().map(table).join(", "))
-        }
-        Step::Scan { scop, .. } => {
-            format!("scan the addresses of an indirect read, {} deep", scop.statements[0].depth())
-        }
-        Step::Measure { least, .. } => {
-            format!("measure rows: at least {}", least.iter().map(|(_, least)| least.display(scop)).join(", "))
-        }
-        Step::Allocate { bytes } => format!("allocate {} bytes", bytes.display(scop)),
-    })
+fn block(body: &[Inst], result: Option<ValueId>) -> String {
+    let text = body.iter().map(|inst| inst.to_string()).chain(result.map(|value| format!("yield {value}"))).join("\n");
+    format!("{{\n{}}}", text.lines().map(|line| format!("  {line}\n")).join(""))
 }
 
-fn ast_lines(ast: &Ast, scop: &Scop, instance: InstanceText, level: usize, lines: &mut Vec<String>) {
-    let indent = "  ".repeat(level);
-    match ast {
-        Ast::Block(parts) => parts.iter().for_each(|part| ast_lines(part, scop, instance, level, lines)),
-        Ast::For(inner) => {
-            let (counter, first, last) = (inner.depth, inner.first.display(scop), inner.last.display(scop));
-            let kind = match (inner.is_threaded, inner.is_parallel) {
-                (true, _) => "parallel, on threads",
-                (_, true) => "parallel",
-                _ => "sequential",
-            };
-            let source = inner.source.map_or("", |id| &scop.loops[id.index()].name);
-            let tiles = if inner.is_tile { "tiles of " } else { "" };
-            let step = inner.step;
-            lines.push(format!(
-                "{indent}for (c{counter} = {first}; c{counter} <= {last}; c{counter} += {step})  // {kind}, {tiles}{source}"
-            ));
-            ast_lines(&inner.body, scop, instance, level + 1, lines);
-        }
-        Ast::If { condition, then, otherwise } => {
-            lines.push(format!("{indent}if ({})", condition.display(scop)));
-            ast_lines(then, scop, instance, level + 1, lines);
-            if !matches!(&**otherwise, Ast::Block(parts) if parts.is_empty()) {
-                lines.push(format!("{indent}else"));
-                ast_lines(otherwise, scop, instance, level + 1, lines);
+impl Display for Compute {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let list = |values: &[ValueId]| values.iter().join(" ");
+        match self {
+            Compute::Input(input) => write!(f, "{input}"),
+            Compute::Flag(value) => write!(f, "{value}"),
+            Compute::Integer(value, bits) => write!(f, "integer {bits} ({value})"),
+            Compute::Test(value) => write!(f, "test ({value})"),
+            Compute::Load(cells) => write!(f, "load {cells}"),
+            Compute::Get(variable) => write!(f, "{variable}"),
+            Compute::Apply(operation, manner, operands) => {
+                let manner = match manner {
+                    Manner::Exactly => "",
+                    Manner::Reordered => " reordered",
+                    Manner::Quietly => " quietly",
+                };
+                write!(f, "apply{manner} {operation}({})", list(operands))
             }
+            Compute::IsNegative(value) => write!(f, "negative {value}"),
+            Compute::Select(operands) => write!(f, "select {}", list(operands)),
+            Compute::Choose(test, arms) => {
+                write!(f, "choose {test} {}", arms.iter().map(|arm| block(&arm.body, Some(arm.value))).format(" else "))
+            }
+            Compute::Splat(value, lanes) => write!(f, "splat {value} {lanes}"),
+            Compute::Build(values) => write!(f, "build ({})", list(values)),
+            Compute::Shuffle(vectors, lanes) => write!(f, "shuffle {} ({})", list(vectors), lanes.iter().format(" ")),
+            Compute::Extract(vector, lane) => write!(f, "extract {vector} ({lane})"),
+            Compute::Mask { live: [first, last], lanes, bytes } => {
+                write!(f, "mask {lanes} x {bytes} ({first}) ({last})")
+            }
+            Compute::Fill(Filler::Nan, like) => write!(f, "nan {like}"),
+            Compute::Fill(Filler::One, like) => write!(f, "one {like}"),
         }
-        Ast::IfAlways { then, otherwise, .. } => {
-            lines.push(format!("{indent}if (the statement's condition holds throughout)"));
-            ast_lines(then, scop, instance, level + 1, lines);
-            lines.push(format!("{indent}else"));
-            ast_lines(otherwise, scop, instance, level + 1, lines);
+    }
+}
+
+impl Display for Hints {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let flags = [
+            (self.heat == Heat::Warm, " warm"),
+            (self.heat == Heat::Finished, " finished"),
+            (self.is_parallel, " parallel"),
+            (self.has_independent_accesses, " independent"),
+            (self.is_protected, " protected"),
+        ];
+        flags.iter().filter(|(is_set, _)| *is_set).try_for_each(|(_, word)| f.write_str(word))?;
+        write!(f, "{}{}", optional(" as ", self.source), optional(" label ", self.label))?;
+        self.innermost_of.iter().try_for_each(|source| write!(f, " holds {source}"))
+    }
+}
+
+impl Display for Inst {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Inst::Let(value, compute) => write!(f, "{value} = {compute}"),
+            Inst::Store(value, cells) => write!(f, "store {value} {cells}"),
+            Inst::Set(variable, value) => write!(f, "set {variable} {value}"),
+            Inst::Prefetch(address) => write!(f, "prefetch {address}"),
+            Inst::For(inner) => {
+                let For { depth, first, last, step, hints, threads, body } = &**inner;
+                let threads = threads.as_ref().map(|Threads { is_worthwhile, private, shared }| {
+                    format!(
+                        "({is_worthwhile}) private ({}) shared ({})",
+                        private.iter().join(" "),
+                        shared.iter().join(" ")
+                    )
+                });
+                let threads = optional(" threads ", threads);
+                write!(f, "for c{depth} = {first} to {last} step {step}{hints}{threads} {}", block(body, None))
+            }
+            Inst::If(test, [then, otherwise]) => {
+                let otherwise = (!otherwise.is_empty()).then(|| block(otherwise, None));
+                write!(f, "when {test} {}{}", block(then, None), optional(" else ", otherwise))
+            }
+            Inst::Call(call) => write!(f, "{call}"),
+            Inst::Fail(operation) => write!(f, "fail {operation}"),
+            Inst::Describe(source, counter) => write!(f, "describe {source} ({counter})"),
+            Inst::Note(address) => write!(f, "note {address}"),
+            Inst::Require(length, least) => write!(f, "require {length} ({least})"),
         }
-        Ast::Move(step) => {
-            let line = format!("{indent}pack(S{});", step.statement.0);
-            lines.extend(Some(line).filter(|line| lines.last() != Some(line)));
-        }
-        Ast::RegisterBlock(block) => {
-            let (rows, columns, steps) = (block.blocking.rows, block.blocking.columns(), block.steps.display(scop));
-            lines.push(format!("{indent}kernel(S{}, {rows} x {columns} cells, {steps} deep);", block.statement.0));
-        }
-        Ast::Instance { statement, coordinates } => {
-            let statement = scop.statement(*statement);
-            lines.push(indent + &instance(statement, &coordinates[..statement.depth()]));
-        }
+    }
+}
+
+impl Display for Function {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let parameter = |own: &Parameter| if *own == Parameter::Integer { "integer" } else { "pointer" };
+        let register =
+            |own: &Register| if let &Register::Lanes(of, count) = own { lanes(of, count) } else { "flag".into() };
+        let (parameters, variables) = (self.parameters.iter().map(parameter), self.variables.values().map(register));
+        write!(f, "({}) variables ({}) {}", parameters.format(" "), variables.format(" "), block(&self.body, None))
+    }
+}
+
+impl Display for Code {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.routines.iter().try_for_each(|(id, routine)| writeln!(f, "{id} {routine}"))?;
+        writeln!(f, "main {}", self.main)
     }
 }

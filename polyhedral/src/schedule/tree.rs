@@ -1,50 +1,9 @@
 //! A schedule: loops and sequences, with a statement at each leaf.
 
-use crate::model::{Scop, Statement, StmtId};
-use indexmap::IndexMap;
+use super::rows::{Row, Rows};
+use crate::model::{Element, NodeId, Scop, Statement, StmtId};
 use itertools::Itertools;
-use polly_isl::{Aff, PwAff};
-
-/// A linear function of a statement's counters.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Row {
-    pub coefficients: Vec<i64>,
-    pub constant: i64,
-}
-
-impl Row {
-    /// One counter of a statement that has `depth` of them, or with `None` the constant 0.
-    pub fn new(depth: usize, counter: Option<usize>) -> Row {
-        Row { coefficients: (0..depth).map(|dim| i64::from(Some(dim) == counter)).collect(), constant: 0 }
-    }
-
-    pub fn counters(&self) -> impl DoubleEndedIterator<Item = usize> {
-        self.coefficients.iter().positions(|&coefficient| coefficient != 0)
-    }
-
-    /// The counter, if the row is just that plus a constant.
-    pub fn as_counter(&self) -> Option<usize> {
-        self.counters().exactly_one().ok().filter(|&counter| self.coefficients[counter] == 1)
-    }
-
-    /// The counter that a loop over this row steps through, given a bit for each one that outer loops have fixed.
-    pub fn moves(&self, fixed: u32) -> Option<usize> {
-        self.counters().rev().find(|counter| fixed >> counter & 1 == 0)
-    }
-
-    /// This row plus `factor` times `other`.
-    #[must_use]
-    pub fn plus(&self, other: &Row, factor: i64) -> Row {
-        let coefficients = self.coefficients.iter().zip(&other.coefficients).map(|(own, other)| own + factor * other);
-        Row { coefficients: coefficients.collect(), constant: self.constant + factor * other.constant }
-    }
-
-    pub fn function(&self) -> PwAff {
-        Aff::linear(&self.coefficients, self.constant.into()).to_pw_aff()
-    }
-}
-
-pub type Rows = IndexMap<StmtId, Row>;
+use polly_isl::PwAff;
 
 /// The dependences between a loop's iterations, from the mildest to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,42 +16,129 @@ pub enum Carries {
     Cycle,
 }
 
+/// One loop. Being a block, having stages and running on threads are independent of each other.
 #[derive(Clone, Debug)]
 pub struct Loop {
     /// An instance runs in iteration `floor(row / tile)`.
     pub rows: Rows,
+    /// 1 for a loop over points.
     pub tile: i64,
+    /// What ties its iterations together, or for a loop over tiles the values of its rows.
     pub carries: Carries,
-    pub style: Style,
+    /// In a block, what ties together the copies that share one of its iterations.
+    pub between_copies: Carries,
+    /// Its body relies on which instances share a tile. Other tiles only group them, and order nothing.
+    pub is_exact: bool,
+    /// Its iterations are shared among threads.
+    pub is_threaded: bool,
+    /// The points of each tile run in lockstep, and have no loop of their own.
+    pub block: Option<Block>,
+    /// What is filled at the start of each iteration.
+    pub stages: Vec<Stage>,
     /// Whoever built the schedule can find the loop again in the program by this.
     pub label: Option<usize>,
+    /// What one iteration runs.
     pub body: Tree,
 }
 
-/// How a loop is to run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Style {
-    #[default]
-    Plain,
-    /// As copies of its body. A constant must bound its trip count.
-    Unrolled,
-    Threaded,
-    /// One of the three loops of a contraction, over its rows, columns and depths.
-    Kernel,
-    /// A tile loop whose body relies on which pairs of instances share a tile.
-    Block,
+/// `lanes * copies` neighbouring iterations that go through the loops inside them together. Each keeps its own order,
+/// so sums keep their bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Block {
+    /// The iterations in one vector; 1 for plain unroll-and-jam.
+    pub lanes: i64,
+    /// The vectors, or scalars, side by side.
+    pub copies: i64,
+    /// How many iterations of the innermost loop are taken at a time.
+    pub steps: i64,
+    /// What becomes of the iterations that not all of the block has.
+    pub edge: Edge,
+}
+
+/// How a block runs where the domain cuts it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edge {
+    /// One instance after another.
+    Scalar,
+    /// In vectors, with idle lanes.
+    Masked,
+}
+
+/// Expressions that are computed ahead into a buffer, in the order in which a block will read them.
+#[derive(Clone, Debug)]
+pub struct Stage {
+    /// The one statement inside the loop.
+    pub statement: StmtId,
+    /// Its nodes that the buffer holds.
+    pub values: Vec<(NodeId, Element)>,
+    /// The counter of the block whose cells lie side by side.
+    pub axis: usize,
+    /// The counter of the loop inside that block.
+    pub depth: usize,
+    /// While no loop of the statement is longer than this, the stage is skipped and its values are computed in place.
+    pub small: i64,
+}
+
+impl Block {
+    /// Plain unroll-and-jam.
+    pub fn jam(copies: i64) -> Block {
+        Block { lanes: 1, copies, steps: 1, edge: Edge::Scalar }
+    }
+
+    /// The iterations that it spans.
+    pub fn size(self) -> i64 {
+        self.lanes * self.copies
+    }
 }
 
 impl Loop {
+    /// A plain loop, about which nothing is known.
     pub fn new(rows: Rows, tile: i64, body: Tree) -> Loop {
-        Loop { rows, tile, carries: Carries::Cycle, style: Style::Plain, label: None, body }
+        let (carries, between_copies, stages) = (Carries::Cycle, Carries::Cycle, Vec::new());
+        let [is_exact, is_threaded] = [false; 2];
+        Loop { rows, tile, carries, between_copies, is_exact, is_threaded, block: None, stages, label: None, body }
     }
 
-    /// Whether no loops but unrolled ones are inside it.
+    /// This loop as a block.
+    #[must_use]
+    pub fn as_block(self, block: Block) -> Loop {
+        Loop { tile: block.size(), block: Some(block), ..self }
+    }
+
+    /// This loop around `body`, whose statements are among its own.
+    #[must_use]
+    pub(crate) fn around(&self, body: Tree) -> Loop {
+        let rows = body.statements().into_iter().map(|id| (id, self.rows[&id].clone())).collect();
+        Loop { rows, body, stages: self.stages.clone(), ..*self }
+    }
+
+    /// This loop without its body, as part of a path.
+    #[must_use]
+    pub(crate) fn alone(&self) -> Loop {
+        Loop { rows: self.rows.clone(), body: Tree::Sequence(Vec::new()), stages: self.stages.clone(), ..*self }
+    }
+
+    /// Whether it is nothing but a loop over points or tiles.
+    pub(crate) fn is_plain(&self) -> bool {
+        !self.is_exact && !self.is_threaded && self.block.is_none() && self.stages.is_empty()
+    }
+
+    /// Whether it is a block of vectors.
+    pub(crate) fn has_lanes(&self) -> bool {
+        self.block.is_some_and(|block| block.lanes > 1)
+    }
+
+    /// Whether it runs over the points of one block. Only the expansions of a schedule have such loops.
+    pub(crate) fn is_within_block(&self) -> bool {
+        self.block.is_some() && self.tile == 1
+    }
+
+    /// Whether no loops are inside it, but for those over the points of a block.
     pub fn is_innermost(&self) -> bool {
-        self.body.loops().iter().all(|inner| inner.style == Style::Unrolled)
+        self.body.loops().iter().all(|inner| inner.is_within_block())
     }
 
+    /// The iteration in which each instance of `statement` runs.
     pub fn iteration(&self, statement: StmtId) -> PwAff {
         self.rows[&statement].function().floor_div(self.tile.into())
     }
@@ -168,8 +214,9 @@ impl Tree {
         }
     }
 
-    pub fn has_kernel(&self) -> bool {
-        self.loops().iter().any(|inner| inner.style == Style::Kernel)
+    /// Whether it has a block of vectors.
+    pub fn has_lanes(&self) -> bool {
+        self.loops().iter().any(|inner| inner.has_lanes())
     }
 
     pub fn has_loop(&self) -> bool {
@@ -182,7 +229,7 @@ impl Tree {
 
     /// How many loops two statements share, tile loops aside.
     pub fn shared_depth(&self, a: StmtId, b: StmtId) -> usize {
-        self.shared_loops(&[a, b]).iter().filter(|outer| outer.tile == 1).count()
+        self.shared_loops(&[a, b]).iter().filter(|outer| outer.tile == 1 || outer.block.is_some()).count()
     }
 
     /// The loops around all of `statements`, outermost first.
@@ -195,5 +242,11 @@ impl Tree {
             }
             Tree::Loop(_) => Vec::new(),
         }
+    }
+}
+
+impl From<Loop> for Tree {
+    fn from(inner: Loop) -> Tree {
+        Tree::Loop(Box::new(inner))
     }
 }

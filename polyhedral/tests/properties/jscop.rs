@@ -1,7 +1,7 @@
 //! JSCoP files: what is written is read again, and no edit gets an illegal order through.
 
 use crate::nests;
-use polly_polyhedral::jscop::{Nest, Refusal, Source};
+use polly_polyhedral::explain::jscop::{Nest, Refusal, Source};
 use polly_polyhedral::schedule::Tree;
 use polly_polyhedral::{Options, Steps, Target, optimize};
 use proptest::collection::vec;

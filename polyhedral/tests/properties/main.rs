@@ -1,8 +1,10 @@
 //! Property tests. The seed is fixed, so every run tries the same cases; `PROPTEST_RNG_SEED` picks others.
 
 mod jscop;
+mod lowering;
 mod nests;
 mod polynomials;
+mod programs;
 mod ranges;
 mod schedules;
 

@@ -9,7 +9,8 @@ use proptest::prelude::*;
 use std::collections::BTreeMap;
 
 const ARRAYS: usize = 3;
-const ELEMENT: Element = Element { id: TypeId(0), bytes: 8 };
+pub const ELEMENT: Element = Element { id: TypeId(0), bytes: 8, kind: Kind::Float };
+const ROW_BYTES: i64 = 520;
 
 /// A cell of a two-dimensional array. Each subscript is a counter plus a constant.
 #[derive(Clone, Debug)]
@@ -23,8 +24,8 @@ pub struct Assignment {
     /// How many outer loops it shares with the assignment before it.
     shared: usize,
     depth: usize,
-    /// The second counter stops at the first.
-    is_triangular: bool,
+    /// One counter stops at another.
+    slant: Option<(usize, usize)>,
     target: Reference,
     operands: Vec<Reference>,
 }
@@ -41,7 +42,7 @@ fn assignment(depth: usize, shared: usize) -> impl Strategy<Value = Assignment> 
     let reference =
         || (0..ARRAYS, vec((0..depth, -1..=1i64), 2)).prop_map(|(array, subscripts)| Reference { array, subscripts });
     (any::<bool>(), reference(), vec(reference(), 1..=2)).prop_map(move |(is_triangular, target, operands)| {
-        Assignment { shared, depth, is_triangular: is_triangular && depth > 1, target, operands }
+        Assignment { shared, depth, slant: (is_triangular && depth > 1).then_some((1, 0)), target, operands }
     })
 }
 
@@ -51,6 +52,23 @@ pub fn perfect(depth: usize) -> impl Strategy<Value = Nest> {
 
 pub fn imperfect() -> impl Strategy<Value = Nest> {
     vec((1..=3usize, 0..=3usize).prop_flat_map(|(depth, shared)| assignment(depth, shared)), 1..=3).prop_map(Nest)
+}
+
+/// `a0[i][j] = f(a0[i][j], a1[..], a2[..])` for all `k`, with any transposes and any triangle.
+pub fn product() -> impl Strategy<Value = Nest> {
+    let over = |array, counters: [usize; 2]| {
+        let subscripts = Just(counters.map(|counter| (counter, 0)).to_vec()).prop_shuffle();
+        subscripts.prop_map(move |subscripts| Reference { array, subscripts })
+    };
+    let slant = prop::option::of((0..3usize, 1..3usize).prop_map(|(low, further)| (low, (low + further) % 3)));
+    (slant, over(0, [0, 1]), over(1, [0, 2]), over(2, [1, 2])).prop_map(|(slant, target, a, b)| {
+        Nest(vec![Assignment { shared: 0, depth: 3, slant, operands: vec![a, b, target.clone()], target }])
+    })
+}
+
+/// Where the parameter for an array points.
+pub fn base(array: usize) -> i64 {
+    (array as i64 + 1) << 20
 }
 
 fn size_param() -> Param {
@@ -67,15 +85,11 @@ fn source_loop(index: usize) -> Loop {
     Loop { name: format!("loop {index}"), ..Loop::default() }
 }
 
-/// The base does not matter, since a model takes its arrays to be disjoint.
 fn array(index: usize) -> Array {
     let layout = Layout {
-        base: Base::Pointer(ParamId(0)),
+        base: Base::Pointer(ParamId::new(index + 1)),
         offset: Invariant::default(),
-        strides: vec![
-            Invariant::atom(ParamId(0)).scale(ELEMENT.bytes.into()),
-            Invariant::constant(ELEMENT.bytes.into()),
-        ],
+        strides: vec![Invariant::constant(ROW_BYTES.into()), Invariant::constant(ELEMENT.bytes.into())],
         cell_bytes: ELEMENT.bytes,
         may_be_errno: false,
     };
@@ -91,6 +105,9 @@ fn operation() -> Operation {
         result: Some(ELEMENT),
         reducer: None,
         has_vector_form: true,
+        may_raise: true,
+        rejects_nan: false,
+        silencers: 0,
         errno: Errno::Untouched,
     }
 }
@@ -114,12 +131,15 @@ impl Assignment {
         let counter = |dim| PwAff::variable(self.depth, dim);
         let (zero, size) = (PwAff::constant(self.depth, 0), PwAff::param(self.depth, "n"));
         let bounds = (0..self.depth).flat_map(|dim| [zero.le_set(&counter(dim)), counter(dim).lt_set(&size)]);
-        let diagonal = self.is_triangular.then(|| counter(1).le_set(&counter(0)));
+        let diagonal = self.slant.map(|(low, high)| counter(low).le_set(&counter(high)));
         bounds.chain(diagonal).reduce(|all, next| all.intersect(&next)).unwrap()
     }
 
     fn points(&self, size: i64) -> impl Iterator<Item = Vec<i64>> {
-        (0..self.depth).map(|_| 0..size).multi_cartesian_product().filter(|at| !self.is_triangular || at[1] <= at[0])
+        (0..self.depth)
+            .map(|_| 0..size)
+            .multi_cartesian_product()
+            .filter(|at| self.slant.is_none_or(|(low, high)| at[low] <= at[high]))
     }
 
     fn body(&self) -> Body {
@@ -145,7 +165,9 @@ impl Nest {
             statements.push(Statement { id: StmtId::new(index), loops: open.clone(), domain, body });
         }
         let range = size.map_or(size_param().range, |size| (size.into(), size.into()));
-        let params = vec![Param { range, ..size_param() }];
+        let pointer =
+            |array| Param { name: format!("a{array}"), is_affine: false, range: (0, 1 << 48), ..size_param() };
+        let params = [Param { range, ..size_param() }].into_iter().chain((0..ARRAYS).map(pointer)).collect_vec();
         Scop {
             context: param_ranges(&params, &["n".into()]),
             params,
@@ -162,14 +184,31 @@ impl Nest {
         }
     }
 
-    /// Runs every instance in the order of `tree`. Two orders mean the same if their histories are equal.
-    pub fn run(&self, tree: &Tree, size: i64) -> History {
+    /// For each instance in the source's order, the addresses that it reads and the one that it writes.
+    pub fn steps(&self, size: i64) -> Vec<(Vec<i64>, i64)> {
+        let tree = Tree::source(&self.scop(None));
+        let step = |(id, counters): Instance| {
+            let address = |reference: &Reference| {
+                let (array, cell) = reference.cell(&counters);
+                base(array) + cell[0] * ROW_BYTES + cell[1] * ELEMENT.bytes
+            };
+            (self.0[id.index()].operands.iter().map(address).collect(), address(&self.0[id.index()].target))
+        };
+        self.instances(&tree, size).map(step).collect()
+    }
+
+    fn instances(&self, tree: &Tree, size: i64) -> impl Iterator<Item = Instance> + use<> {
         let instances = self.0.iter().enumerate().flat_map(|(index, assignment)| {
             assignment.points(size).map(move |counters| (StmtId::new(index), counters))
         });
+        instances.sorted_by_cached_key(|instance| time(tree, instance))
+    }
+
+    /// Runs every instance in the order of `tree`. Two orders mean the same if their histories are equal.
+    pub fn run(&self, tree: &Tree, size: i64) -> History {
         let mut history = History::new();
         let untouched = || vec![(None, Vec::new())];
-        for instance in instances.sorted_by_cached_key(|instance| time(tree, instance)) {
+        for instance in self.instances(tree, size) {
             let assignment = &self.0[instance.0.index()];
             for operand in &assignment.operands {
                 let values = history.entry(operand.cell(&instance.1)).or_insert_with(untouched);

@@ -1,10 +1,11 @@
 //! The checker against brute force, and the scheduler against both.
 
 use crate::nests::{self, Nest};
-use polly_polyhedral::cost::CostModel;
+use polly_polyhedral::check::{self, Proved};
 use polly_polyhedral::model::Scop;
-use polly_polyhedral::schedule::{self, Edges, Row, Tree};
-use polly_polyhedral::{Options, Target, checker};
+use polly_polyhedral::schedule::{Row, Tree};
+use polly_polyhedral::search::Variant;
+use polly_polyhedral::{Options, Target};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
@@ -41,7 +42,7 @@ fn is_legal(nest: &Nest, scop: &Scop, tree: &Tree) -> bool {
 }
 
 fn is_accepted(scop: &Scop, tree: &Tree) -> bool {
-    checker::violation(scop, tree).unwrap().is_none()
+    check::violation(scop, tree).unwrap().is_none()
 }
 
 #[test]
@@ -74,8 +75,8 @@ proptest! {
     fn every_proposal_is_accepted_and_legal(nest in nests::imperfect(), tile in prop::option::of(2..=3u32)) {
         let scop = nest.scop(None);
         let options = Options { default_tile_size: tile, ..Options::default() };
-        let cost = CostModel::new(&scop, Target::default()).unwrap();
-        let tree = schedule::propose(&scop, &Edges::of(&scop).unwrap(), &cost, &options).unwrap();
+        let variant = Variant::new(Proved::new(&scop).unwrap(), Target::default(), &options).unwrap();
+        let tree = variant.propose(&options).unwrap();
         prop_assert!(is_accepted(&scop, &tree), "{tree:?}");
         prop_assert!(is_legal(&nest, &scop, &tree), "{tree:?}");
     }

@@ -1,6 +1,6 @@
 //! Tells the rest of LLVM what we have proved, and carries the source's loop metadata over.
 
-use super::{Emitter, Setting};
+use super::setting::Setting;
 use crate::loop_ids::set_attributes;
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -8,8 +8,8 @@ use polly_analysis::loop_metadata::Transformation::Vectorize;
 use polly_analysis::loop_metadata::{Attributes, DONE, Mode, attribute};
 use polly_analysis::model::Model;
 use polly_llvm::{Analyses, Context, Inst, Location, Metadata};
-use polly_polyhedral::model::{ArrayId, LoopId, Place, Scop};
-use polly_polyhedral::program::For;
+use polly_polyhedral::model::{ArrayId, LoopId, Scop};
+use polly_polyhedral::program::{Heat, Hints};
 
 pub(super) struct Annotations {
     context: Context,
@@ -29,11 +29,7 @@ impl Annotations {
         let function = model.region.preheader.function();
         let context = function.context();
         let domain = context.alias_domain("polly");
-        let arrays = scop
-            .array_ids()
-            .filter(|&array| scop.users(array).next().is_some() || matches!(scop.array(array).place, Place::Panels))
-            .map(Some)
-            .chain([None]);
+        let arrays = scop.array_ids().filter(|&array| scop.users(array).next().is_some()).map(Some).chain([None]);
         let scope = |array: Option<ArrayId>| {
             (array, context.alias_scope(domain, array.map_or("tables", |id| &scop.array(id).name)))
         };
@@ -59,18 +55,21 @@ impl Annotations {
         own.or_else(|| self.loops.iter().find_map(|(location, _)| *location))
     }
 
-    /// `innermost_of` has, for an innermost loop, the source's innermost loops around the statements in it.
-    ///
+    pub fn scopes(&self) -> impl Iterator<Item = Metadata> {
+        self.scopes.values().copied()
+    }
+
     /// We never ask for vectorization ourselves: that would allow LLVM to reorder floating-point sums. For the
     /// same reason the user's request moves to another loop only if that one is parallel. A loop that
     /// `is_protected` has an operation which must not run in every lane, and stays scalar unless the user has a say.
-    pub fn loop_id(&self, inner: &For, innermost_of: &[LoopId], is_protected: bool) -> Metadata {
+    pub fn loop_id(&self, inner: &Hints) -> Metadata {
+        let &Hints { ref innermost_of, is_protected, .. } = inner;
         let parallel = self.access_group.map(|group| attribute(self.context, "parallel_accesses", &[group]));
         let own = parallel.into_iter().chain([attribute(self.context, DONE, &[])]);
         if let Some(label) = inner.label {
             return self.labels[label].filter(|name| name != "parallel_accesses").with(own).to_id(self.context);
         }
-        if inner.is_remainder {
+        if inner.heat == Heat::Finished {
             return self.finished_loop_id();
         }
         let of = |source: &LoopId| {
@@ -85,6 +84,8 @@ impl Annotations {
                 inner.is_parallel || inner.source == Some(*hinted) || hints.mode(Vectorize) == Mode::Suppressed;
             attributes = attributes.with(if may_move { hints } else { hints.without(Vectorize) }.hints());
         }
+        let is_warm = inner.heat == Heat::Warm && !attributes.has("unroll.disable");
+        attributes = attributes.with(is_warm.then(|| attribute(self.context, "unroll.disable", &[])));
         if is_protected && attributes.mode(Vectorize) == Mode::Unspecified {
             let done = attribute(self.context, "isvectorized", &[self.context.int(32).const_int(1).into()]);
             return attributes.with(own).with([done]).to_id(self.context);
@@ -98,7 +99,7 @@ impl Annotations {
     }
 
     /// For a loop that LLVM should neither unroll nor vectorize.
-    pub fn finished_loop_id(&self) -> Metadata {
+    fn finished_loop_id(&self) -> Metadata {
         let vectorized = attribute(self.context, "isvectorized", &[self.context.int(32).const_int(1).into()]);
         let flags = ["unroll.disable", DONE].map(|name| attribute(self.context, name, &[]));
         Attributes::default().with([vectorized]).with(flags).to_id(self.context)
@@ -106,19 +107,11 @@ impl Annotations {
 
     /// A store to one array changes no other, nor any table.
     pub fn mark_access(&self, access: Inst, array: Option<ArrayId>) {
+        // The tables of lengths are read by no statement of the region, so they have no scope.
+        let Some(&own) = self.scopes.get(&array) else { return };
         let others = self.scopes.iter().filter(|(other, _)| **other != array).map(|(_, scope)| *scope).collect_vec();
-        access.set_metadata("alias.scope", Some(self.context.md_node(&[self.scopes[&array]])));
+        access.set_metadata("alias.scope", Some(self.context.md_node(&[own])));
         access.set_metadata("noalias", access.may_write_memory().then(|| self.context.md_node(&others)));
         access.set_metadata("llvm.access.group", self.access_group);
-    }
-}
-
-impl Emitter<'_> {
-    /// The scopes hold for one run of the region. Declaring them makes LLVM renew them if it copies the code.
-    pub(super) fn declare_scopes(&self) {
-        let declare = self.module.intrinsic("llvm.experimental.noalias.scope.decl", &[]);
-        for &scope in self.annotations.scopes.values() {
-            self.builder.call(declare, &[self.context.metadata_value(self.context.md_node(&[scope]))]);
-        }
     }
 }

@@ -1,6 +1,6 @@
 //! Integer expressions, in 64 bits.
 
-use super::Emitter;
+use super::emitter::Emitter;
 use crate::arithmetic;
 use polly_llvm::Value;
 use polly_polyhedral::program::{Expr, Op};
@@ -15,27 +15,31 @@ impl Emitter<'_> {
     }
 
     /// A bound or condition, which is proved not to overflow.
-    pub(super) fn exact(&self, expr: &Expr) -> Value {
+    pub(super) fn exact(&mut self, expr: &Expr) -> Value {
         self.evaluate(expr, true)
     }
 
     /// An address or a value, which may wrap as the source's does.
-    pub(super) fn wrapping(&self, expr: &Expr) -> Value {
+    pub(super) fn wrapping(&mut self, expr: &Expr) -> Value {
         self.evaluate(expr, false)
     }
 
-    fn evaluate(&self, expr: &Expr, is_exact: bool) -> Value {
+    fn evaluate(&mut self, expr: &Expr, is_exact: bool) -> Value {
         match expr {
             Expr::Const(value) => self.constant(*value),
             Expr::Param(param) => self.params[param.index()].expect("the guard defines every parameter in use").1,
-            Expr::Loop(depth) => self.counters[*depth],
-            Expr::Coordinate(_) => unreachable!("an instance's coordinates are filled in first"),
+            Expr::Loop(depth) => self.names.counters[depth],
+            Expr::Argument(at) => self.names.arguments[*at],
+            Expr::Coordinate(_) => unreachable!("the verifier lets no coordinate pass"),
             Expr::Select(condition, then, otherwise) => {
-                self.builder.select(self.is_true(self.exact(condition)), self.exact(then), self.exact(otherwise))
+                let [condition, then, otherwise] = [condition, then, otherwise].map(|part| self.exact(part));
+                self.builder.select(self.is_true(condition), then, otherwise)
             }
             Expr::Binary(op, a, b) => {
                 let is_exact = is_exact || !matches!(op, Op::Add | Op::Sub | Op::Mul);
-                self.operate(*op, self.evaluate(a, is_exact), self.evaluate(b, is_exact), is_exact)
+                let (a, b) = (self.evaluate(a, is_exact), self.evaluate(b, is_exact));
+                let operate = || arithmetic::operate(&self.builder, *op, a, b, is_exact);
+                *self.names.computed.entry((*op, a, b, is_exact)).or_insert_with(operate)
             }
         }
     }

@@ -1,12 +1,13 @@
 //! The guard's code. Its arithmetic is checked wherever the parameters' ranges do not rule overflow out.
 
-use super::Emitter;
+use super::emitter::Emitter;
+use super::runtime::SPAN_BYTES;
 use itertools::Itertools;
 use polly_analysis::model::value_operands;
 use polly_analysis::values::ParamSource;
-use polly_llvm::{Block, Inst, IntPredicate, Opcode, TypeKind, Value};
-use polly_polyhedral::model::{NodeId, ParamId, Scop, StmtId};
-use polly_polyhedral::program::{Expr, Op, Program, Purpose, RowSpans, Span, Step, fits};
+use polly_llvm::{Inst, IntPredicate, Opcode, TypeKind, Value};
+use polly_polyhedral::model::ParamId;
+use polly_polyhedral::program::{Code, Expr, Op, Purpose, RowSpans, Span, Step, fits};
 use std::collections::HashMap;
 
 type Range = (i128, i128);
@@ -15,7 +16,6 @@ const ANY: Range = (i64::MIN as i128, i64::MAX as i128);
 
 /// The guard is one straight line, so whatever it has computed stays available.
 struct Guard {
-    fallback: Block,
     known: HashMap<Expr, (Value, Range)>,
     /// By parameter. A limit counts only once it has been tested.
     ranges: Vec<Range>,
@@ -23,18 +23,11 @@ struct Guard {
     overflows: Vec<Value>,
 }
 
-/// By statement, the node that gives a length and the least that it must be.
-#[derive(Clone)]
-pub(super) struct Measured {
-    least: Vec<(NodeId, Value)>,
-    fallback: Block,
-}
-
-impl<'a> Emitter<'a> {
+impl Emitter<'_> {
     /// Emits the guard, and leaves the builder where it has passed.
-    pub(super) fn guard(&mut self, fallback: Block) {
+    pub(super) fn guard(&mut self) {
         let ranges = self.scop.params.iter().map(|param| param.range).collect();
-        let mut guard = Guard { fallback, known: HashMap::new(), ranges, overflows: Vec::new() };
+        let mut guard = Guard { known: HashMap::new(), ranges, overflows: Vec::new() };
         for step in &self.program.guard {
             match step {
                 Step::Define { param, when } => self.define(&mut guard, *param, when),
@@ -58,15 +51,18 @@ impl<'a> Emitter<'a> {
                     }
                 }
                 Step::Inspect { rows, others } => self.inspect(&mut guard, rows, others),
-                Step::Scan { scop, program, bytes, written } => self.scan(&mut guard, (scop, program), *bytes, written),
-                Step::Measure { scop, program, least } => self.measure(&mut guard, (scop, program), least),
+                Step::Scan { code, bytes, written } => self.scan(&mut guard, code, *bytes, written),
+                Step::Measure { code, least } => {
+                    let least = least.iter().map(|least| self.settled(&mut guard, least)).collect();
+                    self.aside(|emitter| emitter.code(code, least));
+                }
                 Step::Allocate { bytes } => {
-                    self.copies = self.plan_copies(bytes);
+                    self.copies = self.plan_copies();
                     self.heap = Some(self.allocated(&mut guard, bytes));
                 }
             }
         }
-        if fallback.predecessors().is_empty() {
+        if self.fallback.predecessors().is_empty() {
             // Keep the original loops reachable for now: later nests may be looking at their blocks.
             self.require(&mut guard, self.context.int(1).const_int(1));
         }
@@ -77,7 +73,7 @@ impl<'a> Emitter<'a> {
         let passes = guard.overflows.drain(..).fold(passes, |passes, overflow| builder.select(overflow, no, passes));
         let next = self.block("guard");
         // Failure is not marked as rare: the original loops must be compiled as well as ever.
-        let branch = builder.cond_br(passes, next, guard.fallback);
+        let branch = builder.cond_br(passes, next, self.fallback);
         branch.set_branch_weights(&[15, 1]);
         builder.at_end(next);
         branch
@@ -98,7 +94,12 @@ impl<'a> Emitter<'a> {
         }
         let result = match expr {
             Expr::Const(value) => return (self.constant(*value), ((*value).into(), (*value).into())),
-            Expr::Param(param) => return (self.exact(expr), guard.ranges[param.index()]),
+            Expr::Param(param) => {
+                return (
+                    self.params[param.index()].expect("it is defined before its use").1,
+                    guard.ranges[param.index()],
+                );
+            }
             Expr::Select(condition, then, otherwise) => {
                 let [condition, (a, x), (b, y)] = [condition, then, otherwise].map(|part| self.checked(guard, part));
                 (self.builder.select(self.is_true(condition.0), a, b), (x.0.min(y.0), x.1.max(y.1)))
@@ -108,7 +109,7 @@ impl<'a> Emitter<'a> {
                 let range = op.range(x, y);
                 if fits(range) { (self.operate(*op, a, b, true), range) } else { (self.flagged(guard, *op, a, b), ANY) }
             }
-            Expr::Loop(_) | Expr::Coordinate(_) => unreachable!("the guard is outside all loops"),
+            Expr::Loop(_) | Expr::Coordinate(_) | Expr::Argument(_) => unreachable!("the guard is outside all loops"),
         };
         guard.known.insert(expr.clone(), result);
         result
@@ -128,13 +129,13 @@ impl<'a> Emitter<'a> {
     fn define(&mut self, guard: &mut Guard, param: ParamId, when: &Expr) {
         let value = match self.model.params[param.index()] {
             ParamSource::Value(value) => self.invariant(value),
-            ParamSource::Hoisted { inst, .. } if *when == Expr::Const(1) => self.repeat(inst),
+            ParamSource::Hoisted { inst, .. } if *when == Expr::Const(1) => self.again(inst),
             ParamSource::Hoisted { inst, .. } => {
                 let is_reached = self.settled(guard, when);
                 let (before, load, after) = (self.builder.block(), self.block("preload"), self.block("guard"));
                 self.builder.cond_br(self.is_true(is_reached), load, after);
                 self.builder.at_end(load);
-                let loaded = self.repeat(inst);
+                let loaded = self.again(inst);
                 self.builder.br(after);
                 self.builder.at_end(after);
                 let merged = self.builder.phi(inst.ty());
@@ -158,11 +159,11 @@ impl<'a> Emitter<'a> {
         match (self.model.hoisted.get(&inst), self.model.stand_ins.get(&value)) {
             (Some(param), _) => self.params[param.index()].expect("a load is defined before what depends on it").0,
             (_, Some(&stand_in)) => self.invariant(stand_in),
-            _ => self.repeat(inst),
+            _ => self.again(inst),
         }
     }
 
-    fn repeat(&self, inst: Inst) -> Value {
+    fn again(&self, inst: Inst) -> Value {
         let operands = value_operands(inst).into_iter().map(|operand| self.invariant(operand)).collect_vec();
         let copy = self.builder.clone_with(inst, &operands);
         copy.drop_poison_flags();
@@ -174,9 +175,10 @@ impl<'a> Emitter<'a> {
     }
 
     fn allocated(&mut self, guard: &mut Guard, bytes: &Expr) -> Value {
-        let mut bytes = self.settled(guard, &bytes.with(Op::Add, &Expr::Const(super::runtime::ALIGNMENT)));
+        let mut bytes = self.settled(guard, bytes);
         if let Some(copies) = &self.copies {
-            let all = self.flagged(guard, Op::Mul, copies.team, self.wrapping(&copies.stride));
+            let stride = self.checked(guard, &copies.stride).0;
+            let all = self.flagged(guard, Op::Mul, copies.team, stride);
             bytes = self.flagged(guard, Op::Add, bytes, all);
             self.require(guard, self.context.int(1).const_int(1));
         }
@@ -185,16 +187,14 @@ impl<'a> Emitter<'a> {
         block
     }
 
-    fn scan(&mut self, guard: &mut Guard, scan: (&'a Scop, &'a Program), bytes: i64, written: &[Span]) {
+    fn scan(&mut self, guard: &mut Guard, code: &Code, bytes: i64, written: &[Span]) {
         let ends = [i64::MAX, i64::MIN].map(|start| {
-            let end = self.variable(self.i64);
+            let end = self.slot(self.i64);
             self.builder.store(self.constant(start), end, 1);
             end
         });
-        let own = (self.scop, self.program);
-        (self.scop, self.program, self.scanned) = (scan.0, scan.1, Some(ends));
-        self.ast(&scan.1.ast);
-        (self.scop, self.program, self.scanned) = (own.0, own.1, None);
+        self.scanned = ends.into();
+        self.aside(|emitter| emitter.code(code, Vec::new()));
         let [low, high] = ends.map(|end| self.builder.load(self.i64, end, 1).value());
         for span in written {
             let last_clear = self.checked(guard, &span.begin.with(Op::Sub, &Expr::Const(bytes))).0;
@@ -204,28 +204,19 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn measure(&mut self, guard: &mut Guard, scan: (&'a Scop, &'a Program), least: &[(NodeId, Expr)]) {
-        let least = least.iter().map(|(node, least)| (*node, self.settled(guard, least))).collect();
-        let own = (self.scop, self.program);
-        (self.scop, self.program, self.measured) = (scan.0, scan.1, Some(Measured { least, fallback: guard.fallback }));
-        self.ast(&scan.1.ast);
-        (self.scop, self.program, self.measured) = (own.0, own.1, None);
-    }
-
     /// Leaves for the original loops at once if this length is too small: the next one may not be there to read.
-    pub(super) fn require_length(&mut self, measured: &Measured, statement: StmtId, coordinates: &[Expr]) {
-        let (node, least) = measured.least[statement.index()];
-        let length = self.evaluate_alone(statement, coordinates, node);
+    pub(super) fn require_length(&mut self, length: Value, least: &Expr) {
+        let least = self.exact(least);
         let length = self.builder.int_cast(self.builder.freeze(length), self.i64, true);
         let next = self.block("guard");
-        self.builder.cond_br(self.builder.icmp(IntPredicate::SLE, least, length), next, measured.fallback);
+        self.builder.cond_br(self.builder.icmp(IntPredicate::SLE, least, length), next, self.fallback);
         self.builder.at_end(next);
     }
 
     /// Widens the scanned range to take in `address`.
-    pub(super) fn note_address(&self, ends: [Value; 2], address: Value) {
+    pub(super) fn note_address(&self, address: Value) {
         let address = self.builder.freeze(self.builder.cast(Opcode::PtrToInt, address, self.i64));
-        for (end, op) in ends.into_iter().zip([Op::Min, Op::Max]) {
+        for (&end, op) in self.scanned.iter().zip([Op::Min, Op::Max]) {
             self.builder.store(self.operate(op, self.builder.load(self.i64, end, 1).value(), address, true), end, 1);
         }
     }
@@ -246,7 +237,7 @@ impl<'a> Emitter<'a> {
             .iter()
             .map(|(span, is_written)| (self.settled(guard, &span.begin), self.settled(guard, &span.end), *is_written));
         let spans = spans.collect_vec();
-        let list = self.allocated(guard, &count.with(Op::Mul, &Expr::Const(super::runtime::SPAN_BYTES)));
+        let list = self.allocated(guard, &count.with(Op::Mul, &Expr::Const(SPAN_BYTES)));
         let are_apart = self.check_spans(list, &lists, &spans);
         self.release(list);
         self.require(guard, are_apart);

@@ -21,9 +21,15 @@ unused:
   ret ptr %stand.in
 }
 
+; The address 1 stands for a block of no bytes.
 define internal noalias ptr @polly_rs.allocate(i64 %bytes) noinline nounwind {
 start:
   %stand.in = alloca i32
+  %is.empty = icmp eq i64 %bytes, 0
+  br i1 %is.empty, label %empty, label %some
+empty:
+  ret ptr inttoptr (i64 1 to ptr)
+some:
   %has.malloc = icmp ne ptr @malloc, null
   %has.free = icmp ne ptr @free, null
   %has.heap = and i1 %has.malloc, %has.free
@@ -39,11 +45,17 @@ hosted:
 }
 
 define internal void @polly_rs.release(ptr %block) noinline nounwind {
+start:
   %stand.in = alloca i32
+  %is.empty = icmp eq ptr %block, inttoptr (i64 1 to ptr)
+  br i1 %is.empty, label %done, label %some
+some:
   %errno = call ptr @polly_rs.errno(ptr %stand.in)
   %saved = load volatile i32, ptr %errno
   call void @free(ptr %block) nobuiltin
   store volatile i32 %saved, ptr %errno
+  br label %done
+done:
   ret void
 }
 

@@ -1,13 +1,13 @@
-//! Finds, reads and writes the JSCoP files of one function. `polly_polyhedral::jscop` knows what is in them.
+//! Finds, reads and writes the JSCoP files of one function. `polly_polyhedral::explain::jscop` knows what is in them.
 
-use super::{Goal, catching, plan};
+use super::planning::{Goal, Plan, catching, plan};
 use itertools::Itertools;
 use polly_analysis::detect::{Candidate, Search};
 use polly_analysis::model::{Model, SourceLoop};
 use polly_analysis::rejection::{Reason, Rejection};
 use polly_analysis::target;
 use polly_llvm::{Analyses, Block, Function, Location, Remark, RemarkKind};
-use polly_polyhedral::jscop::{self, Nest, Refusal, Source};
+use polly_polyhedral::explain::jscop::{self, Nest, Refusal, Source};
 use polly_polyhedral::schedule::Tree;
 use polly_polyhedral::{Error, Optimized, Options};
 use std::collections::HashMap;
@@ -71,14 +71,14 @@ impl<'a> Exchange<'a> {
     }
 
     /// Plans one candidate, by its file if the function has files, and exports the outcome if that is wanted.
-    pub fn plan(&mut self, search: &Search, candidate: &Candidate, analyses: Analyses) -> Planned<(Model, Optimized)> {
+    pub fn plan(&mut self, search: &Search, candidate: &Candidate, analyses: Analyses) -> Planned<Plan> {
         let planned = match self.has_files {
             true => catching(|| self.import(search.model(candidate)?, candidate, analyses)),
             false => plan(search, candidate, analyses, self.options, self.goal),
         };
         let exported = catching(|| match &planned {
             _ if !self.exports() => Ok(()),
-            Ok((model, optimized)) => self.export(model, Some(optimized), candidate, analyses),
+            Ok(Plan { model, optimized, .. }) => self.export(model, Some(optimized), candidate, analyses),
             Err(why) if why.reason == Reason::Stopped(Error::Unprofitable) => {
                 self.export(&search.model(candidate)?, None, candidate, analyses)
             }
@@ -105,7 +105,7 @@ impl<'a> Exchange<'a> {
         fs::write(&path, text?).map_err(|why| declined(format!("cannot write {}: {why}", path.display())))
     }
 
-    fn import(&mut self, model: Model, candidate: &Candidate, analyses: Analyses) -> Planned<(Model, Optimized)> {
+    fn import(&mut self, model: Model, candidate: &Candidate, analyses: Analyses) -> Planned<Plan> {
         let source = self.source(&model, candidate);
         let region = source.name.clone();
         let nest = Nest::new(&model.scop, source, self.options)?;
@@ -118,10 +118,7 @@ impl<'a> Exchange<'a> {
         let (path, schedule) = found.pop().ok_or_else(|| declined("no JSCoP file describes it".into()))?;
         let target = target::target(model.region.preheader.function(), analyses, self.options);
         match schedule.and_then(|tree| Ok(nest.realize(tree, target)?)) {
-            Ok(mut optimized) => {
-                optimized.changes.insert(0, format!("imported {}", path.display()));
-                Ok((model, optimized))
-            }
+            Ok(optimized) => Ok(Plan { model, optimized, file: Some(path) }),
             Err(why) => {
                 self.refuse(candidate.location, &path, &why.to_string());
                 Err(declined("its JSCoP file was refused".into()))

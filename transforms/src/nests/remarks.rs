@@ -1,9 +1,12 @@
 //! What the user is told about a function's nests. It is held back until their fate is certain.
 
+use super::planning::catching;
 use itertools::Itertools;
 use polly_analysis::rejection::{Reason, Rejection};
 use polly_llvm::{Function, Location, Remark, RemarkKind};
-use polly_polyhedral::{Allowance, Optimized, Options, description};
+use polly_polyhedral::explain::{self, description};
+use polly_polyhedral::{Allowance, Optimized, Options};
+use std::path::PathBuf;
 
 /// The pass name of descriptions that are meant for a record alone, which `-Rpass-analysis=polly` must not match.
 const RECORDED: &str = "nest-description";
@@ -12,14 +15,16 @@ pub(super) struct Remarks<'a> {
     function: Function,
     pass: &'static str,
     options: &'a Options,
-    list: Vec<Remark>,
+    /// Where the current nest lies in the function. Remarks come out in that order.
+    pub place: usize,
+    list: Vec<(usize, Remark)>,
     /// The optimized nests, to be described if anyone listens.
     nests: Vec<(Option<Location>, Optimized)>,
 }
 
 impl<'a> Remarks<'a> {
     pub fn new(function: Function, pass: &'static str, options: &'a Options) -> Self {
-        Remarks { function, pass, options, list: Vec::new(), nests: Vec::new() }
+        Remarks { function, pass, options, place: 0, list: Vec::new(), nests: Vec::new() }
     }
 
     pub fn hears_reasons(&self) -> bool {
@@ -27,12 +32,12 @@ impl<'a> Remarks<'a> {
     }
 
     fn add(&mut self, kind: RemarkKind, name: &'static str, location: Option<Location>, message: String) {
-        let is_same = |known: &Remark| {
+        let is_same = |(_, known): &(_, Remark)| {
             (known.location.map(Location::line), &known.message) == (location.map(Location::line), &message)
         };
         // Unswitching leaves several copies of one source loop.
         if !self.list.iter().any(is_same) {
-            self.list.push(Remark { kind, pass: self.pass, name, location, message });
+            self.list.push((self.place, Remark { kind, pass: self.pass, name, location, message }));
         }
     }
 
@@ -51,13 +56,15 @@ impl<'a> Remarks<'a> {
         );
     }
 
-    pub fn optimized(&mut self, nest: Option<Location>, optimized: Optimized) {
-        let changes = if optimized.changes.is_empty() {
-            "regenerated in the same order".into()
-        } else {
-            optimized.changes.join("; ")
-        };
-        let (known, tests) = (self.list.len(), optimized.program.guard_summary().into_iter().join(", "));
+    pub fn optimized(&mut self, nest: Option<Location>, optimized: Optimized, file: Option<PathBuf>) {
+        let changes = file
+            .map(|path| format!("imported {}", path.display()))
+            .into_iter()
+            .chain(explain::changes(&optimized))
+            .join("; ");
+        let changes = if changes.is_empty() { "regenerated in the same order" } else { &changes };
+        let (known, tests) =
+            (self.list.len(), explain::guard_summary(&optimized.lowered.program).into_iter().join(", "));
         self.add(RemarkKind::Passed, "Optimized", nest, format!("optimized loop nest: {changes}"));
         if self.list.len() > known {
             self.nests.push((nest, optimized));
@@ -68,26 +75,23 @@ impl<'a> Remarks<'a> {
     }
 
     pub fn withdraw_successes(&mut self) {
-        self.list.retain(|remark| remark.kind == RemarkKind::Missed);
+        self.list.retain(|(_, remark)| remark.kind == RemarkKind::Missed);
         self.nests.clear();
     }
 
     pub fn withdraw_failures(&mut self) {
-        self.list.retain(|remark| remark.kind != RemarkKind::Missed || remark.name == "InternalError");
+        self.list.retain(|(_, remark)| remark.kind != RemarkKind::Missed || remark.name == "InternalError");
     }
 
     pub fn emit(&self) {
         // Beside an optimized nest, unswitching may have left a copy of it for empty inner loops.
-        let improved = self
-            .list
-            .iter()
-            .filter(|remark| remark.kind == RemarkKind::Passed)
-            .map(|remark| remark.location)
-            .collect_vec();
+        let all = self.list.iter().sorted_by_key(|(place, _)| *place).map(|(_, remark)| remark);
+        let improved =
+            all.clone().filter(|remark| remark.kind == RemarkKind::Passed).map(|remark| remark.location).collect_vec();
         let is_noise = |remark: &&Remark| {
             remark.name == "Unprofitable" && remark.location.is_some() && improved.contains(&remark.location)
         };
-        self.list.iter().filter(|remark| !is_noise(remark)).for_each(|remark| self.function.emit(remark));
+        all.filter(|remark| !is_noise(remark)).for_each(|remark| self.function.emit(remark));
         self.describe();
     }
 
@@ -101,9 +105,10 @@ impl<'a> Remarks<'a> {
         if self.nests.is_empty() || !function.remarks_enabled(kind, pass) || !(self.options.report || is_recorded()) {
             return;
         }
-        for &(location, Optimized { ref scop, ref program, .. }) in &self.nests {
-            let described = || description::describe(scop, program, self.options).map_err(Rejection::from);
-            let (name, message) = match Allowance::aside(self.options.function_budget, || super::catching(described)) {
+        for &(location, ref optimized) in self.nests.iter().sorted_by_key(|(location, _)| location.map(Location::line))
+        {
+            let described = || description::describe(optimized, self.options).map_err(Rejection::from);
+            let (name, message) = match Allowance::aside(self.options.function_budget, || catching(described)) {
                 Ok(json) => ("Description", json),
                 Err(why) => ("NoDescription", format!("the nest cannot be shown: {}", why.reason)),
             };

@@ -9,7 +9,7 @@
 //!
 //! `S(i + 1, j)` now runs before `S(i, j + 1)`. It is legal if no such pair touches one cell, other than to read it.
 
-pub(super) use polly_analysis::loop_metadata::DEFAULT_JAM_COUNT as DEFAULT_COUNT;
+use polly_analysis::loop_metadata::DEFAULT_JAM_COUNT as DEFAULT_COUNT;
 use polly_analysis::loop_metadata::{Attributes, Mode};
 use polly_llvm::Unrolled;
 

@@ -8,15 +8,15 @@ use crate::codegen::{self, Generated, Setting};
 use crate::loop_ids::set_attributes;
 use itertools::Itertools;
 use polly_analysis::detect::{Candidate, Search};
-use polly_analysis::loop_metadata::{Attributes, Transformation, attribute};
+use polly_analysis::loop_metadata::{Attributes, DEFAULT_JAM_COUNT, Transformation, attribute};
 use polly_analysis::model::Model;
 use polly_analysis::{region, target};
 use polly_llvm::{Analyses, Block, Context, Function, Location, Loop};
-use polly_polyhedral::checker::{self, Violation};
+use polly_polyhedral::check::{self, Proved, Violation};
 use polly_polyhedral::model::{Scop, Slot, StmtId};
-use polly_polyhedral::schedule::directed::{Directed, Outcome, Refusal, Step};
 use polly_polyhedral::schedule::{Carries, Tree};
-use polly_polyhedral::{Options, phase, simplify};
+use polly_polyhedral::search::directed::{Directed, Outcome, Refusal, Step};
+use polly_polyhedral::{Options, phase, rewrite};
 
 /// Limits on the steps for one nest, the loops that one chain fuses, and the copies of a jammed statement.
 const MAX_STEPS: usize = 16;
@@ -54,7 +54,7 @@ fn next_step(attributes: &Attributes) -> Option<(Transformation, Result<Step, St
             step.ok_or("llvm.loop.interchange.order must list each depth from 1 up once".into())
         }),
         Transformation::UnrollAndJam if !attributes.has("unroll_and_jam.count") => {
-            Ok(Step::Jam(super::jam::DEFAULT_COUNT.into()))
+            Ok(Step::Jam(DEFAULT_JAM_COUNT.into()))
         }
         Transformation::UnrollAndJam => numbers("unroll_and_jam.count", 2).and_then(|counts| match counts[0] {
             ..=MAX_JAM => Ok(Step::Jam(counts[0])),
@@ -86,12 +86,12 @@ fn model_of(
     headers: Vec<Block>,
     analyses: Analyses,
     options: &Options,
-) -> Result<(Model, Scop), String> {
+) -> Result<(Model, Proved), String> {
     target::unsupported(function).map_or(Ok(()), Err)?;
     let search = Search::for_requests(function, analyses, options);
     let model =
         search.model(&Candidate { headers, location: None }).map_err(|rejection| rejection.reason.to_string())?;
-    let scop = phase("simplification", options.schedule_budget, || simplify::simplify(&model.scop, options));
+    let scop = phase("simplification", options.schedule_budget, || rewrite::simplify(&model.scop, options));
     Ok((model, scop.map_err(|error| error.to_string())?))
 }
 
@@ -127,8 +127,7 @@ pub(super) fn explain_dependence(
         part
     });
     let tree = Tree::sequence(parts);
-    let violation =
-        phase("the legality check", options.schedule_budget, || checker::violation(&scop, &tree)).ok()??;
+    let violation = phase("the legality check", options.schedule_budget, || check::violation(&scop, &tree)).ok()??;
     Some(describe(&model, &scop, violation))
 }
 

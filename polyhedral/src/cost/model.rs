@@ -1,0 +1,164 @@
+//! The questions that the search asks about costs.
+
+use super::compute::Pricing;
+use super::memory;
+use super::profile::Profile;
+use super::shape::{Placed, Shape};
+use crate::model::{Result, Scop, StmtId, Target};
+use crate::schedule::{Loop, Tree};
+use indexmap::IndexMap;
+use std::rc::Rc;
+
+/// Prices the schedules of one model.
+#[derive(Clone)]
+pub struct CostModel {
+    pub target: Target,
+    profiles: Rc<IndexMap<StmtId, Profile>>,
+    /// The trip count of every loop that no constant bounds.
+    pub size: f64,
+    /// Prices the loops as the source has them, with their reloads and checks.
+    as_written: bool,
+}
+
+impl CostModel {
+    pub fn new(scop: &Scop, target: Target) -> Result<CostModel> {
+        const ELEMENTS: f64 = 4e6;
+        let profiles = scop.statements.iter().map(|statement| Ok((statement.id, Profile::new(scop, statement)?)));
+        let profiles: IndexMap<StmtId, Profile> = profiles.collect::<Result<_>>()?;
+        let accesses = profiles.values().flat_map(|profile| &profile.accesses).filter(|access| !access.is_ours);
+        let rank = accesses.map(|access| access.subscripts.iter().filter(|&&mask| mask != 0).count()).max();
+        let depth = scop.statements.iter().map(|statement| statement.depth()).max().unwrap_or(0);
+        let rank = rank.unwrap_or(1).max(depth.min(2)).max(1);
+        Ok(CostModel {
+            target,
+            profiles: Rc::new(profiles),
+            size: ELEMENTS.powf(1.0 / rank as f64).round(),
+            as_written: false,
+        })
+    }
+
+    #[must_use]
+    pub fn at_size(&self, size: f64) -> CostModel {
+        CostModel { size, ..self.clone() }
+    }
+
+    #[must_use]
+    pub fn as_written(&self) -> CostModel {
+        CostModel { as_written: true, ..self.clone() }
+    }
+
+    fn extents(&self, id: StmtId) -> Vec<f64> {
+        self.profiles[&id].extents.iter().map(|extent| extent.map_or(self.size, |known| known as f64)).collect()
+    }
+
+    /// Whether the statement's condition changes along `inner`.
+    pub fn branches_within(&self, id: StmtId, inner: Option<&Loop>) -> bool {
+        let counter = inner.and_then(|inner| inner.rows[&id].moves(0));
+        self.profiles[&id].condition.zip(counter).is_some_and(|(mask, counter)| mask >> counter & 1 == 1)
+    }
+
+    /// Whether the bounds of one of the statement's loops depend on another's counter.
+    pub fn is_slanted(&self, id: StmtId) -> bool {
+        !self.profiles[&id].slants.is_empty()
+    }
+
+    /// Whether no constant keeps a counter below `least` values.
+    pub fn may_reach(&self, id: StmtId, counter: usize, least: i64) -> bool {
+        self.known_extent(id, counter).is_none_or(|run| run >= least)
+    }
+
+    /// The most values that a counter takes while the others stand still, if a constant bounds that.
+    pub fn known_extent(&self, id: StmtId, counter: usize) -> Option<i64> {
+        self.profiles[&id].runs[counter]
+    }
+
+    /// A bit for each counter of the statement that its outer counters determine.
+    pub fn single_valued(&self, id: StmtId) -> u32 {
+        let extents = self.profiles[&id].extents.iter().enumerate();
+        extents.fold(0, |mask, (counter, extent)| mask | u32::from(*extent == Some(1)) << counter)
+    }
+
+    /// The number of instances once the counters in `fixed` stand still.
+    pub fn instances(&self, id: StmtId, fixed: u32) -> f64 {
+        self.extents(id).iter().enumerate().filter(|(counter, _)| fixed >> counter & 1 == 0).map(|(_, n)| n).product()
+    }
+
+    /// How much of the work is this statement's, whatever the order.
+    pub fn weight(&self, id: StmtId, fixed: u32) -> f64 {
+        let profile = &self.profiles[&id];
+        self.instances(id, fixed) * (1 + profile.accesses.len() + profile.operations.len()) as f64
+    }
+
+    /// How many instances of the statement fit in a vector.
+    pub fn lanes(&self, id: StmtId) -> i64 {
+        (self.target.vector_bytes / self.profiles[&id].widest_bytes).max(1)
+    }
+
+    /// The trip count of `inner` inside the loops `outer`.
+    pub fn trips(&self, outer: &[&Loop], inner: &Loop) -> f64 {
+        let path = [outer, &[inner]].concat();
+        inner.rows.keys().map(|&id| self.place(id, &path).trips[outer.len()]).fold(1.0, f64::max)
+    }
+
+    pub fn cycles(&self, tree: &Tree) -> f64 {
+        self.cycles_inside(&[], tree)
+    }
+
+    /// The cycles for one run of `tree` inside the loops `outer`.
+    pub fn cycles_inside(&self, outer: &[&Loop], tree: &Tree) -> f64 {
+        let (work, misses) = self.breakdown(outer, tree);
+        // The two overlap, though never fully.
+        work.max(misses) + 0.4 * work.min(misses)
+    }
+
+    /// The cycles spent computing, and those spent waiting for memory.
+    pub fn breakdown(&self, outer: &[&Loop], tree: &Tree) -> (f64, f64) {
+        let (tree, pricing) = (tree.in_lockstep(), Pricing { target: self.target, as_written: self.as_written });
+        let shape = self.shape(&tree, &mut outer.to_vec());
+        (pricing.compute_cycles(&shape, outer.len()), memory::Caches(self.target).memory_cycles(&shape, outer.len()))
+    }
+
+    fn shape<'t>(&'t self, tree: &'t Tree, path: &mut Vec<&'t Loop>) -> Shape<'t> {
+        match tree {
+            Tree::Leaf(id) => Shape::Leaf(self.place(*id, path)),
+            Tree::Sequence(parts) => Shape::Sequence(parts.iter().map(|part| self.shape(part, path)).collect()),
+            Tree::Loop(inner) => {
+                path.push(inner);
+                let body = Box::new(self.shape(&inner.body, path));
+                path.pop();
+                Shape::Loop { own: inner, body }
+            }
+        }
+    }
+
+    fn place<'t>(&'t self, id: StmtId, path: &[&'t Loop]) -> Placed<'t> {
+        let mut placed = Placed {
+            profile: &self.profiles[&id],
+            loops: path.to_vec(),
+            moved: Vec::new(),
+            trips: Vec::new(),
+            extents: Vec::new(),
+        };
+        let (mut extents, mut fixed) = (self.extents(id), 0);
+        for outer in path {
+            let moved = outer.rows[&id].moves(fixed);
+            placed.extents.push(extents.clone());
+            placed.moved.push(moved);
+            placed.trips.push(moved.map_or(1.0, |counter| {
+                // In a piece that lies along the diagonal of the chunks, another counter goes from chunk to chunk.
+                let is_narrow = |other: &usize| {
+                    self.profiles[&id].runs[*other].is_some_and(|run| run <= outer.tile)
+                        && extents[*other] > outer.tile as f64
+                };
+                let narrow = (0..extents.len()).filter(|_| outer.is_exact).find(is_narrow);
+                let counter = narrow.unwrap_or(counter);
+                let (whole, part) = (extents[counter], extents[counter].min(outer.tile as f64));
+                extents[counter] = part;
+                fixed |= u32::from(outer.tile == 1) << counter;
+                whole / part
+            }));
+        }
+        placed.extents.push(extents);
+        placed
+    }
+}

@@ -1,0 +1,189 @@
+//! Lowers blocks with lanes, given the code that runs their cells in turn.
+//!
+//! ```text
+//! for (i in block)                 for (i) for (j) for (k = f(i, j); k < low) S(i, j, k);
+//!   for (j in block)               if (the block is full) routine { for (k = low; k <= high) all cells at once }
+//!     for (k = f(i, j); ...) =>    else routine { the same, with idle rows and lanes }
+//!       S(i, j, k);                for (i) for (j) for (k = high + 1; k <= g(i, j)) S(i, j, k);
+//! ```
+//!
+//! Where several loops are summed over, as in a convolution with padding, a lane is instead idle in each iteration that
+//! its cell lacks. The checker has shown that the cells are independent, and each still takes its `k` in order.
+
+use super::generator::Generator;
+use super::outline::{Action, For, Outline, Spread, extreme_in};
+use crate::model::{Op, Result};
+use crate::program::{Expr, Heat};
+use crate::schedule::{Block, Edge, Loop};
+use itertools::Itertools;
+
+/// The loop over the points of one block.
+#[derive(Clone)]
+struct Axis<'a> {
+    points: &'a For,
+    block: Block,
+    start: Expr,
+}
+
+fn around<'a>(loops: impl DoubleEndedIterator<Item = &'a For>, body: Outline) -> Outline {
+    loops.rev().fold(body, |body, outer| For { body, ..outer.clone() }.into())
+}
+
+/// Whether `bound` moves by at most one from one iteration of `outer` to the next.
+fn is_gradual(bound: &Expr, outer: &For) -> bool {
+    let mut terms = bound.terms(Op::Min).into_iter().flat_map(|term| term.terms(Op::Max));
+    terms.all(|term| matches!(term.stride(&outer.counter()), Some(Expr::Const(-1..=1))))
+}
+
+/// `depths` around all cells at once, `steps` of its innermost iterations at a time.
+fn gang(axes: &[Axis], depths: &[&For], instance: Outline, is_full: bool, steps: i64) -> Outline {
+    let mut depths = depths.iter().copied().cloned().map(|own| own.cooled(Heat::Finished)).collect_vec();
+    let mut cells = instance;
+    if let (2.., Some(innermost)) = (steps, depths.last_mut()) {
+        let each = For::new(innermost.depth + 1, (Expr::Const(0), Expr::Const(0)), Outline::NOTHING);
+        let body = cells.replaced(&innermost.counter(), &innermost.counter().with(Op::Add, &each.counter()));
+        cells = each.spread_from(&Expr::Const(0), Spread { lanes: 1, copies: steps, is_full: true }, body).into();
+        innermost.step = steps;
+    }
+    let cells = axes.iter().rev().fold(cells, |body, Axis { points, block, start }| {
+        points.spread_from(start, Spread { lanes: block.lanes, copies: block.copies, is_full }, body).into()
+    });
+    around(depths.iter(), cells)
+}
+
+/// As a routine, whose loops count from 0 so that it is the same for nests with other bounds.
+pub(super) fn routine(body: &Outline) -> Outline {
+    let from_zero = |node| match node {
+        Outline::For(own) if own.spread.is_none() && !body.loops().any(|each| own.first.mentions(&each.counter())) => {
+            For { first: Expr::Const(0), ..own.shifted(&own.first) }.into()
+        }
+        Outline::Routine(inner) => *inner,
+        other => other,
+    };
+    Outline::Routine(Box::new(body.map(&from_zero)))
+}
+
+impl Generator<'_> {
+    /// Code for `rolled`, which stands for the last loop of `path`. `None` if its cells have too little in common.
+    pub(super) fn in_lanes(&self, rolled: &Outline, path: &[&Loop]) -> Result<Option<Outline>> {
+        let (own, Some((loops, instance))) = (path[path.len() - 1], rolled.as_nest()) else { return Ok(None) };
+        let blocks = [own].into_iter().chain(own.body.loops()).take_while(|each| each.is_within_block());
+        let axes = blocks.zip(&loops).map(|(each, points)| {
+            let at =
+                path.iter().rposition(|tile| tile.tile > 1 && tile.block == each.block && tile.rows == each.rows)?;
+            Some(Axis { points, block: each.block?, start: Expr::Const(path[at].tile).with(Op::Mul, &Expr::Loop(at)) })
+        });
+        let Some(axes) = axes.collect::<Option<Vec<_>>>() else { return Ok(None) };
+        let is_staged = instance.action == Action::Run && path.iter().any(|outer| !outer.stages.is_empty());
+        let is_large = if is_staged { self.is_large(instance.statement)? } else { Expr::Const(0) };
+        Ok(cut(&axes, &loops[axes.len()..], &Outline::Instance(instance.clone()), is_staged.then_some(is_large)))
+    }
+}
+
+/// Moves the bounds of `depths` that depend on the lane to the loop over the lanes. `None` if they depend on more.
+fn padded(axes: &[Axis], depths: &[&For], instance: &Outline, mut is_full: Expr) -> Option<Outline> {
+    let (Axis { points, block, start }, rows) = axes.split_last()?;
+    let (lane, mut live, mut level) = (points.counter(), (*points).clone(), Vec::new());
+    for own in depths {
+        let mut ends = Vec::new();
+        for (end, op, sign) in [(&own.first, Op::Max, 1), (&own.last, Op::Min, -1)] {
+            let mut others = rows.iter().map(|axis| axis.points).chain(depths.iter().copied());
+            others.all(|other| !end.mentions(&other.counter())).then_some(())?;
+            let (slanted, plain): (Vec<_>, Vec<_>) =
+                end.terms(op).into_iter().cloned().partition(|term| term.mentions(&lane));
+            let plain = Expr::extreme(op, plain)?;
+            for term in slanted {
+                // `room + slope * lane` must not be negative.
+                let gap = Expr::linear([(own.counter(), sign), (term, -sign)]);
+                let Expr::Const(slope @ (..=-1 | 1..)) = gap.stride(&lane)? else { return None };
+                let room =
+                    gap.replaced(&lane, &Expr::Const(0)).simplified().with(Op::FloorDiv, &Expr::Const(slope.abs()));
+                match slope {
+                    1.. => live.first = live.first.with(Op::Max, &Expr::Const(0).less(&room)),
+                    _ => live.last = live.last.with(Op::Min, &room),
+                }
+                let tightest = gap.replaced(&lane, &start.offset(if slope > 0 { 0 } else { block.size() - 1 }));
+                is_full = is_full
+                    .with(Op::And, &Expr::Const(0).at_most(&tightest.replaced(&own.counter(), &plain).simplified()));
+            }
+            ends.push(plain);
+        }
+        level.push(For { is_entered: true, ..own.between(ends[0].clone(), ends[1].clone()) });
+    }
+    let (level, edge) =
+        (level.iter().collect_vec(), [rows, &[Axis { points: &live, block: *block, start: start.clone() }]].concat());
+    let version = |axes: &[Axis], is_full| routine(&gang(axes, &level, instance.clone(), is_full, 1));
+    Some(Outline::either(is_full, version(axes, true), version(&edge, false)))
+}
+
+/// `is_large` says when there are stages to read.
+fn cut(axes: &[Axis], depths: &[&For], instance: &Outline, is_large: Option<Expr>) -> Option<Outline> {
+    let (points, (outermost, deeper)) = (axes.iter().map(|axis| axis.points).collect_vec(), depths.split_first()?);
+    let Block { edge, steps, .. } = axes[axes.len() - 1].block;
+    let is_level = |own: &&For| {
+        points.iter().all(|each| !own.first.mentions(&each.counter()) && !own.last.mentions(&each.counter()))
+    };
+    // Only then has each cell work in every run, and are the lanes that any row has next to each other.
+    let is_solid = points
+        .iter()
+        .tuple_combinations()
+        .all(|(outer, inner)| inner.is_entered && is_gradual(&inner.first, outer) && is_gradual(&inner.last, outer));
+    if !is_solid || !deeper.iter().all(|own| own.is_entered) {
+        return None;
+    }
+    let mut is_full = Vec::new();
+    for Axis { points: own, block, start } in axes {
+        is_full.push(extreme_in(&points, Op::Max, &own.first)?.at_most(start));
+        is_full.push(start.offset(block.size() - 1).at_most(&extreme_in(&points, Op::Min, &own.last)?));
+    }
+    let is_full = Expr::all(is_full);
+    let has_cells = if points[0].is_entered { Expr::Const(1) } else { points[0].first.at_most(&points[0].last) };
+    if !deeper.iter().all(is_level) {
+        let is_possible = edge == Edge::Masked && outermost.is_entered && is_large.is_none();
+        return Some(Outline::only_if(has_cells, is_possible.then(|| padded(axes, depths, instance, is_full))??));
+    }
+    let (low, mut high) =
+        (extreme_in(&points, Op::Max, &outermost.first)?, extreme_in(&points, Op::Min, &outermost.last)?);
+    let steps = if deeper.is_empty() { steps } else { 1 };
+    let rounds = high.with(Op::Sub, &low).offset(1).simplified().with(Op::FloorDiv, &Expr::Const(steps));
+    if steps > 1 {
+        high = low.with(Op::Add, &Expr::Const(steps).with(Op::Mul, &rounds)).offset(-1);
+    }
+    let middle = For { is_entered: true, ..outermost.between(low.clone(), high.clone()) };
+    let version =
+        |instance: Outline, is_full| routine(&gang(axes, &[&[&middle], deeper].concat(), instance, is_full, steps));
+    let both = |instance: Outline| match edge {
+        Edge::Masked => Outline::either(is_full.clone(), version(instance.clone(), true), version(instance, false)),
+        Edge::Scalar => version(instance, true),
+    };
+    let vectors = match is_large {
+        // One version for small sizes is all that they are worth.
+        Some(is_large) => Outline::either(
+            is_large,
+            both(instance.with_action(Action::Staged)),
+            version(instance.clone(), edge == Edge::Scalar),
+        ),
+        None => both(instance.clone()),
+    };
+
+    let has_cells = if edge == Edge::Scalar { is_full } else { has_cells };
+    let is_whole = (&low, &high) == (&outermost.first, &outermost.last);
+    let has_depths = if is_whole && outermost.is_entered { Expr::Const(1) } else { low.at_most(&high) };
+    let is_on = has_cells.with(Op::And, &has_depths);
+    let slice =
+        |first, last| around(points.iter().copied(), outermost.between(first, last).into()).cooled(Heat::Finished);
+    let earliest = extreme_in(&points, Op::Min, &outermost.first)?;
+    let head = Outline::only_if(earliest.with(Op::Lt, &low), slice(outermost.first.clone(), low.offset(-1)));
+    let head = (low != outermost.first).then_some(head);
+    let vectors = Outline::sequence(head.into_iter().chain([vectors]));
+    Some(if high != outermost.last {
+        let latest = extreme_in(&points, Op::Max, &outermost.last)?;
+        let is_left = is_on.with(Op::Eq, &Expr::Const(0)).with(Op::Or, &high.with(Op::Lt, &latest));
+        let rest = slice(is_on.select(&high.offset(1), &outermost.first), outermost.last.clone());
+        Outline::sequence([Outline::only_if(is_on, vectors), Outline::only_if(is_left, rest)])
+    } else if edge == Edge::Masked && is_whole {
+        Outline::only_if(is_on, vectors)
+    } else {
+        Outline::either(is_on, vectors, slice(outermost.first.clone(), outermost.last.clone()))
+    })
+}

@@ -1,0 +1,36 @@
+//! The machine, and what the function may do on it.
+
+/// What the optimizer knows about the machine and the function that it compiles for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Target {
+    /// 0 if the function may use no vectors.
+    pub vector_bytes: i64,
+    /// What our own vector code uses: more than `vector_bytes` where LLVM shies away from the widest registers.
+    pub widest_vector_bytes: i64,
+    pub vector_registers: i64,
+    pub has_masked_stores: bool,
+    pub line_bytes: i64,
+    pub l1_bytes: i64,
+    pub l2_bytes: i64,
+    /// The function may call `malloc` and `free`, and use a few kilobytes of stack.
+    pub is_hosted: bool,
+    /// Other threads can run in the caller's floating-point environment.
+    pub has_threads: bool,
+}
+
+impl Default for Target {
+    /// A modest 64-bit machine.
+    fn default() -> Self {
+        Target {
+            vector_bytes: 16,
+            widest_vector_bytes: 16,
+            vector_registers: 16,
+            has_masked_stores: false,
+            line_bytes: 64,
+            l1_bytes: 32 << 10,
+            l2_bytes: 256 << 10,
+            is_hosted: true,
+            has_threads: true,
+        }
+    }
+}

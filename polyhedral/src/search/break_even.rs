@@ -1,0 +1,98 @@
+//! Decides whether a new schedule is worth having, and from which size on.
+
+use super::registers::LEAST_EXTENT;
+use super::time::least_grid;
+use super::variant::Candidate;
+use crate::cost::cycles_with_threads;
+use crate::model::{Error, Node, Result, Statement, counters_used};
+use crate::schedule::{Edge, Loop, SizeTest};
+use itertools::Itertools;
+
+/// The model is rough, so a schedule must promise this speed-up to be taken.
+const LEAST_GAIN: f64 = 1.25;
+/// Cycles for the guard, and for each buffer or table of rows that it handles.
+const GUARD_CYCLES: f64 = 150.0;
+
+impl Candidate {
+    fn cycles(&self, size: f64) -> f64 {
+        cycles_with_threads(&self.tree, &self.variant.cost.at_size(size))
+    }
+
+    /// The cycles without any wait for memory.
+    fn work(&self, size: f64) -> f64 {
+        self.variant.cost.at_size(size).breakdown(&[], &self.tree).0
+    }
+}
+
+/// The test for sizes at which `after` wins; an error if there are none.
+pub(crate) fn break_even(before: &Candidate, after: &Candidate) -> Result<Option<SizeTest>> {
+    const SMALLEST_SIZE: f64 = 8.0;
+    let extras =
+        after.variant.model.arrays.iter().filter(|array| array.layout().is_none_or(|layout| layout.has_rows())).count();
+    let row_tables = after
+        .variant
+        .model
+        .arrays
+        .iter()
+        .filter(|array| array.layout().is_some_and(|layout| layout.has_rows()))
+        .count();
+    let mut scans: Vec<i32> = after.variant.model.lengths.iter().map(|check| check.counters as i32).collect();
+    for statement in after.variant.model.statements.iter().filter(|_| !after.variant.model.gathers.is_empty()) {
+        let masks = counters_used(statement)?;
+        let is_scanned = |id| after.variant.model.gathers.iter().any(|gather| gather.operation == id);
+        scans.extend(statement.body.nodes().filter_map(|(id, node)| {
+            matches!(node, Node::Op(operation, _) if is_scanned(operation.id))
+                .then(|| masks[id.index()].count_ones() as i32)
+        }));
+    }
+    let sheds_checks = before.variant.model.loops.iter().any(|each| each.has_blocking_check);
+    let gain = |size: f64| {
+        let scanning: f64 = scans.iter().map(|&depth| 3.0 * size.powi(depth)).sum();
+        // Sorting the rows of a table costs about this much for each.
+        let guard = GUARD_CYCLES * (1 + extras) as f64 + 300.0 * size * row_tables as f64;
+        let overall = before.cycles(size) / (after.cycles(size) + guard + scanning);
+        // Vectors in the place of checks pay off on data that is in the cache, and do no harm on data that is not.
+        let in_cache = || before.work(size) / (after.work(size) + guard + scanning);
+        if sheds_checks && overall >= 1.0 { overall.max(in_cache()) } else { overall }
+    };
+    let sizes = std::iter::successors(Some(before.variant.cost.size), |size| Some((size * 0.7).floor()));
+    let Some(size) = sizes.take_while(|&size| size >= SMALLEST_SIZE && gain(size) >= LEAST_GAIN).last() else {
+        return Err(Error::Unprofitable);
+    };
+    let cost = after.variant.cost.at_size(size);
+    let weight = |statement: &&Statement| after.variant.cost.weight(statement.id, 0);
+    let Some(heaviest) = after.variant.model.statements.iter().max_by(|a, b| weight(a).total_cmp(&weight(b))) else {
+        return Ok(None);
+    };
+    let loops = after.tree.shared_loops(&[heaviest.id]);
+    let blocks = loops.iter().filter_map(|each| each.block).collect_vec();
+    let is_masked = blocks.iter().any(|block| block.edge == Edge::Masked);
+    let is_staged = loops.iter().any(|each| !each.stages.is_empty());
+    let least = |inner: &&Loop| {
+        let least = match inner.block {
+            Some(block) if is_staged || block.lanes > 1 => {
+                if is_masked {
+                    LEAST_EXTENT
+                } else {
+                    block.size()
+                }
+            }
+            _ if !inner.is_innermost() || (is_masked && !is_staged) => return None,
+            _ if is_masked => LEAST_EXTENT,
+            // The cost of a block's scalar edges is spread over the run, which may be far shorter than the box is wide.
+            _ if !blocks.is_empty() && cost.is_slanted(heaviest.id) => (size as i64).max(16),
+            _ => (2 * cost.lanes(heaviest.id)).clamp(8, 16),
+        };
+        Some((inner.rows[&heaviest.id].moves(0)?, least))
+    };
+    let is_per_step = after.tiled_in_time.contains(&heaviest.id);
+    let grid = if is_per_step { least_grid(&after.variant.model, heaviest) } else { 0.0 };
+    Ok(Some(SizeTest {
+        is_per_step,
+        statement: heaviest.id,
+        // The extents of a deep nest are far from equal, so it is held to the size of a shallow one.
+        instances: cost.instances(heaviest.id, is_per_step.into()).min(size.powi(3)).min(1e15).max(grid) as i64,
+        extents: loops.iter().filter_map(least).collect(),
+        counts_runs: cost.is_slanted(heaviest.id) && !is_masked && loops.iter().all(|each| !each.is_exact),
+    }))
+}

@@ -1,0 +1,129 @@
+//! The loop over a function's candidates.
+
+use super::finishing::finish;
+use super::jscop;
+use super::planning::{Goal, Plan, catching};
+use super::remarks::Remarks;
+use crate::{canonical, codegen};
+use itertools::Itertools;
+use polly_analysis::detect::{Search, are_all_blocked, has_candidates};
+use polly_analysis::graph::flow_order;
+use polly_analysis::rejection::{Reason, Rejection};
+use polly_analysis::target;
+use polly_llvm::{Analyses, Function, Location, Scratch};
+use polly_polyhedral::{Allowance, Error, Options};
+
+/// After this many regions of one function have run out of budget, its other nests are left alone.
+const MAX_OVER_BUDGET: usize = 3;
+/// LLVM's later passes take as long over one new instruction as isl over this many operations.
+const OPERATIONS_PER_INSTRUCTION: u64 = 48;
+
+/// Returns whether the function changed.
+pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal, may_be_raw: bool) -> bool {
+    let mut exchange = jscop::Exchange::new(function, options, goal);
+    let every_loop = options.process_unprofitable
+        || exchange.has_files()
+        || options.threading.is_wanted()
+        || (options.fusion().is_some() && !target::is_kernel_code(function))
+        || matches!(goal, Goal::HoistLoads | Goal::RemoveDeadCode);
+    if !has_candidates(function, analyses, options, every_loop) {
+        return false;
+    }
+    let mut remarks = Remarks::new(function, goal.pass(), options);
+    let is_hopeless = || are_all_blocked(&analyses.loops(function).top_level(), analyses, options);
+    if !every_loop && !may_be_raw && !remarks.hears_reasons() && is_hopeless() {
+        return false;
+    }
+    let outcome = catching(|| {
+        let declined = |why: &str| Error::Declined(why.into());
+        target::unsupported(function).map_or(Ok(()), |why| Err(declined(why)))?;
+        let scratch =
+            Scratch::new(function, analyses).ok_or_else(|| declined("the function takes the address of a label"))?;
+        canonical::prepare(scratch.function(), analyses, may_be_raw);
+        let generated = optimize_all(&scratch, analyses, options, every_loop, &mut remarks, &mut exchange);
+        if generated.is_empty() {
+            return Ok(false);
+        }
+        scratch.function().verify().map_err(|why| Error::Internal(format!("invalid code was generated: {why}")))?;
+        scratch.commit();
+        finish(function, analyses, &generated);
+        Ok(true)
+    });
+    if let Err(rejection) = &outcome {
+        remarks.withdraw_successes();
+        remarks.rejected(function.location(), rejection);
+    }
+    if goal == Goal::OptimizeEarly {
+        remarks.withdraw_failures();
+    }
+    remarks.emit();
+    outcome == Ok(true)
+}
+
+fn optimize_all(
+    scratch: &Scratch,
+    analyses: Analyses,
+    options: &Options,
+    every_loop: bool,
+    remarks: &mut Remarks,
+    exchange: &mut jscop::Exchange,
+) -> Vec<codegen::Generated> {
+    exchange.name_blocks(scratch.function(), analyses);
+    let mut search = Search::new(scratch.function(), analyses, options, every_loop);
+    let (mut generated, mut over_budget) = (Vec::new(), 0);
+    let order = flow_order(scratch.function());
+    while let Some(candidate) = search.most_promising() {
+        remarks.place = order.iter().position(|block| *block == candidate.headers[0]).unwrap_or(order.len());
+        log::debug!("{}: nest at line {:?}", scratch.original().name(), candidate.location.map(Location::line));
+        if Allowance::is_spent() {
+            remarks.out_of_budget(candidate.locations(analyses));
+            continue;
+        }
+        if over_budget == MAX_OVER_BUDGET {
+            remarks.rejected(candidate.location, &Error::OverBudget("this function").into());
+            continue;
+        }
+        match exchange.plan(&search, &candidate, analyses) {
+            Ok(_) if !options.generates_code => {
+                remarks.rejected(candidate.location, &Error::Declined("code generation is off".into()).into());
+            }
+            Ok(Plan { model, optimized, file }) => {
+                let setting =
+                    codegen::Setting { options, name: &scratch.original().name(), labels: &[], stays_in_place: false };
+                let size = scratch.function().instruction_count();
+                let new = codegen::generate(&model, &optimized, analyses, setting);
+                let added =
+                    (scratch.function().instruction_count().saturating_sub(size) + new.routine_instructions) as u64;
+                generated.push(new);
+                log::debug!("new code: {added} instructions");
+                Allowance::charge(added * OPERATIONS_PER_INSTRUCTION);
+                remarks.optimized(candidate.location, optimized, file);
+            }
+            Err(Rejection { reason: Reason::Stopped(Error::OverBudget(_)), .. }) if Allowance::is_spent() => {
+                remarks.out_of_budget(candidate.locations(analyses));
+            }
+            Err(rejection) => {
+                log::debug!("rejected: {}", rejection.reason);
+                let stopped = if let Reason::Stopped(error) = &rejection.reason { Some(error) } else { None };
+                over_budget += usize::from(matches!(stopped, Some(Error::OverBudget(_))));
+                let is_final = stopped == Some(&Error::Unprofitable);
+                if !is_final {
+                    search.split(&candidate);
+                }
+                // The loops of a run that is split each get their own remark.
+                let is_spoken_for = rejection.reason == Reason::Requested && search.has_request(&candidate);
+                if !is_spoken_for
+                    && (is_final || candidate.headers.len() == 1 || matches!(stopped, Some(Error::Internal(_))))
+                {
+                    let all =
+                        if remarks.hears_reasons() { search.reasons(&candidate, rejection) } else { vec![rejection] };
+                    for (nest, rejection) in candidate.locations(analyses).into_iter().cartesian_product(&all) {
+                        remarks.rejected(nest, rejection);
+                    }
+                }
+            }
+        }
+    }
+    exchange.report_unused_files();
+    generated
+}

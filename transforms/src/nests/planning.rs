@@ -1,0 +1,76 @@
+//! What is to become of one nest.
+
+use polly_analysis::detect::{Candidate, Search};
+use polly_analysis::model::Model;
+use polly_analysis::rejection::Rejection;
+use polly_analysis::target;
+use polly_llvm::Analyses;
+use polly_polyhedral::{Error, Optimized, Options, Steps, explain};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+
+pub(crate) struct Plan {
+    pub model: Model,
+    pub optimized: Optimized,
+    /// The JSCoP file that its schedule comes from.
+    pub file: Option<PathBuf>,
+}
+
+/// What a run over a function's nests is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// All that the options allow.
+    Optimize,
+    /// The same, in silence about the nests that stay, as these get a second try.
+    OptimizeEarly,
+    /// These two keep the source's order, and change a nest whenever there is something to do.
+    HoistLoads,
+    /// As the last.
+    RemoveDeadCode,
+}
+
+impl Goal {
+    pub(super) fn pass(self) -> &'static str {
+        match self {
+            Goal::Optimize | Goal::OptimizeEarly => "polly",
+            Goal::HoistLoads => "polly-invariant-load-hoisting",
+            Goal::RemoveDeadCode => "polly-dce",
+        }
+    }
+}
+
+/// Runs `work`, and turns a panic in it into an internal error.
+pub(crate) fn catching<T>(work: impl FnOnce() -> Result<T, Rejection>) -> Result<T, Rejection> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(Error::Internal(text.unwrap_or("a panic").into()).into())
+    })
+}
+
+/// Models and optimizes one candidate, without touching the IR.
+pub(crate) fn plan(
+    search: &Search,
+    candidate: &Candidate,
+    analyses: Analyses,
+    options: &Options,
+    goal: Goal,
+) -> Result<Plan, Rejection> {
+    catching(|| {
+        let model = search.model(candidate)?;
+        log::trace!("model:\n{}", model.scop);
+        let steps = match goal {
+            Goal::Optimize | Goal::OptimizeEarly => Steps::all(options),
+            Goal::HoistLoads if model.scop.preloads.is_empty() => return Err(Error::Unprofitable.into()),
+            Goal::HoistLoads => Steps::NONE,
+            Goal::RemoveDeadCode => Steps { remove_dead_code: true, ..Steps::NONE },
+        };
+        let target = target::target(model.region.preheader.function(), analyses, options);
+        let optimized = polly_polyhedral::optimize(&model.scop, options, target, steps)?;
+        log::debug!("program:\n{}{}", optimized.checked.scop(), explain::listing(&optimized));
+        log::trace!("code:\n{}", optimized.lowered.program.code);
+        match goal {
+            Goal::RemoveDeadCode if !optimized.removed_dead_code => Err(Error::Unprofitable.into()),
+            _ => Ok(Plan { model, optimized, file: None }),
+        }
+    })
+}
