@@ -43,6 +43,8 @@ pub struct Optimized {
     pub lowered: Lowered,
     /// Some store to the program's own memory is gone.
     pub removed_dead_code: bool,
+    /// The speed-up that the cost model expects at large sizes; 1 if it was not asked.
+    pub gain: f64,
 }
 
 /// What the optional rewrites have made of a model.
@@ -90,7 +92,8 @@ pub fn optimize(source: &Scop, options: &Options, target: Target, steps: Steps) 
     log::debug!("cycles before {:.3?}, after {:.3?}", price(&before), price(&after));
     let size_test =
         if ignore_cost { None } else { phase("the cost model", budget, || search::break_even(&before, &after))? };
-    Ok(Optimized { removed_dead_code, ..finish(after.variant.model, after.tree, size_test, options, target)? })
+    let gain = before.variant.cost.cycles(&before.tree) / after.variant.cost.cycles(&after.tree).max(1.0);
+    Ok(Optimized { removed_dead_code, gain, ..finish(after.variant.model, after.tree, size_test, options, target)? })
 }
 
 /// The program for a schedule that someone else has chosen, whatever it costs.
@@ -148,5 +151,5 @@ fn finish(model: Proved, tree: Tree, sizes: Option<SizeTest>, options: &Options,
     let checked = phase("the legality check", options.schedule_budget, || Checked::new(model, tree))?;
     let lower = || lower::lower(&checked, sizes.as_ref(), options, target);
     let lowered = phase("code generation", options.schedule_budget, lower)?;
-    Ok(Optimized { checked, lowered, removed_dead_code: false })
+    Ok(Optimized { checked, lowered, removed_dead_code: false, gain: 1.0 })
 }

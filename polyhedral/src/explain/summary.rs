@@ -8,7 +8,7 @@ use crate::schedule::{Carries, Tree};
 use itertools::Itertools;
 
 /// Each change, in a user's words.
-pub fn changes(Optimized { checked, lowered, removed_dead_code }: &Optimized) -> Vec<String> {
+pub fn changes(Optimized { checked, lowered, removed_dead_code, .. }: &Optimized) -> Vec<String> {
     let (scop, tree, program) = (checked.scop(), checked.tree(), &lowered.program);
     let mut changes: Vec<String> = Vec::new();
     let mut note = |holds: bool, text: &str| changes.extend(holds.then(|| text.to_owned()));

@@ -175,8 +175,13 @@ impl<'a> Evaluation<'a> {
     pub fn clamped(&self, axis: usize, iteration: i64, point: &Point, varies: u32) -> Expr {
         let [first, last] = self.live(axis, point, varies);
         let (Spread { lanes, copies, is_full }, own) = (self.axes[axis].spread, Expr::Const(iteration));
-        let own = if is_full || iteration == lanes * copies - 1 { own } else { own.with(Op::Max, &first) };
-        if is_full || iteration == 0 { own } else { own.with(Op::Min, &last) }
+        if is_full {
+            return own;
+        }
+        let below = if iteration == 0 { own } else { own.with(Op::Min, &last) };
+        let nearest = if iteration == lanes * copies - 1 && lanes == 1 { below } else { below.with(Op::Max, &first) };
+        // A row's lanes may all lie before this vector.
+        if self.axes[axis].live == self.axes[axis].hull { nearest } else { last.with(Op::Lt, &Expr::Const(0)).select(&last, &nearest) }
     }
 
     /// `point` without what makes no difference to `node`.

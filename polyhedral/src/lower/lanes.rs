@@ -51,6 +51,29 @@ fn gang(axes: &[Axis], depths: &[&For], instance: Outline, is_full: bool, steps:
     around(depths.iter(), cells)
 }
 
+/// The routine for a block that the domain cuts. With many rows it takes one vector of each at a time, which skips the
+/// idle ones and leaves registers for the masks.
+fn edge(axes: &[Axis], depths: &[&For], instance: &Outline, steps: i64) -> Option<Outline> {
+    /// So many accumulators keep the arithmetic units busy.
+    const ENOUGH_ROWS: i64 = 4;
+    let (Axis { points, block, start }, rows) = axes.split_last()?;
+    if block.copies == 1 || rows.iter().map(|axis| axis.block.copies).product::<i64>() < ENOUGH_ROWS {
+        return Some(routine(&gang(axes, depths, instance.clone(), false, steps)));
+    }
+    let (outer, lanes) = (rows.iter().map(|axis| axis.points).collect_vec(), Expr::Const(block.lanes));
+    let vector = |end: &Expr, op: Op, further: Op| {
+        let fixed = end.terms(op).into_iter().filter(|term| depths.iter().all(|each| !term.mentions(&each.counter())));
+        Some(extreme_in(&outer, further, &Expr::extreme(op, fixed.cloned())?)?.less(start).with(Op::FloorDiv, &lanes))
+    };
+    let ends = (vector(&points.first, Op::Max, Op::Min)?, vector(&points.last, Op::Min, Op::Max)?);
+    let vectors = For { is_entered: true, ..For::new(depths.last()?.depth + 2, ends, Outline::NOTHING) }.cooled(Heat::Finished);
+    let start = start.with(Op::Add, &lanes.with(Op::Mul, &vectors.counter()));
+    let first = Expr::extreme(Op::Max, [start.clone(), points.first.clone()])?;
+    let points = &points.between(first, Expr::extreme(Op::Min, [start.offset(block.lanes - 1), points.last.clone()])?);
+    let one = [rows, &[Axis { points, block: Block { copies: 1, ..*block }, start }]].concat();
+    Some(For { body: routine(&gang(&one, depths, instance.clone(), false, steps)), ..vectors }.into())
+}
+
 /// As a routine, whose loops count from 0 so that it is the same for nests with other bounds.
 pub(super) fn routine(body: &Outline) -> Outline {
     let from_zero = |node| match node {
@@ -110,16 +133,15 @@ fn padded(axes: &[Axis], depths: &[&For], instance: &Outline, mut is_full: Expr)
         }
         level.push(For { is_entered: true, ..own.between(ends[0].clone(), ends[1].clone()) });
     }
-    let (level, edge) =
-        (level.iter().collect_vec(), [rows, &[Axis { points: &live, block: *block, start: start.clone() }]].concat());
-    let version = |axes: &[Axis], is_full| routine(&gang(axes, &level, instance.clone(), is_full, 1));
-    Some(Outline::either(is_full, version(axes, true), version(&edge, false)))
+    let (level, cut) = (level.iter().collect_vec(), Axis { points: &live, block: *block, start: start.clone() });
+    let full = routine(&gang(axes, &level, instance.clone(), true, 1));
+    Some(Outline::either(is_full, full, edge(&[rows, &[cut]].concat(), &level, instance, 1)?))
 }
 
 /// `is_large` says when there are stages to read.
 fn cut(axes: &[Axis], depths: &[&For], instance: &Outline, is_large: Option<Expr>) -> Option<Outline> {
     let (points, (outermost, deeper)) = (axes.iter().map(|axis| axis.points).collect_vec(), depths.split_first()?);
-    let Block { edge, steps, .. } = axes[axes.len() - 1].block;
+    let (is_masked, steps) = (axes.last()?.block.edge == Edge::Masked, axes.last()?.block.steps);
     let is_level = |own: &&For| {
         points.iter().all(|each| !own.first.mentions(&each.counter()) && !own.last.mentions(&each.counter()))
     };
@@ -139,7 +161,7 @@ fn cut(axes: &[Axis], depths: &[&For], instance: &Outline, is_large: Option<Expr
     let is_full = Expr::all(is_full);
     let has_cells = if points[0].is_entered { Expr::Const(1) } else { points[0].first.at_most(&points[0].last) };
     if !deeper.iter().all(is_level) {
-        let is_possible = edge == Edge::Masked && outermost.is_entered && is_large.is_none();
+        let is_possible = is_masked && outermost.is_entered && is_large.is_none();
         return Some(Outline::only_if(has_cells, is_possible.then(|| padded(axes, depths, instance, is_full))??));
     }
     let (low, mut high) =
@@ -150,23 +172,17 @@ fn cut(axes: &[Axis], depths: &[&For], instance: &Outline, is_large: Option<Expr
         high = low.with(Op::Add, &Expr::Const(steps).with(Op::Mul, &rounds)).offset(-1);
     }
     let middle = For { is_entered: true, ..outermost.between(low.clone(), high.clone()) };
-    let version =
-        |instance: Outline, is_full| routine(&gang(axes, &[&[&middle], deeper].concat(), instance, is_full, steps));
-    let both = |instance: Outline| match edge {
-        Edge::Masked => Outline::either(is_full.clone(), version(instance.clone(), true), version(instance, false)),
-        Edge::Scalar => version(instance, true),
-    };
+    let depths = [&[&middle], deeper].concat();
+    let full = |instance: &Outline| routine(&gang(axes, &depths, instance.clone(), true, steps));
+    let any = |instance: &Outline| if is_masked { edge(axes, &depths, instance, steps) } else { Some(full(instance)) };
+    let both = |instance: &Outline| Some(Outline::either(if is_masked { is_full.clone() } else { Expr::Const(0) }, full(instance), any(instance)?));
     let vectors = match is_large {
         // One version for small sizes is all that they are worth.
-        Some(is_large) => Outline::either(
-            is_large,
-            both(instance.with_action(Action::Staged)),
-            version(instance.clone(), edge == Edge::Scalar),
-        ),
-        None => both(instance.clone()),
+        Some(is_large) => Outline::either(is_large, both(&instance.with_action(Action::Staged))?, any(instance)?),
+        None => both(instance)?,
     };
 
-    let has_cells = if edge == Edge::Scalar { is_full } else { has_cells };
+    let has_cells = if is_masked { has_cells } else { is_full };
     let is_whole = (&low, &high) == (&outermost.first, &outermost.last);
     let has_depths = if is_whole && outermost.is_entered { Expr::Const(1) } else { low.at_most(&high) };
     let is_on = has_cells.with(Op::And, &has_depths);
@@ -181,7 +197,7 @@ fn cut(axes: &[Axis], depths: &[&For], instance: &Outline, is_large: Option<Expr
         let is_left = is_on.with(Op::Eq, &Expr::Const(0)).with(Op::Or, &high.with(Op::Lt, &latest));
         let rest = slice(is_on.select(&high.offset(1), &outermost.first), outermost.last.clone());
         Outline::sequence([Outline::only_if(is_on, vectors), Outline::only_if(is_left, rest)])
-    } else if edge == Edge::Masked && is_whole {
+    } else if is_masked && is_whole {
         Outline::only_if(is_on, vectors)
     } else {
         Outline::either(is_on, vectors, slice(outermost.first.clone(), outermost.last.clone()))

@@ -14,6 +14,9 @@ use crate::model::{Access, ArrayId, Result, Scop, Statement};
 use itertools::Itertools;
 use polly_isl::Dim;
 
+/// In a shallower nest a temporary needs so little storage that only copies are worth a check.
+const LEAST_FINISHED_DEPTH: usize = 3;
+
 pub(super) fn map_onto_arrays(mut scop: Proved) -> Result<Proved> {
     for temporary in scop.array_ids() {
         if !scop.array(temporary).is_temporary() || scop.array(temporary).live_out {
@@ -32,10 +35,15 @@ pub(super) fn map_onto_arrays(mut scop: Proved) -> Result<Proved> {
 /// last copies first.
 fn homes(scop: &Scop, temporary: ArrayId) -> Result<Vec<Access>> {
     let mut homes: Vec<Access> = Vec::new();
-    for statement in scop.statements.iter().rev().sorted_by_key(|statement| std::cmp::Reverse(statement.depth())) {
-        let Some((_, read)) = statement.copied() else { continue };
-        let write = &statement.body.writes[0].access;
-        let (own, other) = if read.array == temporary { (read, write) } else { (write, read) };
+    let deepest = scop.users(temporary).map(Statement::depth).max().unwrap_or(0);
+    let rank = |statement: &&Statement| (statement.copied().is_none(), std::cmp::Reverse(statement.depth()));
+    for statement in scop.statements.iter().rev().sorted_by_key(rank) {
+        // A sum that is finished by a division, say, can wait in its cell too. That frees the loops around it.
+        let is_finish = deepest >= LEAST_FINISHED_DEPTH && deepest > statement.depth() && statement.body.condition.is_none();
+        let finished = || statement.reads().find(|(_, read)| is_finish && read.array == temporary);
+        let (Some((_, read)), [write]) = (statement.copied().or_else(finished), &statement.body.writes[..]) else { continue };
+        let write = Some(&write.access).filter(|write| write.element == read.element);
+        let Some((own, other)) = write.map(|write| if read.array == temporary { (read, write) } else { (write, read) }) else { continue };
         if own.array != temporary || other.array == temporary || other.width(scop) != 1 || other.is_streaming {
             continue;
         }

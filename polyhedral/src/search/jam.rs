@@ -23,7 +23,7 @@ const MAX_NODES: usize = 160;
 const MAX_SKEW: i64 = 2;
 const LEAST_GAIN: f64 = 1.15;
 /// Each copy has addresses of its own, which compete with all others for registers and cache sets.
-const CROWDING: f64 = 0.005;
+const CROWDING: f64 = 0.004;
 /// A wavefront has a row of addresses for each copy, which the cost model does not see.
 const LEAST_SKEWED_GAIN: f64 = 1.6;
 const LEAST_EXTENT: i64 = 8;

@@ -111,7 +111,9 @@ impl Shape {
         let depth_tile = depth_tile.filter(|&tile| tile <= most);
         let blocks = target.l2_bytes * 5 / 8 / (depth_tile.unwrap_or(depths) * bytes(&found.row_operands) * self.rows);
         let blocks = if is_threaded { blocks.clamp(2, THREAD_BLOCKS) } else { blocks.clamp(2, 64) };
-        let small = if found.operand_step == Some(1) { SMALL } else { SMALL_IF_SCATTERED };
+        // A version for small sizes is not worth its code with several operands, or for what chunks leave over.
+        let is_simple = depth_tile.is_none() && found.row_operands.len() + found.column_operands.len() == 2;
+        let small = i64::from(is_simple) * if found.operand_step == Some(1) { SMALL } else { SMALL_IF_SCATTERED };
         let staging = |mut own: Loop, values: &[(NodeId, Element)], axis: usize| {
             let stage = Stage { statement: statement.id, values: values.to_vec(), axis, depth, small };
             own.stages.extend(self.is_staged.then_some(stage));

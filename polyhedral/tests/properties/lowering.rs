@@ -95,7 +95,7 @@ fn blocking() -> impl Strategy<Value = Blocking> {
         steps: 1 << steps.min(lanes),
         edge,
     });
-    (columns, 1..=3i64, prop::option::of([2..=3i64, 2..=3i64, 2..=5i64]), prop::option::of(0..=6i64))
+    (columns, 1..=4i64, prop::option::of([2..=3i64, 2..=3i64, 2..=5i64]), prop::option::of(0..=6i64))
         .prop_map(|(columns, rows, tiles, small)| Blocking { columns, rows, tiles, small })
 }
 

@@ -15,6 +15,8 @@ use polly_polyhedral::{Allowance, Error, Options};
 
 /// After this many regions of one function have run out of budget, its other nests are left alone.
 const MAX_OVER_BUDGET: usize = 3;
+/// Even the nests that gain most pay this share of their cost, so that a function's budget stays a bound.
+const MAX_DISCOUNT: f64 = 3.0;
 /// LLVM's later passes take as long over one new instruction as isl over this many operations.
 const OPERATIONS_PER_INSTRUCTION: u64 = 48;
 
@@ -60,6 +62,11 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
     outcome == Ok(true)
 }
 
+/// The part of its `cost` that a nest earns back by its expected gain.
+fn earned(cost: u64, gain: f64) -> u64 {
+    cost - (cost as f64 / (gain / 2.0).clamp(1.0, MAX_DISCOUNT)) as u64
+}
+
 fn optimize_all(
     scratch: &Scratch,
     analyses: Analyses,
@@ -83,6 +90,7 @@ fn optimize_all(
             remarks.rejected(candidate.location, &Error::OverBudget("this function").into());
             continue;
         }
+        let used = Allowance::used();
         match exchange.plan(&search, &candidate, analyses) {
             Ok(_) if !options.generates_code => {
                 remarks.rejected(candidate.location, &Error::Declined("code generation is off".into()).into());
@@ -97,6 +105,7 @@ fn optimize_all(
                 generated.push(new);
                 log::debug!("new code: {added} instructions");
                 Allowance::charge(added * OPERATIONS_PER_INSTRUCTION);
+                Allowance::refund(earned(Allowance::used() - used, optimized.gain));
                 remarks.optimized(candidate.location, optimized, file);
             }
             Err(Rejection { reason: Reason::Stopped(Error::OverBudget(_)), .. }) if Allowance::is_spent() => {

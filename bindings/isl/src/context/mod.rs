@@ -168,6 +168,16 @@ impl Allowance {
         SPENT.set(SPENT.get().saturating_add(operations.saturating_mul(WORK_PER_OPERATION)));
     }
 
+    /// Takes back a part of what has been counted.
+    pub fn refund(operations: u64) {
+        SPENT.set(SPENT.get().saturating_sub(operations.saturating_mul(WORK_PER_OPERATION)));
+    }
+
+    /// What this thread has been charged so far.
+    pub fn used() -> u64 {
+        spent()
+    }
+
     /// Runs `work` on an allowance of its own, so that it takes nothing from the work around it.
     pub fn aside<T>(operations: u64, work: impl FnOnce() -> T) -> T {
         let (_restored, spent) = (Allowance { outer: DEADLINE.replace(u64::MAX) }, SPENT.get());
