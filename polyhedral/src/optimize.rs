@@ -69,7 +69,8 @@ pub fn optimize(source: &Scop, options: &Options, target: Target, steps: Steps) 
     let simple = phase("simplification", budget, || {
         let simple = rewrite::simplify(source, options)?;
         // Better to learn now than after scheduling that the guard cannot follow an indirect read.
-        lower::can_scan(&simple).map(|()| simple)
+        lower::can_scan(&simple)?;
+        Ok(rewrite::name_switches(&simple)?.unwrap_or(simple))
     })?;
     let Rewritten { model, removed_dead_code, is_peeled } = rewritten(&simple, options, target, steps)?;
     let start = |model| {

@@ -20,6 +20,7 @@ mod order;
 mod proved;
 mod slots;
 mod steady;
+mod switches;
 mod tabulation;
 
 pub(crate) use blocks::objection;

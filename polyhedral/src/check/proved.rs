@@ -1,6 +1,6 @@
 //! A model that is known to mean what the source does, and the only ways to change one.
 
-use super::{flows, merging, tabulation};
+use super::{flows, merging, switches, tabulation};
 use crate::model::*;
 use indexmap::IndexMap;
 use polly_isl::Set;
@@ -97,6 +97,12 @@ impl Proved {
             self.0.statements.splice(position..=position, rest.into_iter().chain([piece]));
         }
         Ok(pieces)
+    }
+
+    /// Writes the domains in terms of whether `param` is 0, if they care about nothing else of it.
+    pub(crate) fn as_switch(&mut self, param: ParamId) -> Result<bool> {
+        let switched = switches::with_switch(self, param)?;
+        Ok(self.accept(switched))
     }
 
     /// Asks the scheduler to run a loop in chunks of this size. The model's meaning does not depend on it.

@@ -131,6 +131,10 @@ impl Builder<'_> {
                 product.atoms().try_for_each(|factor| self.define(factor))?;
                 Step::Derive { param, value: Expr::from_invariant(product)? }
             }
+            &Origin::Truth(of) => {
+                self.define(of)?;
+                Step::Derive { param, value: Expr::Param(of).with(Op::Eq, &Expr::Const(0)).with(Op::Eq, &Expr::Const(0)) }
+            }
             &Origin::Quotient(of, by) => {
                 let (of, by) = (Expr::Param(of), Expr::Const(by));
                 self.require(of.with(Op::FloorMod, &by).with(Op::Eq, &Expr::Const(0)), Purpose::Assumption)?;

@@ -184,7 +184,7 @@ impl Writer<'_> {
             Action::Fill(stage) => self.fill(instance, &[], stage),
             Action::Probe => {
                 let holds = self.alone(instance, body.condition.expect("only conditions are probed"));
-                self.latch(self.probed.expect("a probe has a flag"), holds, false);
+                self.latch(self.probed.expect("a probe has a flag"), holds, Compute::And);
             }
             Action::Note => {
                 let address = self.alone(instance, body.writes[0].value);

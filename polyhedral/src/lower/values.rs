@@ -53,7 +53,7 @@ impl Writer<'_> {
                 let manner = match self.failed_root.filter(|_| operation.defers_errno()) {
                     Some(flag) => {
                         let fails = self.define(Compute::IsNegative(operands[0]));
-                        (self.latch(flag, fails, true), Manner::Quietly).1
+                        (self.latch(flag, fails, Compute::Or), Manner::Quietly).1
                     }
                     None if own.reordered.contains(&node) => Manner::Reordered,
                     None => Manner::Exactly,

@@ -74,11 +74,10 @@ impl<'a> Writer<'a> {
         self.variable(Register::Flag, value)
     }
 
-    /// Leaves `flag` at `outcome` from the first time that `test` is that.
-    pub fn latch(&mut self, flag: VariableId, test: ValueId, outcome: bool) {
-        let (latched, so_far) = (self.define(Compute::Flag(outcome)), self.define(Compute::Get(flag)));
-        let value =
-            self.define(Compute::Select(if outcome { [test, latched, so_far] } else { [test, so_far, latched] }));
+    /// Joins `test` to what `flag` holds.
+    pub fn latch(&mut self, flag: VariableId, test: ValueId, join: fn([ValueId; 2]) -> Compute) {
+        let so_far = self.define(Compute::Get(flag));
+        let value = self.define(join([so_far, test]));
         self.push(Inst::Set(flag, value));
     }
 

@@ -112,6 +112,10 @@ pub enum Compute {
     Apply(OpId, Manner, Vec<ValueId>),
     /// Whether a floating-point number is below zero.
     IsNegative(ValueId),
+    /// Whether both truth values hold.
+    And([ValueId; 2]),
+    /// Whether either does.
+    Or([ValueId; 2]),
     /// A truth value or a mask, and the two alternatives.
     Select([ValueId; 3]),
     /// Runs the first arm if a scalar is true, and otherwise the second.

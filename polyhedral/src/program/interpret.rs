@@ -105,6 +105,8 @@ impl<'a, H: Host> Frame<'a, H> {
                 each.iter().map(|operands| self.host.apply(*operation, operands)).collect()
             }
             Compute::IsNegative(value) => of(value).iter().map(|&bits| (f64::from_bits(bits) < 0.0).into()).collect(),
+            Compute::And([a, b]) => of(a).iter().zip(of(b)).map(|(a, b)| a & b).collect(),
+            Compute::Or([a, b]) => of(a).iter().zip(of(b)).map(|(a, b)| a | b).collect(),
             Compute::Select([test, a, b]) => {
                 of(test).iter().enumerate().map(|(lane, &test)| of(if test != 0 { a } else { b })[lane]).collect()
             }

@@ -155,6 +155,8 @@ fn compute(text: &mut &str) -> Result<Compute> {
         (word("apply"), opt(manner), numbered("op"), list(value))
             .map(|(_, manner, id, operands)| Compute::Apply(OpId(id), manner.unwrap_or(Manner::Exactly), operands)),
         preceded(word("negative"), value).map(Compute::IsNegative),
+        (word("and"), value, value).map(|(_, a, b)| Compute::And([a, b])),
+        (word("or"), value, value).map(|(_, a, b)| Compute::Or([a, b])),
         (word("select"), value, value, value).map(|(_, test, a, b)| Compute::Select([test, a, b])),
         (word("choose"), value, arm(), word("else"), arm())
             .map(|(_, test, a, _, b)| Compute::Choose(test, Box::new([a, b]))),

@@ -77,6 +77,8 @@ impl Display for Compute {
                 write!(f, "apply{manner} {operation}({})", list(operands))
             }
             Compute::IsNegative(value) => write!(f, "negative {value}"),
+            Compute::And(operands) => write!(f, "and {}", list(operands)),
+            Compute::Or(operands) => write!(f, "or {}", list(operands)),
             Compute::Select(operands) => write!(f, "select {}", list(operands)),
             Compute::Choose(test, arms) => {
                 write!(f, "choose {test} {}", arms.iter().map(|arm| block(&arm.body, Some(arm.value))).format(" else "))

@@ -125,6 +125,7 @@ impl Verifier<'_> {
             Compute::Load(cells) => self.cells(cells),
             Compute::Get(variable) => self.variable(*variable),
             Compute::Apply(.., operands) => self.common(operands),
+            Compute::And(operands) | Compute::Or(operands) => self.common(operands),
             Compute::Select(operands) => self.common(operands),
             Compute::IsNegative(value) | Compute::Fill(_, value) => self.lanes(*value),
             Compute::Choose(test, arms) => {

@@ -14,8 +14,8 @@ use crate::model::{Access, ArrayId, Result, Scop, Statement};
 use itertools::Itertools;
 use polly_isl::Dim;
 
-/// In a shallower nest a temporary needs so little storage that only copies are worth a check.
-const LEAST_FINISHED_DEPTH: usize = 3;
+/// In a shallower nest a temporary needs little storage, and in a deeper one the check is dear: there only copies count.
+const FINISHED_DEPTH: usize = 3;
 
 pub(super) fn map_onto_arrays(mut scop: Proved) -> Result<Proved> {
     for temporary in scop.array_ids() {
@@ -39,7 +39,7 @@ fn homes(scop: &Scop, temporary: ArrayId) -> Result<Vec<Access>> {
     let rank = |statement: &&Statement| (statement.copied().is_none(), std::cmp::Reverse(statement.depth()));
     for statement in scop.statements.iter().rev().sorted_by_key(rank) {
         // A sum that is finished by a division, say, can wait in its cell too. That frees the loops around it.
-        let is_finish = deepest >= LEAST_FINISHED_DEPTH && deepest > statement.depth() && statement.body.condition.is_none();
+        let is_finish = deepest == FINISHED_DEPTH && deepest > statement.depth() && statement.body.condition.is_none();
         let finished = || statement.reads().find(|(_, read)| is_finish && read.array == temporary);
         let (Some((_, read)), [write]) = (statement.copied().or_else(finished), &statement.body.writes[..]) else { continue };
         let write = Some(&write.access).filter(|write| write.element == read.element);

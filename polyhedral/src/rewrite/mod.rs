@@ -7,6 +7,7 @@ mod copies;
 mod dead;
 mod merge;
 mod peel;
+mod switches;
 mod tables;
 
 pub use dead::remove_dead_code;
@@ -24,3 +25,4 @@ pub fn simplify(source: &Scop, options: &Options) -> Result<Proved> {
     }
     merge::merge_neighbours(model)
 }
+pub(crate) use switches::name_switches;

@@ -87,6 +87,8 @@ impl Emitter<'_> {
             &Compute::IsNegative(id) => {
                 self.builder.fcmp(FloatPredicate::OLT, self.value(id), self.value(id).ty().zero())
             }
+            &Compute::And([a, b]) => self.builder.binary(Opcode::And, self.value(a), self.value(b)),
+            &Compute::Or([a, b]) => self.builder.binary(Opcode::Or, self.value(a), self.value(b)),
             &Compute::Select([test, a, b]) => self.builder.select(self.value(test), self.value(a), self.value(b)),
             Compute::Choose(test, arms) => {
                 let results = self.branch(self.value(*test), |emitter, arm| {
