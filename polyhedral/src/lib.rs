@@ -2,6 +2,8 @@
 //!
 //! The modules are the stages, each of which imports only from those before it: `docs/architecture.md` has the table.
 
+#![warn(missing_docs)]
+
 pub mod check;
 pub mod cost;
 pub mod dependence;

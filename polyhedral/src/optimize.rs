@@ -58,6 +58,15 @@ struct Rewritten {
 
 /// The best program found for `source`, or why it is to stay as it is.
 pub fn optimize(source: &Scop, options: &Options, target: Target, steps: Steps) -> Result<Optimized> {
+    let optimized = attempt(source, options, target, steps)?;
+    if optimized.lowered.has_all_lanes(optimized.checked.tree()) {
+        return Ok(optimized);
+    }
+    // A block that could only be run in turn is in an order that suits no other kind of vector code.
+    attempt(source, &Options { matrix_kernels: false, ..options.clone() }, target, steps)
+}
+
+fn attempt(source: &Scop, options: &Options, target: Target, steps: Steps) -> Result<Optimized> {
     if !options.tests_overlap && !source.overlaps.is_empty() {
         return Err(Error::Declined("its arrays may overlap, and -polly-use-runtime-alias-checks is off".into()));
     }

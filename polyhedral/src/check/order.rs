@@ -10,8 +10,11 @@ use std::collections::HashSet;
 /// Two accesses that a schedule would reorder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Violation {
+    /// What both touch.
     pub array: ArrayId,
+    /// The access that the source makes first.
     pub first: (StmtId, Slot),
+    /// The one that must wait for it.
     pub second: (StmtId, Slot),
 }
 

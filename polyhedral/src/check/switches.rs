@@ -24,7 +24,13 @@ pub(super) fn with_switch(scop: &Scop, param: ParamId) -> Result<Option<Scop>> {
         }
         statement.domain = off.intersect_params(&is_zero(&name)).union(&on.intersect_params(&is_set)).coalesce();
     }
-    switched.params.push(Param { name: name.clone(), range: (0, 1), origin: Origin::Truth(param), is_affine: true, is_used: true });
+    switched.params.push(Param {
+        name: name.clone(),
+        range: (0, 1),
+        origin: Origin::Truth(param),
+        is_affine: true,
+        is_used: true,
+    });
     switched.context = scop.context.intersect(&param_ranges(&switched.params, &[name]));
     Ok(Some(switched))
 }

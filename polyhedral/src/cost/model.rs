@@ -12,6 +12,7 @@ use std::rc::Rc;
 /// Prices the schedules of one model.
 #[derive(Clone)]
 pub struct CostModel {
+    /// The machine that it prices for.
     pub target: Target,
     profiles: Rc<IndexMap<StmtId, Profile>>,
     /// The trip count of every loop that no constant bounds.
@@ -21,6 +22,7 @@ pub struct CostModel {
 }
 
 impl CostModel {
+    /// Profiles each statement, and picks a size at which the arrays outgrow the caches.
     pub fn new(scop: &Scop, target: Target) -> Result<CostModel> {
         const ELEMENTS: f64 = 4e6;
         let profiles = scop.statements.iter().map(|statement| Ok((statement.id, Profile::new(scop, statement)?)));
@@ -37,11 +39,13 @@ impl CostModel {
         })
     }
 
+    /// The same, with another trip count for the loops of unknown length.
     #[must_use]
     pub fn at_size(&self, size: f64) -> CostModel {
         CostModel { size, ..self.clone() }
     }
 
+    /// The same, for the loops as LLVM will compile the source.
     #[must_use]
     pub fn as_written(&self) -> CostModel {
         CostModel { as_written: true, ..self.clone() }
@@ -100,6 +104,7 @@ impl CostModel {
         inner.rows.keys().map(|&id| self.place(id, &path).trips[outer.len()]).fold(1.0, f64::max)
     }
 
+    /// The cycles for one run of the whole region.
     pub fn cycles(&self, tree: &Tree) -> f64 {
         self.cycles_inside(&[], tree)
     }

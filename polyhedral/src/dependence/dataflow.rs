@@ -6,6 +6,7 @@ use polly_isl::{Map, Set};
 /// Where a value comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Producer {
+    /// This write of a statement.
     Write(StmtId, Slot),
     /// The array's content on entry.
     Initial(ArrayId),
@@ -45,6 +46,7 @@ fn trace(scop: &Scop, reader: Option<&Statement>, array: ArrayId, read: &Map) ->
     Ok(origins)
 }
 
+/// The producers of the values that `read` sees.
 pub fn origins(scop: &Scop, reader: &Statement, read: &Touch) -> Result<Origins> {
     trace(scop, Some(reader), read.array, &read.relation)
 }

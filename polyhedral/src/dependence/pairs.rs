@@ -8,6 +8,7 @@ use crate::model::{ArrayId, Result, Scop, Slot, Statement, StmtId, Touch};
 use itertools::Itertools;
 use polly_isl::{Dim, Map};
 
+/// Which of the two accesses write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// Read after write.
@@ -20,11 +21,16 @@ pub enum Kind {
     Reduction,
 }
 
+/// Pairs of instances that touch one cell, and must keep their order.
 #[derive(Clone, Debug)]
 pub struct Dependence {
+    /// Which of the two write.
     pub kind: Kind,
+    /// What they touch.
     pub array: ArrayId,
+    /// The earlier access.
     pub source: (StmtId, Slot),
+    /// The later one.
     pub sink: (StmtId, Slot),
     /// `source instance -> sink instance`.
     pub relation: Map,
@@ -57,6 +63,7 @@ fn ordering_touches(scop: &Scop, statement: &Statement) -> Vec<Touch> {
     touches
 }
 
+/// All the dependences of a model.
 pub fn compute(scop: &Scop) -> Result<Vec<Dependence>> {
     let facts = scop.facts();
     let touches = scop.statements.iter().map(|statement| (statement, ordering_touches(scop, statement))).collect_vec();
@@ -85,6 +92,7 @@ pub fn compute(scop: &Scop) -> Result<Vec<Dependence>> {
 }
 
 impl Dependence {
+    /// As text, for `print<polly-dependences>`.
     pub fn display(&self, scop: &Scop) -> String {
         let kind = match self.kind {
             Kind::Flow => "RAW",

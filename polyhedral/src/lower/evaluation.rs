@@ -181,7 +181,11 @@ impl<'a> Evaluation<'a> {
         let below = if iteration == 0 { own } else { own.with(Op::Min, &last) };
         let nearest = if iteration == lanes * copies - 1 && lanes == 1 { below } else { below.with(Op::Max, &first) };
         // A row's lanes may all lie before this vector.
-        if self.axes[axis].live == self.axes[axis].hull { nearest } else { last.with(Op::Lt, &Expr::Const(0)).select(&last, &nearest) }
+        if self.axes[axis].live == self.axes[axis].hull {
+            nearest
+        } else {
+            last.with(Op::Lt, &Expr::Const(0)).select(&last, &nearest)
+        }
     }
 
     /// `point` without what makes no difference to `node`.

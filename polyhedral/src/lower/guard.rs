@@ -133,7 +133,10 @@ impl Builder<'_> {
             }
             &Origin::Truth(of) => {
                 self.define(of)?;
-                Step::Derive { param, value: Expr::Param(of).with(Op::Eq, &Expr::Const(0)).with(Op::Eq, &Expr::Const(0)) }
+                Step::Derive {
+                    param,
+                    value: Expr::Param(of).with(Op::Eq, &Expr::Const(0)).with(Op::Eq, &Expr::Const(0)),
+                }
             }
             &Origin::Quotient(of, by) => {
                 let (of, by) = (Expr::Param(of), Expr::Const(by));

@@ -134,13 +134,15 @@ impl Copies<'_> {
         // Another piece may share the first or the last iteration.
         let low = self.across(&chief.first, Op::Max).offset((!before.is_empty()).into());
         let high = self.across(&chief.last, Op::Min).offset(-i64::from(!after.is_empty()));
-        let slice = |first, last| Piece { condition: Expr::Const(1), node: Outline::from(chief.between(first, last)).cooled(Heat::Finished) };
+        let slice = |first, last| Piece {
+            condition: Expr::Const(1),
+            node: Outline::from(chief.between(first, last)).cooled(Heat::Finished),
+        };
         let head =
             (low != chief.first).then(|| before.iter().cloned().chain([slice(chief.first.clone(), low.offset(-1))]));
         let tail =
             (high != chief.last).then(|| [slice(high.offset(1), chief.last.clone())].into_iter().chain(after.to_vec()));
-        let [head, tail] =
-            [head.map(in_turn), tail.map(in_turn)].map(|side| Some(self.repeated(side?)));
+        let [head, tail] = [head.map(in_turn), tail.map(in_turn)].map(|side| Some(self.repeated(side?)));
         let is_cut = head.is_some() || tail.is_some();
         let overlap = if is_cut { low.with(Op::Le, &high) } else { Expr::Const(1) };
         let (condition, body) = self.in_lockstep(&chief.body, &inner.body, depth + 1)?;

@@ -66,7 +66,8 @@ fn edge(axes: &[Axis], depths: &[&For], instance: &Outline, steps: i64) -> Optio
         Some(extreme_in(&outer, further, &Expr::extreme(op, fixed.cloned())?)?.less(start).with(Op::FloorDiv, &lanes))
     };
     let ends = (vector(&points.first, Op::Max, Op::Min)?, vector(&points.last, Op::Min, Op::Max)?);
-    let vectors = For { is_entered: true, ..For::new(depths.last()?.depth + 2, ends, Outline::NOTHING) }.cooled(Heat::Finished);
+    let vectors =
+        For { is_entered: true, ..For::new(depths.last()?.depth + 2, ends, Outline::NOTHING) }.cooled(Heat::Finished);
     let start = start.with(Op::Add, &lanes.with(Op::Mul, &vectors.counter()));
     let first = Expr::extreme(Op::Max, [start.clone(), points.first.clone()])?;
     let points = &points.between(first, Expr::extreme(Op::Min, [start.offset(block.lanes - 1), points.last.clone()])?);
@@ -145,11 +146,11 @@ fn cut(axes: &[Axis], depths: &[&For], instance: &Outline, is_large: Option<Expr
     let is_level = |own: &&For| {
         points.iter().all(|each| !own.first.mentions(&each.counter()) && !own.last.mentions(&each.counter()))
     };
-    // Only then has each cell work in every run, and are the lanes that any row has next to each other.
-    let is_solid = points
-        .iter()
-        .tuple_combinations()
-        .all(|(outer, inner)| inner.is_entered && is_gradual(&inner.first, outer) && is_gradual(&inner.last, outer));
+    // Only then has each row a cell, and are the lanes that any row has next to each other.
+    let is_solid = points.iter().tuple_combinations().all(|(outer, inner)| {
+        let ends = [&inner.first, &inner.last];
+        ends.iter().all(|end| is_gradual(end, outer) && (inner.is_entered || !end.mentions(&outer.counter())))
+    });
     if !is_solid || !deeper.iter().all(|own| own.is_entered) {
         return None;
     }
@@ -159,7 +160,7 @@ fn cut(axes: &[Axis], depths: &[&For], instance: &Outline, is_large: Option<Expr
         is_full.push(start.offset(block.size() - 1).at_most(&extreme_in(&points, Op::Min, &own.last)?));
     }
     let is_full = Expr::all(is_full);
-    let has_cells = if points[0].is_entered { Expr::Const(1) } else { points[0].first.at_most(&points[0].last) };
+    let has_cells = Expr::all(points.iter().filter(|own| !own.is_entered).map(|own| own.first.at_most(&own.last)));
     if !deeper.iter().all(is_level) {
         let is_possible = is_masked && outermost.is_entered && is_large.is_none();
         return Some(Outline::only_if(has_cells, is_possible.then(|| padded(axes, depths, instance, is_full))??));
@@ -175,7 +176,9 @@ fn cut(axes: &[Axis], depths: &[&For], instance: &Outline, is_large: Option<Expr
     let depths = [&[&middle], deeper].concat();
     let full = |instance: &Outline| routine(&gang(axes, &depths, instance.clone(), true, steps));
     let any = |instance: &Outline| if is_masked { edge(axes, &depths, instance, steps) } else { Some(full(instance)) };
-    let both = |instance: &Outline| Some(Outline::either(if is_masked { is_full.clone() } else { Expr::Const(0) }, full(instance), any(instance)?));
+    let both = |instance: &Outline| {
+        Some(Outline::either(if is_masked { is_full.clone() } else { Expr::Const(0) }, full(instance), any(instance)?))
+    };
     let vectors = match is_large {
         // One version for small sizes is all that they are worth.
         Some(is_large) => Outline::either(is_large, both(&instance.with_action(Action::Staged))?, any(instance)?),

@@ -3,15 +3,16 @@
 use super::bounds::Bounds;
 use super::generator::Generator;
 use super::guard;
-use super::outline::Outline;
+use super::outline::{Action, Outline};
 use super::overflow::check_for_overflow;
 use super::places::Places;
 use super::scans;
 use super::writer::Writer;
 use crate::check::Checked;
-use crate::model::{Error, Options, Result, Scop, Target};
+use crate::model::{Error, Options, Result, Scop, StmtId, Target};
 use crate::program::Program;
 use crate::schedule::{SizeTest, Tree};
+use std::collections::HashSet;
 
 /// A schedule whose loops and conditions come to more nodes than this is not worth its code.
 const MAX_NODES: usize = 700;
@@ -22,6 +23,16 @@ pub struct Lowered {
     pub outline: Outline,
     /// What is emitted.
     pub program: Program,
+}
+
+impl Lowered {
+    /// Whether each block with lanes in `tree` has become vector code.
+    pub(crate) fn has_all_lanes(&self, tree: &Tree) -> bool {
+        let routines = self.outline.descendants().into_iter().filter(|node| matches!(node, Outline::Routine(_)));
+        let updates = routines.flat_map(Outline::instances).filter(|own| !matches!(own.action, Action::Fill(_)));
+        let widened: HashSet<StmtId> = updates.map(|own| own.statement).collect();
+        tree.loops().iter().filter(|each| each.has_lanes()).all(|each| each.rows.keys().all(|id| widened.contains(id)))
+    }
 }
 
 pub(crate) fn lower(checked: &Checked, sizes: Option<&SizeTest>, options: &Options, target: Target) -> Result<Lowered> {

@@ -39,7 +39,11 @@ impl Generator<'_> {
             .flat_map(|outer| &outer.stages)
             .flat_map(|own| [(own.axis, own.small), (own.depth, own.small)]);
         for (counter, small) in sides.unique() {
-            let is_longer = if small == 0 { Expr::Const(1) } else { Expr::Const(small).with(Op::Lt, &self.bounds.extent(statement, counter)?) };
+            let is_longer = if small == 0 {
+                Expr::Const(1)
+            } else {
+                Expr::Const(small).with(Op::Lt, &self.bounds.extent(statement, counter)?)
+            };
             is_large = is_large.with(Op::Or, &is_longer);
         }
         Ok(is_large)

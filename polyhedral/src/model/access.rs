@@ -7,8 +7,11 @@ use polly_isl::{Dim, Map, PwAff};
 /// The type of an accessed value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Element {
+    /// The caller's name for the type.
     pub id: TypeId,
+    /// Its size in memory.
     pub bytes: i64,
+    /// Whether it has vectors.
     pub kind: Kind,
 }
 
@@ -23,13 +26,16 @@ pub enum Kind {
     Other,
 }
 
+/// A read or a write of one element.
 #[derive(Clone, Debug)]
 pub struct Access {
+    /// Which array.
     pub array: ArrayId,
     /// Functions of the statement's counters, outermost first.
     pub subscripts: Vec<PwAff>,
     /// An element longer than the array's cells covers several, along the last subscript.
     pub element: Element,
+    /// In bytes.
     pub alignment: u32,
     /// The source asks for it to pass the caches by, so its cell is no place for a running value.
     pub is_streaming: bool,
@@ -60,22 +66,29 @@ impl Access {
 /// Names an access within its statement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Slot {
+    /// The read that is this node.
     Read(NodeId),
+    /// The write with this index.
     Write(usize),
     /// The old value of a cell that a conditional write may leave in place.
     Kept(usize),
+    /// The calls that set `errno`.
     Errno,
 }
 
 /// An access as a relation `Stmt[counters] -> Array[cell]`.
 #[derive(Clone, Debug)]
 pub struct Touch {
+    /// Which access.
     pub slot: Slot,
+    /// Which array.
     pub array: ArrayId,
+    /// From instances to cells.
     pub relation: Map,
 }
 
 impl Touch {
+    /// Whether it may change its cell.
     pub fn is_write(&self) -> bool {
         matches!(self.slot, Slot::Write(_) | Slot::Errno)
     }

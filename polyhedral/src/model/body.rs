@@ -9,6 +9,7 @@ use polly_isl::{PwAff, Set};
 pub enum OpClass {
     /// Integer arithmetic, comparisons, selects and casts.
     Simple,
+    /// Also a division by a constant.
     IntegerMultiply,
     /// Floating-point addition and multiplication.
     Float,
@@ -34,6 +35,7 @@ pub struct Reducer {
 /// How a call affects `errno`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Errno {
+    /// It never sets it.
     Untouched,
     /// Every call in the region can only set it to the same value, so they may run in any order.
     Uniform,
@@ -41,13 +43,18 @@ pub enum Errno {
     Ordered(ArrayId),
 }
 
+/// An instruction of the source, as far as this crate needs to know it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Operation {
+    /// The caller's name for it.
     pub id: OpId,
+    /// For printing.
     pub name: String,
+    /// What it costs.
     pub class: OpClass,
     /// The result's type, if it can be kept in memory.
     pub result: Option<Element>,
+    /// If it may be reordered.
     pub reducer: Option<Reducer>,
     /// It can be done on vectors.
     pub has_vector_form: bool,
@@ -57,6 +64,7 @@ pub struct Operation {
     pub rejects_nan: bool,
     /// A bit for each operand in which a quiet NaN keeps it from raising one, whatever numbers the others are.
     pub silencers: u8,
+    /// Its only possible effect.
     pub errno: Errno,
 }
 
@@ -67,21 +75,27 @@ impl Operation {
     }
 }
 
+/// A value within one instance.
 #[derive(Clone, Debug)]
 pub enum Node {
+    /// A value from outside the region.
     Input(InputId),
+    /// A constant.
     Bool(bool),
     /// A function of the counters and parameters, truncated to a width in bits.
     Integer(PwAff, u32),
     /// Whether the instance lies in a set.
     Within(Set),
+    /// What a cell holds before the instance writes.
     Read(Access),
+    /// An operation with its operands.
     Op(Operation, Vec<NodeId>),
     /// A condition and two alternatives. Only the chosen one is evaluated, so the other may trap.
     Choose([NodeId; 3]),
 }
 
 impl Node {
+    /// The nodes that it is computed from.
     pub fn operands(&self) -> &[NodeId] {
         match self {
             Node::Op(_, operands) => operands,
@@ -95,6 +109,7 @@ impl Node {
         matches!(self, Node::Input(_) | Node::Bool(_) | Node::Integer(..) | Node::Within(_))
     }
 
+    /// Whether it is a call that may.
     pub fn sets_errno(&self) -> bool {
         matches!(self, Node::Op(operation, _) if operation.errno != Errno::Untouched)
     }
@@ -113,9 +128,12 @@ impl Node {
     }
 }
 
+/// A store.
 #[derive(Clone, Debug)]
 pub struct Write {
+    /// Where to.
     pub access: Access,
+    /// Of what.
     pub value: NodeId,
 }
 
@@ -124,7 +142,9 @@ pub struct Write {
 #[derive(Clone, Debug, Default)]
 pub struct Body {
     nodes: Vec<Node>,
+    /// Without one, every instance runs.
     pub condition: Option<NodeId>,
+    /// In order.
     pub writes: Vec<Write>,
 }
 
@@ -137,6 +157,7 @@ impl std::ops::Index<NodeId> for Body {
 }
 
 impl Body {
+    /// The id of `node`, or of an equal one that is there already.
     pub fn add(&mut self, node: Node) -> NodeId {
         NodeId::new(self.nodes.iter().position(|known| known.same_as(&node)).unwrap_or_else(|| {
             self.nodes.push(node);
@@ -144,6 +165,7 @@ impl Body {
         }))
     }
 
+    /// Each after its operands.
     pub fn nodes(&self) -> impl DoubleEndedIterator<Item = (NodeId, &Node)> + ExactSizeIterator + Clone {
         self.nodes.iter().enumerate().map(|(index, node)| (NodeId::new(index), node))
     }
@@ -154,6 +176,7 @@ impl Body {
         effects.chain(self.writes.iter().map(|write| write.value))
     }
 
+    /// Whether any of its calls may.
     pub fn sets_errno(&self) -> bool {
         self.nodes.iter().any(Node::sets_errno)
     }
@@ -244,6 +267,7 @@ impl Body {
             .extend(writes.map(|write| Write { access: write.access.clone(), value: copies[write.value.index()] }));
     }
 
+    /// This body without the nodes that nothing needs.
     #[must_use]
     pub fn pruned(&self) -> Body {
         self.pruned_to(self.roots())

@@ -8,8 +8,10 @@ pub enum Error {
     /// The input is valid, but not something that we can improve.
     #[error("{0}")]
     Declined(String),
+    /// The source's order is as good as any that was found.
     #[error("no other order of these loops is expected to be faster")]
     Unprofitable,
+    /// In the phase of this name.
     #[error("the compile-time budget for {0} ran out")]
     OverBudget(&'static str),
     /// A fault of ours.
@@ -17,6 +19,7 @@ pub enum Error {
     Internal(String),
 }
 
+/// The result of any stage.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl From<polly_isl::Error> for Error {

@@ -6,18 +6,29 @@ use polly_isl::AstOp;
 /// Truth values are 0 and 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
+    /// `a + b`
     Add,
+    /// `a - b`
     Sub,
+    /// `a * b`
     Mul,
     /// These two have a positive constant on the right.
     FloorDiv,
+    /// The remainder of [`Op::FloorDiv`], which is never negative.
     FloorMod,
+    /// The lesser.
     Min,
+    /// The greater.
     Max,
+    /// `a == b`
     Eq,
+    /// `a <= b`
     Le,
+    /// `a < b`
     Lt,
+    /// Both hold.
     And,
+    /// Either holds.
     Or,
 }
 

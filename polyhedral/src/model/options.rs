@@ -14,7 +14,9 @@ pub struct Options {
     pub runs_early: bool,
     /// Regular expressions. If there are any, one must be found in a function's name.
     pub only_functions: Vec<String>,
+    /// Patterns for the functions to leave alone.
     pub ignored_functions: Vec<String>,
+    /// The printers that the default pipelines run.
     pub prints: Prints,
     /// Without this, nests only get remarks.
     pub generates_code: bool,
@@ -26,14 +28,17 @@ pub struct Options {
     pub lone_loop_size: u64,
     /// Value-based dependences.
     pub last_writers_only: bool,
+    /// What overrides LLVM's knowledge of the target.
     pub machine: Machine,
     /// These two overrule the switches of the steps that they stand for: see [`Options::settled`].
     pub has_scheduler: bool,
+    /// Tile, jam and block after reordering.
     pub post_optimizations: bool,
     /// Transform whatever is legal, and leave the size test out of the guard.
     pub process_unprofitable: bool,
     /// The path of a file of transformation recipes.
     pub recipes: Option<String>,
+    /// Where schedules are exported to and imported from.
     pub jscop: Jscop,
     /// Describe each modelled nest in a remark, for `polly-rs report`.
     pub report: bool,
@@ -45,6 +50,7 @@ pub struct Options {
     pub tile_sizes: Vec<u32>,
     /// The size for the positions that `tile_sizes` leaves out.
     pub default_tile_size: Option<u32>,
+    /// A second level of tiles.
     pub inner_tiling: InnerTiling,
     /// In place of the computed one.
     pub jam_factor: Option<u32>,
@@ -58,6 +64,7 @@ pub struct Options {
     pub matrix_kernels: bool,
     /// Unroll and jam where the cost model expects a gain.
     pub register_tiling: bool,
+    /// Who makes the vectors.
     pub vectorizer: Vectorizer,
     /// Map accumulators onto the array cells that they end up in.
     pub map_scalars: bool,
@@ -75,6 +82,7 @@ pub struct Options {
     pub use_context: bool,
     /// Have the generated code say on stderr which way each guard went.
     pub trace: bool,
+    /// When and how loops run on threads.
     pub threading: Threading,
     /// isl operations allowed for building one region's model. Here and below, 0 is no limit.
     pub model_budget: u64,
@@ -109,6 +117,7 @@ impl Options {
     }
 }
 
+/// A rule for fusion in the place of the cost model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Fusion {
     /// Join neighbouring loops wherever that is legal.
@@ -120,31 +129,42 @@ pub enum Fusion {
 /// The printers to run in the default pipelines.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Prints {
+    /// `print<polly-detect>`
     pub detect: bool,
+    /// `print<polly-scops>`
     pub scops: bool,
+    /// `print<polly-dependences>`
     pub dependences: bool,
+    /// `print<polly-ast>`
     pub ast: bool,
 }
 
 /// What the user knows better than LLVM. Zero asks LLVM.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Machine {
+    /// The first data cache.
     pub l1_bytes: u64,
+    /// The second.
     pub l2_bytes: u64,
+    /// A cache line.
     pub line_bytes: u64,
+    /// A vector register.
     pub vector_bits: u64,
 }
 
 /// Tiles within tiles.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct InnerTiling {
+    /// There are inner tiles.
     pub is_on: bool,
     /// By position in a band.
     pub sizes: Vec<u32>,
+    /// For the loops that `sizes` leaves out.
     pub default_size: u32,
 }
 
 impl InnerTiling {
+    /// The inner tile of the loop at `position` in its band, if there are any.
     pub fn size(&self, position: usize) -> Option<i64> {
         self.is_on.then(|| self.sizes.get(position).copied().unwrap_or(self.default_size).into())
     }
@@ -153,7 +173,9 @@ impl InnerTiling {
 /// The exchange of models and schedules as JSCoP files.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Jscop {
+    /// Write a file for each nest.
     pub export: bool,
+    /// Take each nest's schedule from its file.
     pub import: bool,
     /// For both; empty for the working directory.
     pub folder: String,
@@ -168,15 +190,18 @@ pub struct Threading {
     pub is_automatic: bool,
     /// The same, however little work they have.
     pub is_forced: bool,
+    /// The runtime to call.
     pub backend: Backend,
     /// 0 leaves it to the runtime.
     pub threads: u16,
+    /// How it divides the iterations.
     pub scheduling: Scheduling,
     /// Iterations that a thread takes at a time; 0 derives it from the trip count.
     pub chunk_size: u32,
 }
 
 impl Threading {
+    /// Whether any loop is to run on threads unasked.
     pub fn is_wanted(self) -> bool {
         self.is_automatic || self.is_forced
     }
@@ -185,16 +210,21 @@ impl Threading {
 /// The OpenMP runtime's interface.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Backend {
+    /// libgomp.
     #[default]
     Gnu,
+    /// libomp.
     Llvm,
 }
 
 /// OpenMP's ways of dividing iterations among threads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Scheduling {
+    /// In equal shares.
     Static,
+    /// A chunk at a time.
     Dynamic,
+    /// In shrinking chunks.
     Guided,
     /// As `OMP_SCHEDULE` says.
     #[default]
@@ -213,6 +243,7 @@ pub enum Vectorizer {
 }
 
 impl Options {
+    /// Whether the user has chosen any.
     pub fn has_tile_sizes(&self) -> bool {
         !self.tile_sizes.is_empty() || self.default_tile_size.is_some() || self.inner_tiling.is_on
     }

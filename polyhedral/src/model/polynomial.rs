@@ -30,34 +30,42 @@ impl<A: Copy + Ord> FromIterator<(Vec<A>, i128)> for Polynomial<A> {
 }
 
 impl<A: Copy + Ord> Polynomial<A> {
+    /// Of degree 0.
     pub fn constant(value: i128) -> Self {
         [(Vec::new(), value)].into_iter().collect()
     }
 
+    /// Just this atom.
     pub fn atom(atom: A) -> Self {
         [(vec![atom], 1)].into_iter().collect()
     }
 
+    /// Each product of atoms with its coefficient, which is not 0.
     pub fn terms(&self) -> impl Iterator<Item = (&[A], i128)> + Clone {
         self.0.iter().map(|(atoms, coefficient)| (atoms.as_slice(), *coefficient))
     }
 
+    /// Those that it mentions.
     pub fn atoms(&self) -> impl Iterator<Item = A> {
         self.0.keys().flatten().copied()
     }
 
+    /// Whether it has no terms.
     pub fn is_zero(&self) -> bool {
         self.0.is_empty()
     }
 
+    /// The most atoms in one term.
     pub fn degree(&self) -> usize {
         self.0.keys().map(Vec::len).max().unwrap_or(0)
     }
 
+    /// Of the product of `atoms`.
     pub fn coefficient(&self, atoms: &[A]) -> i128 {
         self.0.get(atoms).copied().unwrap_or(0)
     }
 
+    /// Its value, if it mentions no atom.
     pub fn as_constant(&self) -> Option<i128> {
         (self.degree() == 0).then(|| self.coefficient(&[]))
     }
@@ -84,26 +92,31 @@ impl<A: Copy + Ord> Polynomial<A> {
         self.terms().map(|(atoms, coefficient)| (atoms.to_vec(), rewrite(atoms, coefficient))).collect()
     }
 
+    /// The terms whose atoms `keep` accepts.
     #[must_use]
     pub fn filter(&self, keep: impl Fn(&[A]) -> bool) -> Self {
         self.map_terms(|atoms, coefficient| if keep(atoms) { coefficient } else { 0 })
     }
 
+    /// `self * factor`
     #[must_use]
     pub fn scale(&self, factor: i128) -> Self {
         self.map_terms(|_, coefficient| coefficient * factor)
     }
 
+    /// `self + other`
     #[must_use]
     pub fn plus(&self, other: &Self) -> Self {
         self.terms().chain(other.terms()).map(|(atoms, coefficient)| (atoms.to_vec(), coefficient)).collect()
     }
 
+    /// `self - other`
     #[must_use]
     pub fn minus(&self, other: &Self) -> Self {
         self.plus(&other.scale(-1))
     }
 
+    /// `self * other`
     #[must_use]
     pub fn times(&self, other: &Self) -> Self {
         self.terms().cartesian_product(other.terms()).map(|((a, x), (b, y))| ([a, b].concat(), x * y)).collect()
@@ -142,6 +155,7 @@ impl<A: Copy + Ord> Polynomial<A> {
         (quotient, remainder)
     }
 
+    /// As text, with these names for the atoms.
     pub fn display(&self, name: impl Fn(A) -> String) -> String {
         let term = |(atoms, coefficient): (&[A], i128)| {
             let factor = (coefficient != 1 || atoms.is_empty()).then(|| coefficient.to_string());

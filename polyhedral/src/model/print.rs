@@ -10,6 +10,7 @@ use polly_isl::{Dim, Map, PwAff};
 use std::fmt;
 
 impl Scop {
+    /// As text, with the names of the parameters.
     pub fn show(&self, invariant: &Invariant) -> String {
         invariant.display(|param| self.params[param.index()].name.clone())
     }

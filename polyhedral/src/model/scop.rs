@@ -23,6 +23,7 @@ pub struct Param {
     pub name: String,
     /// The values that it can have, inclusive.
     pub range: (i128, i128),
+    /// Where its value comes from.
     pub origin: Origin,
     /// It appears in a bound, a subscript or a condition, so the guard keeps it within [`PARAM_LIMIT`].
     pub is_affine: bool,
@@ -30,10 +31,14 @@ pub struct Param {
     pub is_used: bool,
 }
 
+/// How the guard gets a parameter's value.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Origin {
     /// Computed before the region, or computable in the guard from these parameters.
-    Given { from: Vec<ParamId> },
+    Given {
+        /// They are defined first.
+        from: Vec<ParamId>,
+    },
     /// Loaded in the guard: see [`Preload`].
     Preloaded,
     /// A polynomial in other parameters.
@@ -47,6 +52,7 @@ pub enum Origin {
 /// A load that the guard performs.
 #[derive(Clone, Debug)]
 pub struct Preload {
+    /// What it loads.
     pub param: ParamId,
     /// The parameters that its address is computed from.
     pub from: Vec<ParamId>,
@@ -61,9 +67,13 @@ pub struct Preload {
 /// Bytes that the region reads behind the model's back: a preloaded value, or a table with indirect reads.
 #[derive(Clone, Debug)]
 pub struct Watched {
+    /// For remarks.
     pub name: String,
+    /// The pointer that the bytes are counted from.
     pub base: ParamId,
+    /// The first byte.
     pub begin: Invariant,
+    /// The byte after the last.
     pub end: Invariant,
     /// The written arrays that may overlap these bytes.
     pub writers: Vec<ArrayId>,
@@ -72,8 +82,11 @@ pub struct Watched {
 /// An indirect read whose reach only a scan of its addresses can tell.
 #[derive(Clone, Debug)]
 pub struct Gather {
+    /// The load.
     pub operation: OpId,
+    /// The type of its address.
     pub pointer: Element,
+    /// The size of what it loads.
     pub bytes: i64,
     /// The written arrays that it may overlap.
     pub writers: Vec<ArrayId>,
@@ -82,8 +95,11 @@ pub struct Gather {
 /// The assumption that a sum of `factor * function` terms stays within `range` on `domain`.
 #[derive(Clone, Debug)]
 pub struct RangeAssumption {
+    /// The iterations in which it must hold.
     pub domain: Set,
+    /// Each factor with its function.
     pub terms: Vec<(Invariant, PwAff)>,
+    /// Inclusive.
     pub range: (i128, i128),
 }
 
@@ -92,9 +108,11 @@ pub struct RangeAssumption {
 pub struct LengthCheck {
     /// Computes `length` and writes nothing. It has only the instances in which the source first meets each length.
     pub statement: Statement,
+    /// The node that gives it.
     pub length: NodeId,
     /// The number of counters that the length depends on.
     pub counters: usize,
+    /// Each factor with its function.
     pub index: Vec<(Invariant, PwAff)>,
     /// All the iterations in which the source checks it.
     pub domain: Set,
@@ -103,6 +121,7 @@ pub struct LengthCheck {
 /// A loop of the source, or one that a rewrite added.
 #[derive(Clone, Debug, Default)]
 pub struct Loop {
+    /// For remarks.
     pub name: String,
     /// The source loads a bound or pointer in each iteration, which keeps LLVM from vectorizing it.
     pub reloads: bool,
@@ -110,6 +129,7 @@ pub struct Loop {
     pub has_blocking_check: bool,
     /// The user's say on the loop, which our own unrolling and vector code obey.
     pub forbids_unrolling: bool,
+    /// The same for vector code.
     pub forbids_vectors: bool,
     /// The user has said how to vectorize or unroll it, so that is left to the request.
     pub has_hints: bool,
@@ -128,14 +148,18 @@ impl Loop {
     }
 }
 
+/// Cells that statements read or write.
 #[derive(Clone, Debug)]
 pub struct Array {
+    /// For remarks.
     pub name: String,
+    /// Where its cells lie.
     pub place: Place,
     /// Something may read the array after the region.
     pub live_out: bool,
 }
 
+/// What kind of storage an array has.
 #[derive(Clone, Debug)]
 pub enum Place {
     /// The program's own memory.
@@ -151,90 +175,114 @@ pub enum Place {
 /// A cell lies at `base + offset + Σ stride·subscript`, and is `cell_bytes` long.
 #[derive(Clone, Debug)]
 pub struct Layout {
+    /// The pointer, or the table of them.
     pub base: Base,
+    /// In bytes.
     pub offset: Invariant,
     /// In bytes, outermost first. The subscript that picks a row from a table has stride 0.
     pub strides: Vec<Invariant>,
+    /// The unit of the last subscript.
     pub cell_bytes: i64,
     /// The region has calls that set `errno`, and nothing shows that this array is another object.
     pub may_be_errno: bool,
 }
 
+/// What an array's addresses count from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Base {
+    /// One pointer for all cells.
     Pointer(ParamId),
     /// The pointer stored at `table + offset + stride·row`, where the first subscript is the row.
     Rows {
+        /// Points to the table.
         table: ParamId,
+        /// In bytes, of the entry for row 0.
         offset: Invariant,
+        /// In bytes, from one entry to the next.
         stride: i64,
     },
 }
 
 impl Layout {
+    /// Whether the first subscript picks a pointer from a table.
     pub fn has_rows(&self) -> bool {
         matches!(self.base, Base::Rows { .. })
     }
 }
 
 impl Array {
+    /// `None` unless it is the program's own memory.
     pub fn layout(&self) -> Option<&Layout> {
         if let Place::Memory(layout) = &self.place { Some(layout) } else { None }
     }
 
+    /// Whether one statement fills it ahead.
     pub fn is_table(&self) -> bool {
         matches!(self.place, Place::Table(_))
     }
 
+    /// Whether we are to find storage for it.
     pub fn is_temporary(&self) -> bool {
         matches!(self.place, Place::Temporary(_) | Place::Table(_))
     }
 }
 
+/// The model of one region.
 #[derive(Clone, Debug)]
 pub struct Scop {
+    /// By [`ParamId`].
     pub params: Vec<Param>,
     /// What is known about the parameters on entry.
     pub context: Set,
     /// What the guard must establish about them.
     pub assumed: Set,
+    /// The assumptions that are not affine.
     pub assumed_ranges: Vec<RangeAssumption>,
     /// In source order.
     pub lengths: Vec<LengthCheck>,
     /// In the order in which they may run.
     pub preloads: Vec<Preload>,
+    /// What no write may overlap, beside the arrays.
     pub watched: Vec<Watched>,
     /// Each comes after those that its address depends on.
     pub gathers: Vec<Gather>,
     /// Pairs of arrays, one of them written, that may overlap.
     pub overlaps: Vec<(ArrayId, ArrayId)>,
+    /// By [`LoopId`].
     pub loops: Vec<Loop>,
+    /// By [`ArrayId`].
     pub arrays: Vec<Array>,
     /// In source order.
     pub statements: Vec<Statement>,
 }
 
 impl Scop {
+    /// The array with this id.
     pub fn array(&self, id: ArrayId) -> &Array {
         &self.arrays[id.index()]
     }
 
+    /// Those of all arrays.
     pub fn array_ids(&self) -> impl Iterator<Item = ArrayId> + use<> {
         (0..self.arrays.len()).map(ArrayId::new)
     }
 
+    /// The parameter that isl knows by `name`.
     pub fn param_named(&self, name: &str) -> Option<ParamId> {
         self.params.iter().position(|param| param.name == name).map(ParamId::new)
     }
 
+    /// A statement's place in the source's order.
     pub fn position(&self, id: StmtId) -> Option<usize> {
         self.statements.iter().position(|statement| statement.id == id)
     }
 
+    /// Panics unless the model has it.
     pub fn statement(&self, id: StmtId) -> &Statement {
         &self.statements[self.position(id).expect("the statement is in the model")]
     }
 
+    /// One that no statement has.
     pub fn fresh_statement_id(&self) -> StmtId {
         StmtId(self.statements.iter().map(|statement| statement.id.0 + 1).max().unwrap_or(0))
     }
@@ -254,6 +302,7 @@ impl Scop {
         (!is_row_length && !is_bound).then_some((param, layout.cell_bytes / factor))
     }
 
+    /// Whether any statement writes it.
     pub fn is_written(&self, array: ArrayId) -> bool {
         self.statements.iter().any(|statement| statement.writes(array))
     }

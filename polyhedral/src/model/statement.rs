@@ -5,28 +5,36 @@ use super::body::{Body, Node};
 use super::ids::{ArrayId, LoopId, NodeId, StmtId};
 use polly_isl::{PwAff, Set};
 
+/// A body that runs once for each point of a domain.
 #[derive(Clone, Debug)]
 pub struct Statement {
+    /// It outlives rewrites of the model.
     pub id: StmtId,
     /// The enclosing loops, outermost first.
     pub loops: Vec<LoopId>,
+    /// The values of its counters.
     pub domain: Set,
+    /// What one instance does.
     pub body: Body,
 }
 
 impl Statement {
+    /// For printing, and for isl.
     pub fn name(&self) -> String {
         format!("S{}", self.id.0)
     }
 
+    /// The number of its counters.
     pub fn depth(&self) -> usize {
         self.loops.len()
     }
 
+    /// How many loops of the source are around both.
     pub fn shared_loops(&self, other: &Statement) -> usize {
         self.loops.iter().zip(&other.loops).take_while(|(a, b)| a == b).count()
     }
 
+    /// Each with its node.
     pub fn reads(&self) -> impl Iterator<Item = (NodeId, &Access)> {
         self.body.nodes().filter_map(|(id, node)| if let Node::Read(access) = node { Some((id, access)) } else { None })
     }
@@ -37,6 +45,7 @@ impl Statement {
         self.reads().map(|(id, access)| (Slot::Read(id), access)).chain(writes)
     }
 
+    /// Whether it writes any cell of `array`.
     pub fn writes(&self, array: ArrayId) -> bool {
         self.body.writes.iter().any(|write| write.access.array == array)
     }

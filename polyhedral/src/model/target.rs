@@ -7,10 +7,15 @@ pub struct Target {
     pub vector_bytes: i64,
     /// What our own vector code uses: more than `vector_bytes` where LLVM shies away from the widest registers.
     pub widest_vector_bytes: i64,
+    /// How many there are.
     pub vector_registers: i64,
+    /// A store under a varying condition can be a vector instruction.
     pub has_masked_stores: bool,
+    /// The size of a cache line.
     pub line_bytes: i64,
+    /// The size of the first data cache.
     pub l1_bytes: i64,
+    /// The size of the second.
     pub l2_bytes: i64,
     /// The function may call `malloc` and `free`, and use a few kilobytes of stack.
     pub is_hosted: bool,

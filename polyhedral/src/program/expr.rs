@@ -6,7 +6,9 @@ use std::rc::Rc;
 /// A 64-bit signed integer. Truth values are 0 and 1.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Expr {
+    /// A number.
     Const(i64),
+    /// A parameter of the region.
     Param(ParamId),
     /// The counter of the enclosing generated loop at this depth.
     Loop(usize),
@@ -14,11 +16,14 @@ pub enum Expr {
     Coordinate(usize),
     /// Within a routine, one of its arguments.
     Argument(usize),
+    /// An operator with its operands.
     Binary(Op, Rc<Expr>, Rc<Expr>),
+    /// The second if the first is not 0, and otherwise the third.
     Select(Rc<Expr>, Rc<Expr>, Rc<Expr>),
 }
 
 impl Expr {
+    /// `self op other`, folded where constants allow.
     #[must_use]
     pub fn with(&self, op: Op, other: &Expr) -> Expr {
         use {Expr::Const, Op::*};
@@ -54,6 +59,7 @@ impl Expr {
         folded.unwrap_or_else(|| Expr::Binary(op, Rc::new(self.clone()), Rc::new(other.clone())))
     }
 
+    /// `self + constant`
     #[must_use]
     pub fn offset(&self, constant: i64) -> Expr {
         self.with(Op::Add, &Expr::Const(constant))
@@ -67,6 +73,7 @@ impl Expr {
         }
     }
 
+    /// `self ? then : otherwise`
     #[must_use]
     pub fn select(&self, then: &Expr, otherwise: &Expr) -> Expr {
         match self {
@@ -77,10 +84,12 @@ impl Expr {
         }
     }
 
+    /// 0 if there are none.
     pub fn sum(terms: impl IntoIterator<Item = Expr>) -> Expr {
         terms.into_iter().fold(Expr::Const(0), |all, term| all.with(Op::Add, &term))
     }
 
+    /// An error if a coefficient outgrows 64 bits.
     pub fn from_invariant(invariant: &Invariant) -> Result<Expr> {
         let term = |(params, coefficient): (&[ParamId], i128)| {
             let factor = Expr::Const(i64::try_from(coefficient).map_err(|_| polly_isl::Error::TooLarge)?);
@@ -98,6 +107,7 @@ impl Expr {
         }
     }
 
+    /// Whether `leaf` is among its leaves.
     pub fn mentions(&self, leaf: &Expr) -> bool {
         match self {
             Expr::Binary(_, a, b) => a.mentions(leaf) || b.mentions(leaf),
@@ -106,6 +116,7 @@ impl Expr {
         }
     }
 
+    /// Those among its leaves.
     pub fn params(&self) -> impl Iterator<Item = ParamId> {
         self.leaves().into_iter().filter_map(|leaf| if let Expr::Param(param) = leaf { Some(*param) } else { None })
     }
@@ -118,6 +129,7 @@ impl Expr {
         })
     }
 
+    /// With `by` wherever it has `leaf`.
     #[must_use]
     pub fn replaced(&self, leaf: &Expr, by: &Expr) -> Expr {
         if self.mentions(leaf) {

@@ -15,13 +15,16 @@ pub enum Purpose {
     Assumption,
     /// Subscripts stay inside their rows.
     Shape,
+    /// What is written shares no byte with anything else.
     Overlap,
 }
 
 /// A run of bytes, from `begin` up to but without `end`.
 #[derive(Clone, Debug)]
 pub struct Span {
+    /// The first byte.
     pub begin: Expr,
+    /// The byte after the last.
     pub end: Expr,
 }
 
@@ -30,9 +33,13 @@ pub struct Span {
 pub struct RowSpans {
     /// The pointer to row `r` is stored `offset + stride * r` bytes after `table`.
     pub table: ParamId,
+    /// In bytes.
     pub offset: Expr,
+    /// In bytes.
     pub stride: i64,
+    /// The first row.
     pub first: Expr,
+    /// The last, which is before the first if there are none.
     pub last: Expr,
     /// Relative to a row's pointer.
     pub span: Span,
@@ -43,35 +50,51 @@ pub struct RowSpans {
 pub enum Step {
     /// Makes a parameter available; it is 0 where `when` is false.
     Define {
+        /// Which one.
         param: ParamId,
+        /// Whether the source gets to load it.
         when: Expr,
     },
+    /// Computes a parameter from others.
     Derive {
+        /// Which one.
         param: ParamId,
+        /// In terms of those that are defined.
         value: Expr,
     },
+    /// Goes on only if a test holds.
     Require {
+        /// A truth value.
         test: Expr,
+        /// For remarks.
         purpose: Purpose,
     },
     /// Tests that no written span, marked `true`, overlaps any other.
     Inspect {
+        /// The spans behind tables of pointers.
         rows: Vec<(RowSpans, bool)>,
+        /// Those of flat arrays.
         others: Vec<(Span, bool)>,
     },
     /// Runs code that notes addresses, and tests that `bytes` at none of them are written.
     Scan {
+        /// It has an [`Inst::Note`](super::Inst::Note) for each address.
         code: Code,
+        /// The size of what is read at each.
         bytes: i64,
+        /// What must stay clear of them.
         written: Vec<Span>,
     },
     /// Runs code that requires lengths to be at least its arguments.
     Measure {
+        /// It has an [`Inst::Require`](super::Inst::Require) for each length.
         code: Code,
+        /// Its arguments.
         least: Vec<Expr>,
     },
     /// Takes one block from the heap for all buffers. It comes last, and calls nothing for no bytes.
     Allocate {
+        /// With room for alignment.
         bytes: Expr,
     },
 }

@@ -41,9 +41,14 @@ fn homes(scop: &Scop, temporary: ArrayId) -> Result<Vec<Access>> {
         // A sum that is finished by a division, say, can wait in its cell too. That frees the loops around it.
         let is_finish = deepest == FINISHED_DEPTH && deepest > statement.depth() && statement.body.condition.is_none();
         let finished = || statement.reads().find(|(_, read)| is_finish && read.array == temporary);
-        let (Some((_, read)), [write]) = (statement.copied().or_else(finished), &statement.body.writes[..]) else { continue };
+        let (Some((_, read)), [write]) = (statement.copied().or_else(finished), &statement.body.writes[..]) else {
+            continue;
+        };
         let write = Some(&write.access).filter(|write| write.element == read.element);
-        let Some((own, other)) = write.map(|write| if read.array == temporary { (read, write) } else { (write, read) }) else { continue };
+        let Some((own, other)) = write.map(|write| if read.array == temporary { (read, write) } else { (write, read) })
+        else {
+            continue;
+        };
         if own.array != temporary || other.array == temporary || other.width(scop) != 1 || other.is_streaming {
             continue;
         }

@@ -16,8 +16,11 @@ pub(crate) fn name_switches(scop: &Proved) -> Result<Option<Proved>> {
     let mut switched = None::<Proved>;
     for (index, param) in scop.params.iter().enumerate().filter(|(_, param)| param.is_affine && param.range.0 < 0) {
         let mut is_tested = false;
-        for domain in scop.statements.iter().map(|statement| &statement.domain).filter(|own| own.piece_count() != Ok(1)) {
-            let at = |value| domain.intersect_params(&PwAff::param(0, &param.name).eq_set(&PwAff::constant(0, value)).params());
+        for domain in scop.statements.iter().map(|statement| &statement.domain).filter(|own| own.piece_count() != Ok(1))
+        {
+            let at = |value| {
+                domain.intersect_params(&PwAff::param(0, &param.name).eq_set(&PwAff::constant(0, value)).params())
+            };
             is_tested |= domain.used_params()?.contains(&param.name) && at(0).is_empty()? && !at(-1).is_empty()?;
         }
         let mut own = is_tested.then(|| switched.as_ref().unwrap_or(scop).clone());

@@ -8,7 +8,9 @@ use polly_isl::{Aff, PwAff};
 /// A linear function of a statement's counters.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Row {
+    /// By counter.
     pub coefficients: Vec<i64>,
+    /// What is added.
     pub constant: i64,
 }
 
@@ -18,6 +20,7 @@ impl Row {
         Row { coefficients: (0..depth).map(|dim| i64::from(Some(dim) == counter)).collect(), constant: 0 }
     }
 
+    /// Those that it mentions, outermost first.
     pub fn counters(&self) -> impl DoubleEndedIterator<Item = usize> {
         self.coefficients.iter().positions(|&coefficient| coefficient != 0)
     }
@@ -39,6 +42,7 @@ impl Row {
         Row { coefficients: coefficients.collect(), constant: self.constant + factor * other.constant }
     }
 
+    /// The same in isl's terms.
     pub fn function(&self) -> PwAff {
         Aff::linear(&self.coefficients, self.constant.into()).to_pw_aff()
     }

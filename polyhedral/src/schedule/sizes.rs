@@ -5,6 +5,7 @@ use crate::model::StmtId;
 /// What makes a region large enough to gain, measured on its heaviest statement.
 #[derive(Clone, Debug)]
 pub struct SizeTest {
+    /// The heaviest.
     pub statement: StmtId,
     /// The least number of points in the box around its domain.
     pub instances: i64,

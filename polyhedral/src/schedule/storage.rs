@@ -7,22 +7,30 @@ use super::tree::Tree;
 use crate::model::{ArrayId, Result, Scop, Statement};
 use itertools::Itertools;
 
+/// How many slots one dimension of a temporary needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extent {
+    /// One.
     Single,
     /// Slot `subscript + shift - size * iteration`, for the iteration of the `depth`th enclosing loop.
     Window {
+        /// Of the tile loop.
         depth: usize,
+        /// Of its tile.
         size: i64,
+        /// The constant in its row.
         shift: i64,
     },
+    /// One for each subscript.
     Whole,
 }
 
+/// What a temporary shrinks to.
 #[derive(Clone, Debug)]
 pub struct Storage {
     /// The content need not outlive an iteration of this many enclosing loops.
     pub scope: usize,
+    /// By subscript.
     pub dims: Vec<Extent>,
     /// The dimensions as they lie in memory, outermost first.
     pub order: Vec<usize>,

@@ -8,11 +8,13 @@ use polly_isl::PwAff;
 /// The dependences between a loop's iterations, from the mildest to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Carries {
+    /// They are independent.
     Nothing,
     /// Only the updates of reductions.
     Reduction,
     /// Only dependences that point down the loop body, which vector code keeps.
     Forward,
+    /// Anything else, such as a recurrence.
     Cycle,
 }
 
@@ -144,10 +146,14 @@ impl Loop {
     }
 }
 
+/// A schedule, or a part of one.
 #[derive(Clone, Debug)]
 pub enum Tree {
+    /// One instance of a statement.
     Leaf(StmtId),
+    /// One after another.
     Sequence(Vec<Tree>),
+    /// A loop around more.
     Loop(Box<Loop>),
 }
 
@@ -167,6 +173,7 @@ impl Tree {
         nest(&scop.statements, 0)
     }
 
+    /// The parts in order, with nested sequences flattened.
     pub fn sequence(parts: impl IntoIterator<Item = Tree>) -> Tree {
         let flat = parts.into_iter().flat_map(Tree::into_parts).collect_vec();
         <[Tree; 1]>::try_from(flat).map_or_else(Tree::Sequence, |[only]| only)
@@ -201,6 +208,7 @@ impl Tree {
         }
     }
 
+    /// This tree with `change` applied to each loop, after those inside it.
     #[must_use]
     pub fn map_loops(self, change: &impl Fn(&mut Loop)) -> Tree {
         match self {
@@ -219,6 +227,7 @@ impl Tree {
         self.loops().iter().any(|inner| inner.has_lanes())
     }
 
+    /// Whether there is any loop in it.
     pub fn has_loop(&self) -> bool {
         match self {
             Tree::Leaf(_) => false,

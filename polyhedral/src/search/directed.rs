@@ -17,23 +17,31 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use polly_isl::{Dim, Set};
 
+/// A transformation that the user asks of one loop.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Step {
     /// With the next loop.
     Fuse,
+    /// Runs it backwards.
     Reverse,
     /// Adds this multiple of the loop to the one just inside it.
     Skew(i64),
     /// The new order, as old depths from 0.
     Interchange(Vec<usize>),
+    /// It and the loops inside it, by these sizes.
     Tile(Vec<i64>),
+    /// Runs it on threads.
     Parallelize,
+    /// Into as many loops as its dependences allow.
     Distribute,
+    /// Unrolls and jams it by this factor.
     Jam(i64),
 }
 
+/// Why a step is not taken.
 #[derive(Clone, Debug)]
 pub enum Refusal {
+    /// The loops do not have the form that it needs.
     Shape(String),
     /// With the model that its statements belong to.
     Dependence(Violation, Box<Scop>),
@@ -42,6 +50,7 @@ pub enum Refusal {
 /// What a loop of the result is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Outcome {
+    /// Its own.
     pub label: usize,
     /// The label of the loop that it comes from, if it runs the same counter.
     pub from: Option<usize>,
@@ -54,7 +63,9 @@ pub struct Outcome {
 /// A model with a schedule in which every loop has a label. The source's loops are labelled by their ids.
 #[derive(Clone, Debug)]
 pub struct Directed {
+    /// With the pieces that the steps have carved.
     pub scop: Proved,
+    /// The schedule so far.
     pub tree: Tree,
     next_label: usize,
 }
@@ -108,6 +119,7 @@ struct Edit {
 }
 
 impl Directed {
+    /// The source's own order.
     pub fn new(scop: Proved) -> Directed {
         fn labelled(tree: Tree, scop: &Scop, depth: usize) -> Tree {
             Tree::sequence(tree.into_parts().into_iter().map(|part| match part {
@@ -126,6 +138,7 @@ impl Directed {
         self.tree.loops().into_iter().filter_map(|inner| inner.label).collect()
     }
 
+    /// The result of `step` on the loop with `label`, and what each new loop is.
     pub fn apply(&self, label: usize, step: &Step, target: Target) -> Edited<(Directed, Vec<Outcome>)> {
         let mut edit =
             Edit { scop: self.scop.clone(), next_label: self.next_label, outcomes: Vec::new(), pieces: Vec::new() };

@@ -48,8 +48,11 @@ impl<'a> Nest<'a> {
         let shape = |statement: &Statement| (statement.id, statement.loops.clone());
         let text = optimized.and_then(|optimized| {
             let fits = optimized.checked.scop().statements.iter().map(shape).eq(self.scop.statements.iter().map(shape));
-            let own =
-                if fits && !optimized.checked.tree().has_lanes() { importable(&optimized.checked.tree().in_lockstep()) } else { None };
+            let own = if fits && !optimized.checked.tree().has_lanes() {
+                importable(&optimized.checked.tree().in_lockstep())
+            } else {
+                None
+            };
             own.or_else(|| importable(&self.options.reschedule.then(plain)?.ok()?))
         });
         text.map_or_else(|| self.write(&Tree::source(&self.scop)), Ok)

@@ -5,15 +5,19 @@ use crate::model::Error;
 /// Why a file is not imported.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
+    /// It is no JSCoP.
     #[error("malformed: {0}")]
     Malformed(String),
     /// The file is about another nest, or more than its schedules has been edited.
     #[error("it does not match the loop nest: {0}")]
     Mismatch(String),
+    /// Our schedules cannot express it.
     #[error("unsupported schedule: {0}")]
     Unsupported(String),
+    /// It breaks a dependence.
     #[error("illegal schedule: {0}")]
     Illegal(String),
+    /// The work on it ended early.
     #[error(transparent)]
     Stopped(#[from] Error),
 }
