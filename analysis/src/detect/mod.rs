@@ -91,6 +91,11 @@ impl<'a> Search<'a> {
         self.waiting.iter().position_max_by_key(levels).map(|at| self.waiting.remove(at))
     }
 
+    /// Whether a candidate with nested loops is waiting.
+    pub fn has_nests(&self) -> bool {
+        self.waiting.iter().flat_map(|candidate| self.loops(candidate)).any(|each| depth(each) > 1)
+    }
+
     /// The first candidate in the order of the code.
     pub fn next_candidate(&mut self) -> Option<Candidate> {
         self.waiting.pop()

@@ -3,8 +3,8 @@
 use super::bounds::Bounds;
 use super::outline::{For, Outline};
 use crate::check::Checked;
-use crate::model::{ArrayId, Result, Scop, StmtId};
-use crate::program::Hints;
+use crate::model::{ArrayId, Result, Scop, Statement, StmtId};
+use crate::program::{Heat, Hints};
 use crate::schedule::{Carries, Extent, Loop, Storage, Tree};
 use itertools::Itertools;
 
@@ -39,7 +39,12 @@ impl<'a> Generator<'a> {
                 && (storage.scope > outer.len() || (is_renewed && !are_inside(array).contains(&false)))
         };
         let is_parallel = own.carries == Carries::Nothing;
+        // Beside a deep nest, a shallower statement has a vanishing share of the work.
+        let deepest = scop.statements.iter().map(Statement::depth).max().unwrap_or(0);
+        let is_minor =
+            deepest >= 3 && own.label.is_none() && own.rows.keys().all(|&id| scop.statement(id).depth() < deepest);
         let hints = Hints {
+            heat: if is_minor && self.tree.has_lanes() { Heat::Warm } else { Heat::Hot },
             is_parallel,
             has_independent_accesses: is_parallel
                 && !self.checked.iter().flat_map(|checked| checked.storage()).any(is_shared),

@@ -98,9 +98,10 @@ impl Generator<'_> {
             Some(Axis { points, block: each.block?, start: Expr::Const(path[at].tile).with(Op::Mul, &Expr::Loop(at)) })
         });
         let Some(axes) = axes.collect::<Option<Vec<_>>>() else { return Ok(None) };
-        let is_staged = instance.action == Action::Run && path.iter().any(|outer| !outer.stages.is_empty());
-        let is_large = if is_staged { self.is_large(instance.statement)? } else { Expr::Const(0) };
-        Ok(cut(&axes, &loops[axes.len()..], &Outline::Instance(instance.clone()), is_staged.then_some(is_large)))
+        let stage = path.iter().flat_map(|outer| &outer.stages).next().filter(|_| instance.action == Action::Run);
+        let is_large =
+            stage.map(|stage| self.is_large(instance.statement).map(|test| (test, stage.small))).transpose()?;
+        Ok(cut(&axes, &loops[axes.len()..], &Outline::Instance(instance.clone()), is_large))
     }
 }
 
@@ -139,8 +140,8 @@ fn padded(axes: &[Axis], depths: &[&For], instance: &Outline, mut is_full: Expr)
     Some(Outline::either(is_full, full, edge(&[rows, &[cut]].concat(), &level, instance, 1)?))
 }
 
-/// `is_large` says when there are stages to read.
-fn cut(axes: &[Axis], depths: &[&For], instance: &Outline, is_large: Option<Expr>) -> Option<Outline> {
+/// `is_large` says when there are stages to read, with the size up to which there are none.
+fn cut(axes: &[Axis], depths: &[&For], instance: &Outline, is_large: Option<(Expr, i64)>) -> Option<Outline> {
     let (points, (outermost, deeper)) = (axes.iter().map(|axis| axis.points).collect_vec(), depths.split_first()?);
     let (is_masked, steps) = (axes.last()?.block.edge == Edge::Masked, axes.last()?.block.steps);
     let is_level = |own: &&For| {
@@ -180,8 +181,11 @@ fn cut(axes: &[Axis], depths: &[&For], instance: &Outline, is_large: Option<Expr
         Some(Outline::either(if is_masked { is_full.clone() } else { Expr::Const(0) }, full(instance), any(instance)?))
     };
     let vectors = match is_large {
-        // One version for small sizes is all that they are worth.
-        Some(is_large) => Outline::either(is_large, both(&instance.with_action(Action::Staged))?, any(instance)?),
+        Some((is_large, small)) => {
+            // Small sizes are worth a second version only if they may have many full blocks.
+            let unpacked = if small > 2 * axes.last()?.block.size() { both(instance)? } else { any(instance)? };
+            Outline::either(is_large, both(&instance.with_action(Action::Staged))?, unpacked)
+        }
         None => both(instance)?,
     };
 

@@ -40,7 +40,11 @@ fn homes(scop: &Scop, temporary: ArrayId) -> Result<Vec<Access>> {
     for statement in scop.statements.iter().rev().sorted_by_key(rank) {
         // A sum that is finished by a division, say, can wait in its cell too. That frees the loops around it.
         let is_finish = deepest == FINISHED_DEPTH && deepest > statement.depth() && statement.body.condition.is_none();
-        let finished = || statement.reads().find(|(_, read)| is_finish && read.array == temporary);
+        let only_temporary =
+            || statement.reads().filter(|(_, read)| scop.array(read.array).is_temporary()).exactly_one().ok();
+        let finished = || {
+            only_temporary().filter(|_| is_finish && statement.reads().all(|(_, read)| !statement.writes(read.array)))
+        };
         let (Some((_, read)), [write]) = (statement.copied().or_else(finished), &statement.body.writes[..]) else {
             continue;
         };

@@ -109,7 +109,7 @@ impl Shape {
         let most = if self.is_staged { 256 } else { 64 };
         let depths = (target.l1_bytes / 2 / (self.columns() * bytes(&found.column_operands))).clamp(most / 2, most);
         let depth_tile = depth_tile.filter(|&tile| tile <= most);
-        let blocks = target.l2_bytes * 5 / 8 / (depth_tile.unwrap_or(depths) * bytes(&found.row_operands) * self.rows);
+        let blocks = target.l2_bytes / (depth_tile.unwrap_or(depths) * bytes(&found.row_operands) * self.rows);
         let blocks = if is_threaded { blocks.clamp(2, THREAD_BLOCKS) } else { blocks.clamp(2, 64) };
         // A version for small sizes is not worth its code with several operands, or for what chunks leave over.
         let is_simple = depth_tile.is_none() && found.row_operands.len() + found.column_operands.len() == 2;

@@ -15,6 +15,8 @@ use polly_polyhedral::{Allowance, Error, Options};
 
 /// After this many regions of one function have run out of budget, its other nests are left alone.
 const MAX_OVER_BUDGET: usize = 3;
+/// While other nests wait, one gets this part of the budget. If that is too little, it tries again after them.
+const SHARES: u64 = 3;
 /// Even the nests that gain most pay this share of their cost, so that a function's budget stays a bound.
 const MAX_DISCOUNT: f64 = 3.0;
 /// LLVM's later passes take as long over one new instruction as isl over this many operations.
@@ -79,7 +81,11 @@ fn optimize_all(
     let mut search = Search::new(scratch.function(), analyses, options, every_loop);
     let (mut generated, mut over_budget) = (Vec::new(), 0);
     let order = flow_order(scratch.function());
-    while let Some(candidate) = search.most_promising() {
+    let mut costly = Vec::new();
+    loop {
+        let first_try = search.most_promising();
+        let must_share = first_try.is_some() && search.has_nests() && !exchange.has_files();
+        let Some(candidate) = first_try.or_else(|| costly.pop()) else { break };
         remarks.place = order.iter().position(|block| *block == candidate.headers[0]).unwrap_or(order.len());
         log::debug!("{}: nest at line {:?}", scratch.original().name(), candidate.location.map(Location::line));
         if Allowance::is_spent() {
@@ -91,7 +97,12 @@ fn optimize_all(
             continue;
         }
         let used = Allowance::used();
-        match exchange.plan(&search, &candidate, analyses) {
+        let share = Allowance::new(if must_share { options.function_budget.div_ceil(SHARES) } else { 0 });
+        let planned = exchange.plan(&search, &candidate, analyses);
+        let needs_more = must_share && planned.is_err() && Allowance::is_spent();
+        drop(share);
+        match planned {
+            _ if needs_more => costly.insert(0, candidate),
             Ok(_) if !options.generates_code => {
                 remarks.rejected(candidate.location, &Error::Declined("code generation is off".into()).into());
             }
