@@ -4,7 +4,7 @@ use super::registers::LEAST_EXTENT;
 use super::time::least_grid;
 use super::variant::Candidate;
 use crate::cost::cycles_with_threads;
-use crate::model::{Error, Node, Result, Statement, counters_used};
+use crate::model::{Array, Error, Layout, Node, Result, Statement, counters_used};
 use crate::schedule::{Edge, Loop, SizeTest};
 use itertools::Itertools;
 
@@ -27,23 +27,16 @@ impl Candidate {
 /// The test for sizes at which `after` wins; an error if there are none.
 pub(crate) fn break_even(before: &Candidate, after: &Candidate) -> Result<Option<SizeTest>> {
     const SMALLEST_SIZE: f64 = 8.0;
-    let extras =
-        after.variant.model.arrays.iter().filter(|array| array.layout().is_none_or(|layout| layout.has_rows())).count();
-    let row_tables = after
-        .variant
-        .model
-        .arrays
-        .iter()
-        .filter(|array| array.layout().is_some_and(|layout| layout.has_rows()))
-        .count();
-    let mut scans: Vec<i32> = after.variant.model.lengths.iter().map(|check| check.counters as i32).collect();
-    for statement in after.variant.model.statements.iter().filter(|_| !after.variant.model.gathers.is_empty()) {
+    let scop = &after.variant.model;
+    let has_rows = |array: &&Array| array.layout().is_some_and(Layout::has_rows);
+    let row_tables = scop.arrays.iter().filter(has_rows).count();
+    let extras = row_tables + scop.arrays.iter().filter(|array| array.layout().is_none()).count();
+    let mut scans: Vec<i32> = scop.lengths.iter().map(|check| check.counters as i32).collect();
+    for statement in scop.statements.iter().filter(|_| !scop.gathers.is_empty()) {
         let masks = counters_used(statement)?;
-        let is_scanned = |id| after.variant.model.gathers.iter().any(|gather| gather.operation == id);
-        scans.extend(statement.body.nodes().filter_map(|(id, node)| {
-            matches!(node, Node::Op(operation, _) if is_scanned(operation.id))
-                .then(|| masks[id.index()].count_ones() as i32)
-        }));
+        let is_scanned = |node: &Node| matches!(node, Node::Op(own, _) if scop.gathers.iter().any(|gather| gather.operation == own.id));
+        let scanned = statement.body.nodes().filter(|(_, node)| is_scanned(node));
+        scans.extend(scanned.map(|(id, _)| masks[id.index()].count_ones() as i32));
     }
     let sheds_checks = before.variant.model.loops.iter().any(|each| each.has_blocking_check);
     let gain = |size: f64| {
@@ -61,7 +54,7 @@ pub(crate) fn break_even(before: &Candidate, after: &Candidate) -> Result<Option
     };
     let cost = after.variant.cost.at_size(size);
     let weight = |statement: &&Statement| after.variant.cost.weight(statement.id, 0);
-    let Some(heaviest) = after.variant.model.statements.iter().max_by(|a, b| weight(a).total_cmp(&weight(b))) else {
+    let Some(heaviest) = scop.statements.iter().max_by(|a, b| weight(a).total_cmp(&weight(b))) else {
         return Ok(None);
     };
     let loops = after.tree.shared_loops(&[heaviest.id]);
@@ -86,7 +79,7 @@ pub(crate) fn break_even(before: &Candidate, after: &Candidate) -> Result<Option
         Some((inner.rows[&heaviest.id].moves(0)?, least))
     };
     let is_per_step = after.tiled_in_time.contains(&heaviest.id);
-    let grid = if is_per_step { least_grid(&after.variant.model, heaviest) } else { 0.0 };
+    let grid = if is_per_step { least_grid(scop, heaviest) } else { 0.0 };
     Ok(Some(SizeTest {
         is_per_step,
         statement: heaviest.id,
