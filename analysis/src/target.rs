@@ -22,7 +22,7 @@ pub fn target(function: Function, analyses: Analyses, options: &Options) -> Targ
 }
 
 /// Whether the function is built as an operating system's are.
-pub fn is_kernel_code(function: Function) -> bool {
+pub fn is_system_code(function: Function) -> bool {
     let features = || function.string_attribute("target-features").unwrap_or_default();
     ["noimplicitfloat", "noredzone"].iter().any(|name| function.has_attribute(name))
         || features().split(',').any(|feature| matches!(feature, "-fp-armv8" | "-sse2"))
@@ -52,7 +52,7 @@ fn as_llvm_sees_it(function: Function, analyses: Analyses) -> Target {
     let has_heap = ["malloc", "free"].iter().all(|name| analyses.has_library_function(function, name))
         && errno_accessor(function).is_some();
     let vector_bytes = if function.has_attribute("noimplicitfloat") { 0 } else { i64::from(facts.vector_bits / 8) };
-    // LLVM's tuning avoids AVX-512 for stray loops. A kernel gains from it, unless the user has chosen a width.
+    // LLVM's tuning avoids AVX-512 for stray loops. A block gains from it, unless the user has chosen a width.
     let has_zmm = function
         .string_attribute("target-features")
         .is_some_and(|features| features.split(',').any(|feature| feature == "+avx512vl"));
@@ -66,7 +66,7 @@ fn as_llvm_sees_it(function: Function, analyses: Analyses) -> Target {
         line_bytes: or(facts.cache_line, usual.line_bytes),
         l1_bytes: or(facts.l1_bytes, usual.l1_bytes),
         l2_bytes: or(facts.l2_bytes, usual.l2_bytes),
-        is_hosted: has_heap && !is_kernel_code(function) && !must_not_block(function),
+        is_hosted: has_heap && !is_system_code(function) && !must_not_block(function),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use polly_analysis::target::is_kernel_code;
+use polly_analysis::target::is_system_code;
 use polly_llvm::{Analyses, Function, Level, PassBuilder, Position, Remark, RemarkKind};
 use polly_polyhedral::options::Prints;
 use polly_polyhedral::{Allowance, Options};
@@ -86,9 +86,9 @@ fn wants_small_code(function: Function, level: Level) -> bool {
         || ["optsize", "minsize", "cold"].iter().any(|name| function.has_attribute(name))
 }
 
-/// A kernel's loops seldom have counters, and the search would be most of what we cost it.
+/// An operating system's loops seldom have counters, and the search would be most of what we cost it.
 fn folds_values(function: Function, options: &Options) -> bool {
-    options.optimize_values && !is_kernel_code(function)
+    options.optimize_values && !is_system_code(function)
 }
 
 fn optimize(function: Function, analyses: Analyses, options: &Options, level: Level) -> bool {

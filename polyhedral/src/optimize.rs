@@ -137,7 +137,7 @@ fn rewritten(simple: &Proved, options: &Options, target: Target, steps: Steps) -
 fn rescheduled(source: Candidate, options: &Options, takes_any: bool) -> Result<(Candidate, bool)> {
     let (variant, budget) = (&source.variant, options.schedule_budget);
     let in_chunks = || unless_over_budget(phase("scheduling", budget, || variant.in_chunks(options)));
-    let chunked = if options.uses_kernels() { in_chunks()?.flatten() } else { None };
+    let chunked = if options.uses_lanes() { in_chunks()?.flatten() } else { None };
     let is_chunked = chunked.is_some();
     let whole = || Ok(Candidate { tree: phase("scheduling", budget, || variant.propose(options))?, ..source.clone() });
     let proposal = chunked.map_or_else(whole, Ok::<_, Error>)?;

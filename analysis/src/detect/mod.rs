@@ -12,7 +12,7 @@ use crate::model::{self, MAX_STATEMENTS, Model, Role, role};
 use crate::region::{self, Region};
 use crate::rejection::{Reason, Rejection};
 use crate::steps::walks_in_order;
-use crate::target::{is_kernel_code, target};
+use crate::target::{is_system_code, target};
 use itertools::Itertools;
 use polly_llvm::{Analyses, Block, Function, Location, Loop};
 use polly_polyhedral::{Error, Fusion, Options};
@@ -133,7 +133,7 @@ impl<'a> Search<'a> {
             let follows = |run: &[Loop]| {
                 let last = run[run.len() - 1];
                 run.len() < MAX_RUN
-                    && (self.every_loop || !is_kernel_code(self.function))
+                    && (self.every_loop || !is_system_code(self.function))
                     && self.between(last, next).is_some_and(|blocks| {
                         let mut between = blocks.into_iter().flat_map(Block::instructions);
                         between.all(|inst| role(inst, self.analyses).is_ok() && !model::ends_large_array(inst))
@@ -196,10 +196,10 @@ impl<'a> Search<'a> {
     pub fn model(&self, candidate: &Candidate) -> Result<Model, Rejection> {
         let run = self.loops(candidate);
         run.iter().flat_map(|&nest| self.obstacles(nest)).next().map_or(Ok(()), Err)?;
-        // Kernel code has no vectors or buffers, and so nothing else to gain.
+        // System code has no vectors or buffers, and so nothing else to gain.
         let is_in_order =
             |&nest: &Loop| walks_in_order(nest, target(self.function, self.analyses, self.options).line_bytes);
-        if !self.every_loop && is_kernel_code(self.function) && run.iter().all(is_in_order) {
+        if !self.every_loop && is_system_code(self.function) && run.iter().all(is_in_order) {
             return Err(Error::Unprofitable.into());
         }
         model::build(&self.region(&run)?, self.analyses, self.options)

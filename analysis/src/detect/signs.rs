@@ -5,7 +5,7 @@ use crate::loop_metadata;
 use crate::model::{has_blocking_check, role};
 use crate::region;
 use crate::steps::plain_step;
-use crate::target::is_kernel_code;
+use crate::target::is_system_code;
 use itertools::Itertools;
 use polly_llvm::{Analyses, Block, Dominators, Function, Inst, IntPredicate, Loop, Opcode, TypeKind, Value};
 use polly_polyhedral::Options;
@@ -79,7 +79,7 @@ fn is_search(of: Loop) -> bool {
 
 pub(super) fn is_promising(of: Loop, options: &Options) -> bool {
     // A single loop gains only by becoming a vector loop.
-    let has_vectors = || !is_kernel_code(of.header().function());
+    let has_vectors = || !is_system_code(of.header().function());
     (depth(of) > 1 && !is_one_chain(of))
         || (has_vectors() && (reloads(of) || has_blocking_check(of) || of.instructions().any(is_block_copy)))
         || of.instructions().count() as u64 >= options.lone_loop_size
@@ -91,7 +91,7 @@ pub fn has_candidates(function: Function, analyses: Analyses, options: &Options,
         analyses.loops(function).top_level().into_iter().filter(|&nest| !loop_metadata::is_done(nest)).collect_vec();
     (every_loop && !nests.is_empty())
         || nests.iter().any(|&nest| is_promising(nest, options))
-        || (!is_kernel_code(function) && nests.iter().tuple_windows().any(|(&a, &b)| share_data(a, b)))
+        || (!is_system_code(function) && nests.iter().tuple_windows().any(|(&a, &b)| share_data(a, b)))
 }
 
 /// Whether each candidate among `siblings` and inside them has a call, an access or a search that rules it out. This

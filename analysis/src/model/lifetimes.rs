@@ -13,7 +13,7 @@
 use crate::graph::reachable;
 use crate::region::Region;
 use crate::rejection::{Reason, Rejection};
-use crate::target::is_kernel_code;
+use crate::target::is_system_code;
 use indexmap::{IndexMap, IndexSet};
 use polly_llvm::{Block, Inst, Value};
 
@@ -81,7 +81,7 @@ pub(super) fn scoped_arrays(region: &Region) -> Result<Vec<Scoped>, Rejection> {
         _ = if begins { alive.insert(slot) } else { alive.swap_remove(&slot) };
         peak = peak.max(total(&alive));
     }
-    let allowed = if is_kernel_code(region.preheader.function()) { 0 } else { MAX_GROWTH };
+    let allowed = if is_system_code(region.preheader.function()) { 0 } else { MAX_GROWTH };
     match markers.last() {
         Some(&(inst, _)) if sizes.values().sum::<u64>() > peak + allowed => Err(Reason::SharedStack.at(inst)),
         _ => Ok(scoped),

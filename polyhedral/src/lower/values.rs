@@ -138,7 +138,7 @@ impl Writer<'_> {
             (Some(stride), _) if stride == 2 * bytes && own.axes[axis].spread.is_full => {
                 // The second half ends at the last lane's cell, as the next may not exist.
                 let first = own.cells_at(cell, point, lanes);
-                let mut second = first.clone();
+                let mut second = Cells { alignment: first.alignment.min(bytes as u32), ..first.clone() };
                 second.address.offset = first.address.offset.offset(i64::from(lanes - 1) * bytes);
                 let halves = [first, second].map(|half| self.define(Compute::Load(half)));
                 self.define(Compute::Shuffle(

@@ -234,7 +234,7 @@ pub enum Scheduling {
 /// Who makes the vector code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Vectorizer {
-    /// Our own kernels where they apply, and LLVM elsewhere.
+    /// Our own blocks of vectors where they apply, and LLVM elsewhere.
     Best,
     /// LLVM, on loops that we have marked as parallel.
     Llvm,
@@ -254,7 +254,7 @@ impl Options {
     }
 
     /// Tile sizes from the user mean plain tiles of just those sizes.
-    pub fn uses_kernels(&self) -> bool {
+    pub fn uses_lanes(&self) -> bool {
         self.matrix_kernels && self.tiling && !self.has_tile_sizes() && self.vectorizer == Vectorizer::Best
     }
 }

@@ -146,7 +146,7 @@ impl Scheduler<'_> {
         let chunks = Loop { is_exact: true, ..Loop::new(rows, size, Tree::Sequence(Vec::new())) };
         let mut inner = State { edges: state.edges.inside_loop(&chunks)?, ..state.inside(&chunks.rows, size)? };
         inner.outer[state.outer.len()] = chunks.clone();
-        // What is left beside the kernel is a narrow panel, and needs no further tiles.
+        // What is left beside the matrix kernel is a narrow panel, and needs no further tiles.
         group.iter().for_each(|id| inner.progress[id].banded = u32::MAX);
         Ok(Some(Loop { body: self.distribute(group, &inner)?, ..chunks }.into()))
     }
@@ -159,7 +159,7 @@ impl Scheduler<'_> {
         /// Without stages, a tile's scalars can stay on the stack.
         const SCALAR_BYTES: i64 = 3072;
         let (open, progress) = (state.open_counters(lead), &state.progress[&lead.id]);
-        let open_mask = if self.options.uses_kernels() { counter_mask(open.iter().copied()) } else { 0 };
+        let open_mask = if self.options.uses_lanes() { counter_mask(open.iter().copied()) } else { 0 };
         let Some(found) = Contraction::recognize(self.scop, lead, open_mask)? else { return Ok(None) };
         let Some(shape) = Shape::new(&found, lead, self.cost) else { return Ok(None) };
         let (own, axes) = (state.edges.among(&[lead.id]), found.axes());

@@ -3,7 +3,7 @@
 //! ```text
 //! for (k) for (i > k) for (j > k)         for (K) {
 //!   a[i][j] -= a[i][k] * a[k][j];    =>     the instances with i or j in K, in their order;
-//!                                           all others, as a kernel;  }
+//!                                           all others, as a matrix kernel;  }
 //! ```
 //!
 //! The second part reads only cells that the first has finished, and nothing in the chunk reads what it writes.
@@ -17,7 +17,7 @@ use crate::schedule::Row;
 use itertools::Itertools;
 use polly_isl::{PwAff, Set};
 
-/// Deep enough for the kernel to pay, and narrow enough that little is left outside it.
+/// Deep enough for the matrix kernel to pay, and narrow enough that little is left outside it.
 const CHUNK: i64 = 48;
 
 /// The model with each contraction that reads its own results split by chunks of its depth, if it has any.

@@ -90,7 +90,7 @@ impl Candidate {
         let budget = options.schedule_budget;
         let finished = |mut tree: Tree| -> Result<Tree> {
             if reorders && options.register_tiling {
-                let jammer = Jammer { scop, cost, factor: options.jam_factor, uses_lanes: options.uses_kernels() };
+                let jammer = Jammer { scop, cost, factor: options.jam_factor, uses_lanes: options.uses_lanes() };
                 let jammed = phase("unroll-and-jam", budget, || jammer.run(tree.clone(), edges, &[]));
                 tree = unless_over_budget(jammed)?.unwrap_or(tree);
             }

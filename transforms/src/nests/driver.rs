@@ -28,7 +28,7 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
     let every_loop = options.process_unprofitable
         || exchange.has_files()
         || options.threading.is_wanted()
-        || (options.fusion().is_some() && !target::is_kernel_code(function))
+        || (options.fusion().is_some() && !target::is_system_code(function))
         || matches!(goal, Goal::HoistLoads | Goal::RemoveDeadCode);
     if !has_candidates(function, analyses, options, every_loop) {
         return false;
