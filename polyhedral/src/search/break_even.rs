@@ -7,6 +7,7 @@ use crate::cost::cycles_with_threads;
 use crate::model::{Array, Error, Layout, Node, Result, Statement, counters_used};
 use crate::schedule::{Edge, Loop, SizeTest};
 use itertools::Itertools;
+use polly_isl::Dim;
 
 /// The model is rough, so a schedule must promise this speed-up to be taken.
 const LEAST_GAIN: f64 = 1.25;
@@ -27,6 +28,7 @@ impl Candidate {
 /// The test for sizes at which `after` wins; an error if there are none.
 pub(crate) fn break_even(before: &Candidate, after: &Candidate) -> Result<Option<SizeTest>> {
     const SMALLEST_SIZE: f64 = 8.0;
+    const CACHE_SIZE: f64 = 128.0;
     let scop = &after.variant.model;
     let has_rows = |array: &&Array| array.layout().is_some_and(Layout::has_rows);
     let row_tables = scop.arrays.iter().filter(has_rows).count();
@@ -78,8 +80,16 @@ pub(crate) fn break_even(before: &Candidate, after: &Candidate) -> Result<Option
         };
         Some((inner.rows[&heaviest.id].moves(0)?, least))
     };
-    let is_per_step = after.tiled_in_time.contains(&heaviest.id);
-    let grid = if is_per_step { least_grid(scop, heaviest) } else { 0.0 };
+    let is_tiled_in_time = after.tiled_in_time.contains(&heaviest.id);
+    let grid = if is_tiled_in_time { least_grid(scop, heaviest) } else { 0.0 };
+    // A gain that sets in only at a large size comes from the caches, and repeating the same data does not bring it on.
+    let mut subscripts = heaviest
+        .accesses()
+        .filter(|(_, own)| !scop.array(own.array).is_temporary())
+        .flat_map(|(_, own)| &own.subscripts);
+    let repeats =
+        heaviest.depth() > 2 && subscripts.all(|subscript| subscript.involves_dims(Dim::In, 0, 1) == Ok(false));
+    let is_per_step = is_tiled_in_time || (repeats && size >= CACHE_SIZE);
     Ok(Some(SizeTest {
         is_per_step,
         statement: heaviest.id,

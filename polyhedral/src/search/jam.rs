@@ -23,7 +23,7 @@ const MAX_NODES: usize = 160;
 const MAX_SKEW: i64 = 2;
 const LEAST_GAIN: f64 = 1.15;
 /// Each copy has addresses of its own, which compete with all others for registers and cache sets.
-const CROWDING: f64 = 0.004;
+const CROWDING: f64 = 0.006;
 /// A wavefront has a row of addresses for each copy, which the cost model does not see.
 const LEAST_SKEWED_GAIN: f64 = 1.6;
 const LEAST_EXTENT: i64 = 8;
@@ -95,7 +95,8 @@ impl Jammer<'_> {
             let tree = Tree::from(own);
             let cycles = self.cost.cycles_inside(outer, &tree);
             log::trace!("{block:?} takes {cycles:.0} cycles in place of {before:.0}");
-            let crowded = cycles * (1.0 + CROWDING * block.copies.pow(2) as f64);
+            // All blocks miss the caches alike, so they are told apart by their work.
+            let crowded = self.cost.breakdown(outer, &tree).0 * (1.0 + CROWDING * block.copies.pow(2) as f64);
             if cycles < most && crowded < best.0 && check::objection(self.scop, outer, &tree)?.is_none() {
                 best = (crowded, Some(tree));
             }
