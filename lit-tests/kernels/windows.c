@@ -65,7 +65,7 @@ ROUTINE(contraction, double, double) {
     c[i * m + j] += a[(k * n + i) * half + l] * b[(l * 2 + k) * m + j];
 }
 
-// CHECK: :[[@LINE+2]]:{{.*}}register blocks of 12 cells
+// CHECK: :[[@LINE+2]]:{{.*}}register blocks of 8 cells
 ROUTINE(matrix_vector, float, float) {
   if (m) FOR(i, 0, n) FOR(k, 0, p)
     c[i] += a[i * p + k] * b[k];

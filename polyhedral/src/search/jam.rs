@@ -107,7 +107,7 @@ impl Jammer<'_> {
     /// A block with a sum in each lane, if the loop holds just one that walks along its rows.
     fn across_sums(&self, found: &Loop) -> Result<Option<Block>> {
         /// Each row is a stream through memory, and a cache set has room for only so many.
-        const MOST_ROWS: i64 = 16;
+        const MOST_ROWS: i64 = 8;
         /// Shuffles within this many bytes are the cheap ones.
         const SHUFFLED_BYTES: i64 = 16;
         let Tree::Loop(inner) = &found.body else { return Ok(None) };
@@ -128,9 +128,8 @@ impl Jammer<'_> {
             Node::Op(operation, _) => operation.has_vector_form,
             _ => matches!(node, Node::Read(_) | Node::Input(_)),
         });
-        let lanes = self.cost.lanes(id).min(MOST_ROWS / 2);
-        let block =
-            Block { lanes, copies: (MOST_ROWS / lanes).min(3), steps: SHUFFLED_BYTES / bytes, edge: Edge::Scalar };
+        let lanes = self.cost.lanes(id).min(MOST_ROWS);
+        let block = Block { lanes, copies: MOST_ROWS / lanes, steps: SHUFFLED_BYTES / bytes, edge: Edge::Scalar };
         Ok((suits && lanes >= block.steps && self.cost.may_reach(id, row, block.size())).then_some(block))
     }
 
