@@ -41,14 +41,19 @@ pub(crate) fn break_even(before: &Candidate, after: &Candidate) -> Result<Option
         scans.extend(scanned.map(|(id, _)| masks[id.index()].count_ones() as i32));
     }
     let sheds_checks = before.variant.model.loops.iter().any(|each| each.has_blocking_check);
+    let has_blocks = after.tree.loops().iter().any(|each| each.block.is_some());
     let gain = |size: f64| {
         let scanning: f64 = scans.iter().map(|&depth| 3.0 * size.powi(depth)).sum();
         // Sorting the rows of a table costs about this much for each.
         let guard = GUARD_CYCLES * (1 + extras) as f64 + 300.0 * size * row_tables as f64;
         let overall = before.cycles(size) / (after.cycles(size) + guard + scanning);
-        // Vectors in the place of checks pay off on data that is in the cache, and do no harm on data that is not.
+        // Blocks, and vectors in the place of checks, pay off on data that is in the cache, and do no harm on data that is not.
         let in_cache = || before.work(size) / (after.work(size) + guard + scanning);
-        if sheds_checks && overall >= 1.0 { overall.max(in_cache()) } else { overall }
+        if (sheds_checks && overall >= 1.0) || (has_blocks && overall >= 1.1) {
+            overall.max(in_cache())
+        } else {
+            overall
+        }
     };
     let sizes = std::iter::successors(Some(before.variant.cost.size), |size| Some((size * 0.7).floor()));
     let Some(size) = sizes.take_while(|&size| size >= SMALLEST_SIZE && gain(size) >= LEAST_GAIN).last() else {

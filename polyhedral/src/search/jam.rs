@@ -22,6 +22,8 @@ use itertools::Itertools;
 const MAX_NODES: usize = 160;
 const MAX_SKEW: i64 = 2;
 const LEAST_GAIN: f64 = 1.15;
+/// Where the model expects to wait for memory, the data may still be in the cache.
+const LEAST_GAIN_IN_CACHE: f64 = 1.4;
 /// Each copy has addresses of its own, which compete with all others for registers and cache sets.
 const CROWDING: f64 = 0.006;
 /// A wavefront has a row of addresses for each copy, which the cost model does not see.
@@ -82,11 +84,12 @@ impl Jammer<'_> {
         let factors = self.factor.map_or(vec![2, 4, 8], |only| vec![only.into()]);
         let jams =
             factors.into_iter().filter(|&factor| factor > 1 && factor as usize * size <= MAX_NODES).map(Block::jam);
-        let blocks = jams.chain(self.across_sums(found)?).collect_vec();
+        let blocks = jams.chain(self.across_sums(found, outer)?).collect_vec();
         let Some(&first) = blocks.first() else { return Ok(None) };
         // What the loops carry does not depend on the block's size.
         let annotated = edges.annotate(Loop::new(found.rows.clone(), 1, body).as_block(first).into())?;
         let (most, mut best) = (before / if is_skewed { LEAST_SKEWED_GAIN } else { LEAST_GAIN }, (f64::INFINITY, None));
+        let work_before = self.cost.breakdown(outer, &found.clone().into()).0;
         for block in blocks {
             let mut own = annotated.loops()[0].clone().as_block(block);
             if let (2.., Some(counter)) = (block.lanes, own.rows[0].as_counter()) {
@@ -96,8 +99,13 @@ impl Jammer<'_> {
             let cycles = self.cost.cycles_inside(outer, &tree);
             log::trace!("{block:?} takes {cycles:.0} cycles in place of {before:.0}");
             // All blocks miss the caches alike, so they are told apart by their work.
-            let crowded = self.cost.breakdown(outer, &tree).0 * (1.0 + CROWDING * block.copies.pow(2) as f64);
-            if cycles < most && crowded < best.0 && check::objection(self.scop, outer, &tree)?.is_none() {
+            let work = self.cost.breakdown(outer, &tree).0;
+            let crowded = work * (1.0 + CROWDING * block.copies.pow(2) as f64);
+            let gains_in_cache = !is_skewed && work * LEAST_GAIN_IN_CACHE < work_before;
+            if (cycles < most || gains_in_cache)
+                && crowded < best.0
+                && check::objection(self.scop, outer, &tree)?.is_none()
+            {
                 best = (crowded, Some(tree));
             }
         }
@@ -105,9 +113,11 @@ impl Jammer<'_> {
     }
 
     /// A block with a sum in each lane, if the loop holds just one that walks along its rows.
-    fn across_sums(&self, found: &Loop) -> Result<Option<Block>> {
+    fn across_sums(&self, found: &Loop, outer: &[&Loop]) -> Result<Option<Block>> {
         /// Each row is a stream through memory, and a cache set has room for only so many.
         const MOST_ROWS: i64 = 8;
+        /// The processor overlaps shorter sums by itself.
+        const LEAST_RUN: f64 = 64.0;
         /// Shuffles within this many bytes are the cheap ones.
         const SHUFFLED_BYTES: i64 = 16;
         let Tree::Loop(inner) = &found.body else { return Ok(None) };
@@ -120,6 +130,7 @@ impl Jammer<'_> {
         };
         let bytes = statement.body.writes[0].access.element.bytes;
         let mut suits = found.carries == Carries::Nothing && inner.carries == Carries::Cycle && bytes >= 4;
+        suits &= self.cost.trips(&[outer, &[found]].concat(), inner) >= LEAST_RUN;
         for (_, read) in statement.reads().filter(|&(node, _)| node != sum) {
             let is_shared = step(self.scop, read, row)? == Some(0);
             suits &= is_shared || (read.element.bytes == bytes && step(self.scop, read, depth)? == Some(1));
