@@ -4,7 +4,7 @@ use super::registers::LEAST_EXTENT;
 use super::time::least_grid;
 use super::variant::Candidate;
 use crate::cost::cycles_with_threads;
-use crate::model::{Array, Error, Layout, Node, Result, Statement, counters_used};
+use crate::model::{Array, Error, Layout, Node, Result, Statement, StmtId, counters_used};
 use crate::schedule::{Edge, Loop, SizeTest};
 use itertools::Itertools;
 use polly_isl::Dim;
@@ -23,6 +23,15 @@ impl Candidate {
     fn work(&self, size: f64) -> f64 {
         self.variant.cost.at_size(size).breakdown(&[], &self.tree).0
     }
+}
+
+/// The statements beside the matrix kernels of chunks, if they alone gain. Sizes within one chunk run nothing else.
+fn gaining_in_one_chunk(before: &Candidate, after: &Candidate) -> Option<Vec<StmtId>> {
+    let chunks = after.tree.loops().into_iter().find(|each| each.is_exact)?;
+    let is_beside = |id: &StmtId| after.tree.shared_loops(&[*id]).iter().all(|outer| outer.stages.is_empty());
+    let (rest, size) = (after.tree.renamed(&|id| Some(id).filter(is_beside))?, chunks.tile as f64 / 2.0);
+    let cycles = after.variant.cost.at_size(size).cycles(&rest) + GUARD_CYCLES;
+    (before.cycles(size) >= LEAST_GAIN.powi(2) * cycles).then(|| rest.statements())
 }
 
 /// The test for sizes at which `after` wins; an error if there are none.
@@ -61,7 +70,9 @@ pub(crate) fn break_even(before: &Candidate, after: &Candidate) -> Result<Option
     };
     let cost = after.variant.cost.at_size(size);
     let weight = |statement: &&Statement| after.variant.cost.weight(statement.id, 0);
-    let Some(heaviest) = scop.statements.iter().max_by(|a, b| weight(a).total_cmp(&weight(b))) else {
+    let decisive = gaining_in_one_chunk(before, after).unwrap_or_else(|| after.tree.statements());
+    let Some(heaviest) = decisive.iter().map(|&id| scop.statement(id)).max_by(|a, b| weight(a).total_cmp(&weight(b)))
+    else {
         return Ok(None);
     };
     let loops = after.tree.shared_loops(&[heaviest.id]);
@@ -70,9 +81,10 @@ pub(crate) fn break_even(before: &Candidate, after: &Candidate) -> Result<Option
     let is_staged = loops.iter().any(|each| !each.stages.is_empty());
     let least = |inner: &&Loop| {
         let least = match inner.block {
-            Some(block) if is_staged || block.lanes > 1 => {
+            Some(_) if is_staged => LEAST_EXTENT,
+            Some(block) if block.lanes > 1 => {
                 if is_masked {
-                    LEAST_EXTENT
+                    (2 * block.lanes).clamp(8, LEAST_EXTENT)
                 } else {
                     block.size()
                 }

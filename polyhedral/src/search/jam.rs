@@ -23,7 +23,7 @@ const MAX_NODES: usize = 160;
 const MAX_SKEW: i64 = 2;
 const LEAST_GAIN: f64 = 1.15;
 /// Where the model expects to wait for memory, the data may still be in the cache.
-const LEAST_GAIN_IN_CACHE: f64 = 1.4;
+const LEAST_GAIN_IN_CACHE: f64 = 1.6;
 /// Each copy has addresses of its own, which compete with all others for registers and cache sets.
 const CROWDING: f64 = 0.006;
 /// A wavefront has a row of addresses for each copy, which the cost model does not see.
