@@ -53,10 +53,7 @@ def build(command: list[str], binary: Path) -> str:
 
 def plain_command(source: Path, flags: list[str], scratch: Path) -> list[str]:
     compiler = COMPILERS[source.suffix]
-    if compiler == "flang-22":
-        defaults = ["-module-dir", str(scratch)]
-    else:
-        defaults = ["-fverify-intermediate-code"]
+    defaults = ["-module-dir", str(scratch)] if compiler == "flang-22" else ["-fverify-intermediate-code"]
     return [compiler, "-O2", *defaults, str(source), *flags, *directive(source, "FLAGS"), "-lm"]
 
 

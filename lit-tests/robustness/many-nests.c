@@ -1,7 +1,7 @@
 // The function's budget also pays for LLVM's work on new code, and requests have a budget of their own.
 // RUN: printf 'polly-recipes 1\nmany 12: interchange(2,1)\n' > %t.recipes
 // RUN: %clang -O3 -mllvm -polly -mllvm -polly-recipes=%t.recipes -Rpass=polly -Rpass-missed=polly \
-// RUN:   -mllvm -polly-function-computeout=200000 -fno-caret-diagnostics -S %s -o %t.s 2>&1 | FileCheck %s
+// RUN:   -mllvm -polly-function-computeout=60000 -fno-caret-diagnostics -S %s -o %t.s 2>&1 | FileCheck %s
 #define PRODUCT(c)                                                                                                     \
   for (int i = 0; i < n; i++)                                                                                          \
     for (int j = 0; j < n; j++)                                                                                        \

@@ -76,10 +76,9 @@ fn attempt(source: &Scop, options: &Options, target: Target, steps: Steps) -> Re
         return Err(Error::Unprofitable);
     }
     let simple = phase("simplification", budget, || {
-        let simple = rewrite::simplify(source, options)?;
+        let simple = rewrite::simplify_for_search(source, options)?;
         // Better to learn now than after scheduling that the guard cannot follow an indirect read.
-        lower::can_scan(&simple)?;
-        Ok(rewrite::name_switches(&simple)?.unwrap_or(simple))
+        lower::can_scan(&simple).map(|()| simple)
     })?;
     let Rewritten { model, removed_dead_code, is_peeled } = rewritten(&simple, options, target, steps)?;
     let start = |model| {

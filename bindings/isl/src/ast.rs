@@ -27,8 +27,6 @@ pub enum LoopType {
     Default = 0,
     /// One loop, with conditions inside.
     Atomic = 1,
-    /// One copy of the body for each iteration, and no loop.
-    Unroll = 2,
     /// One loop for each range, with no conditions inside.
     Separate = 3,
 }

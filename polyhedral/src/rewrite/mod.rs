@@ -7,22 +7,12 @@ mod copies;
 mod dead;
 mod merge;
 mod peel;
+mod simplification;
 mod switches;
 mod tables;
 
 pub use dead::remove_dead_code;
 pub use peel::peel;
+pub use simplification::simplify;
+pub(crate) use simplification::simplify_for_search;
 pub use tables::tabulate;
-
-use crate::check::Proved;
-use crate::model::{Options, Result, Scop};
-
-/// Takes the scalars that LLVM's earlier passes made and puts them back where they came from, as far as it can.
-pub fn simplify(source: &Scop, options: &Options) -> Result<Proved> {
-    let mut model = copies::forward(Proved::new(source)?)?;
-    if options.map_scalars {
-        model = cells::map_onto_arrays(model)?;
-    }
-    merge::merge_neighbours(model)
-}
-pub(crate) use switches::name_switches;

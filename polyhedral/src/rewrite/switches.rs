@@ -12,7 +12,7 @@ use crate::model::{ParamId, Result};
 use polly_isl::PwAff;
 
 /// `None` if no domain has such a test.
-pub(crate) fn name_switches(scop: &Proved) -> Result<Option<Proved>> {
+pub(super) fn name_switches(scop: &Proved) -> Result<Option<Proved>> {
     let mut switched = None::<Proved>;
     for (index, param) in scop.params.iter().enumerate().filter(|(_, param)| param.is_affine && param.range.0 < 0) {
         let mut is_tested = false;

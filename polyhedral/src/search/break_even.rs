@@ -50,13 +50,14 @@ pub(crate) fn break_even(before: &Candidate, after: &Candidate) -> Result<Option
         scans.extend(scanned.map(|(id, _)| masks[id.index()].count_ones() as i32));
     }
     let sheds_checks = before.variant.model.loops.iter().any(|each| each.has_blocking_check);
-    let has_blocks = after.tree.loops().iter().any(|each| each.block.is_some());
+    let is_box = |each: &&Loop| each.rows.keys().all(|&id| !after.variant.cost.is_slanted(id));
+    let has_blocks = after.tree.loops().into_iter().filter(is_box).any(|each| each.block.is_some());
     let gain = |size: f64| {
         let scanning: f64 = scans.iter().map(|&depth| 3.0 * size.powi(depth)).sum();
         // Sorting the rows of a table costs about this much for each.
         let guard = GUARD_CYCLES * (1 + extras) as f64 + 300.0 * size * row_tables as f64;
         let overall = before.cycles(size) / (after.cycles(size) + guard + scanning);
-        // Blocks, and vectors in the place of checks, pay off on data that is in the cache, and do no harm on data that is not.
+        // Whole blocks, and vectors in the place of checks, pay off on data that is in the cache, and do no harm on data that is not.
         let in_cache = || before.work(size) / (after.work(size) + guard + scanning);
         if (sheds_checks && overall >= 1.0) || (has_blocks && overall >= 1.1) {
             overall.max(in_cache())

@@ -90,6 +90,7 @@ impl Jammer<'_> {
         let annotated = edges.annotate(Loop::new(found.rows.clone(), 1, body).as_block(first).into())?;
         let (most, mut best) = (before / if is_skewed { LEAST_SKEWED_GAIN } else { LEAST_GAIN }, (f64::INFINITY, None));
         let work_before = self.cost.breakdown(outer, &found.clone().into()).0;
+        let is_box = !is_skewed && members.iter().all(|member| !self.cost.is_slanted(member.id));
         for block in blocks {
             let mut own = annotated.loops()[0].clone().as_block(block);
             if let (2.., Some(counter)) = (block.lanes, own.rows[0].as_counter()) {
@@ -101,7 +102,7 @@ impl Jammer<'_> {
             // All blocks miss the caches alike, so they are told apart by their work.
             let work = self.cost.breakdown(outer, &tree).0;
             let crowded = work * (1.0 + CROWDING * block.copies.pow(2) as f64);
-            let gains_in_cache = !is_skewed && work * LEAST_GAIN_IN_CACHE < work_before;
+            let gains_in_cache = is_box && work * LEAST_GAIN_IN_CACHE < work_before;
             if (cycles < most || gains_in_cache)
                 && crowded < best.0
                 && check::objection(self.scop, outer, &tree)?.is_none()
