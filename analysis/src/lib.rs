@@ -6,6 +6,7 @@ pub mod detect;
 pub mod exact;
 pub mod fusion;
 pub mod graph;
+pub mod lanes;
 pub mod loop_metadata;
 pub mod model;
 pub mod region;

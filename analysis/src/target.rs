@@ -46,6 +46,12 @@ pub fn features_without_gathers(function: Function) -> Option<String> {
     has_gathers.then(|| format!("{features},+prefer-no-gather,+prefer-no-scatter"))
 }
 
+/// Whether the function may use AVX-512.
+pub(crate) fn has_mask_registers(function: Function) -> bool {
+    let features = function.string_attribute("target-features");
+    features.is_some_and(|features| features.split(',').any(|feature| feature == "+avx512vl"))
+}
+
 fn as_llvm_sees_it(function: Function, analyses: Analyses) -> Target {
     let (facts, usual) = (analyses.target(function), Target::default());
     let or = |known: Option<u32>, usual: i64| known.map_or(usual, i64::from);
@@ -53,10 +59,7 @@ fn as_llvm_sees_it(function: Function, analyses: Analyses) -> Target {
         && errno_accessor(function).is_some();
     let vector_bytes = if function.has_attribute("noimplicitfloat") { 0 } else { i64::from(facts.vector_bits / 8) };
     // LLVM's tuning avoids AVX-512 for stray loops. A block gains from it, unless the user has chosen a width.
-    let has_zmm = function
-        .string_attribute("target-features")
-        .is_some_and(|features| features.split(',').any(|feature| feature == "+avx512vl"));
-    let is_wider = has_zmm && vector_bytes > 0 && !function.has_attribute("prefer-vector-width");
+    let is_wider = has_mask_registers(function) && vector_bytes > 0 && !function.has_attribute("prefer-vector-width");
     Target {
         widest_vector_bytes: if is_wider { 64 } else { vector_bytes },
         vector_bytes,

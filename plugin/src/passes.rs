@@ -70,6 +70,7 @@ const PASSES: &[Pass] = &[
     PRINT_AST,
     ("polly-loop-transform", Work(requests::run)),
     ("polly-inline", Work(|f, analyses, options, _| inline::run(f, analyses, options))),
+    ("polly-lanes", Work(|f, analyses, options, _| nests::run(f, analyses, options, Goal::Lanes, true))),
     ("polly-dce", Work(|f, analyses, options, _| nests::run(f, analyses, options, Goal::RemoveDeadCode, true))),
     (
         "polly-invariant-load-hoisting",

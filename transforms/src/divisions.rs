@@ -17,8 +17,13 @@ const REGISTER_BYTES: u64 = 16;
 pub(crate) fn watch(function: Function, scop: &Scop) {
     let mut nodes = scop.statements.iter().flat_map(|statement| statement.body.nodes());
     if nodes.any(|(_, node)| matches!(node, Node::Op(operation, _) if operation.class == OpClass::Divide)) {
-        function.add_attribute(MARK);
+        mark(function);
     }
+}
+
+/// Has [`split_narrow`] look at `function`.
+pub(crate) fn mark(function: Function) {
+    function.add_attribute(MARK);
 }
 
 /// Runs after the vectorizers. Returns whether the function changed.

@@ -10,6 +10,7 @@ pub mod divisions;
 mod exits;
 mod fusion;
 pub mod inline;
+mod lanes;
 pub mod loop_ids;
 pub mod nests;
 pub mod recipes;

@@ -21,8 +21,8 @@ pub(crate) use checks::has_blocking_check;
 pub use lifetimes::Scoped;
 pub(crate) use lifetimes::ends_large_array;
 pub use links::{Input, Model, Recipe, SourceLoop};
-pub use operations::has_role;
-pub(crate) use operations::{Role, role};
+pub(crate) use operations::{Failure, Role, class, role};
+pub use operations::{has_role, may_raise, rejects_nan};
 pub(crate) use statements::MAX_STATEMENTS;
 pub use vocabulary::KEPT_METADATA;
 
@@ -32,7 +32,6 @@ use crate::region::Region;
 use crate::rejection::{Reason, Rejection};
 use builder::Builder;
 use itertools::Itertools;
-use operations::Failure;
 use polly_llvm::{Analyses, Block, Inst};
 use polly_polyhedral::model::*;
 use polly_polyhedral::{Allowance, Options};

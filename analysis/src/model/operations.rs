@@ -152,14 +152,14 @@ pub(crate) fn has_vector_form(inst: Inst) -> bool {
 }
 
 /// Whether the instructions for `inst` may raise an exception for a quiet NaN.
-pub(crate) fn rejects_nan(inst: Inst) -> bool {
+pub fn rejects_nan(inst: Inst) -> bool {
     let compares = |name: String| name.starts_with("llvm.min") || name.starts_with("llvm.max");
     matches!(inst.opcode(), Opcode::FCmp | Opcode::FPToSI | Opcode::FPToUI)
         || inst.intrinsic_name().is_some_and(compares)
 }
 
 /// Whether `inst` may raise a floating-point exception, given numbers.
-pub(crate) fn may_raise(inst: Inst) -> bool {
+pub fn may_raise(inst: Inst) -> bool {
     use Opcode::*;
     let is_float = |value: &polly_llvm::Value| matches!(value.ty().element().kind(), TypeKind::Float(_));
     match inst.opcode() {

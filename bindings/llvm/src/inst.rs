@@ -194,6 +194,12 @@ impl Inst {
         unsafe { LLVMSetAlignment(self.0, bytes) }
     }
 
+    /// Panics unless it is a load or store.
+    pub fn set_volatile(self) {
+        assert!(self.pointer_operand().is_some(), "{self} is no load or store");
+        unsafe { LLVMSetVolatile(self.0, 1) }
+    }
+
     /// The address of a load or store.
     pub fn pointer_operand(self) -> Option<Value> {
         match self.opcode() {

@@ -110,6 +110,8 @@ pub static TABLE: &[Spec] = &[
             Some(|o, word| o.vectorizer = vectorizer(word)))),
     option("polly-pattern-matching-based-opts", "Run sums in blocks of vectors: matrix kernels, convolutions, filters",
         Switch(Some(|o, on| o.matrix_kernels = on))),
+    option("polly-lanes", "Run the iterations of any independent loop in the lanes of vectors, whatever is inside it",
+        Switch(Some(|o, on| o.lanes = on))),
     option("polly-register-tiling", "Unroll and jam where a gain is expected",
         Switch(Some(|o, on| o.register_tiling = on))),
     option("polly-report", "Describe each optimized nest in a remark, for `polly-rs report`",

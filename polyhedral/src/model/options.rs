@@ -64,6 +64,8 @@ pub struct Options {
     pub matrix_kernels: bool,
     /// Unroll and jam where the cost model expects a gain.
     pub register_tiling: bool,
+    /// Run the iterations of any independent loop in lanes, whatever is inside it.
+    pub lanes: bool,
     /// Who makes the vectors.
     pub vectorizer: Vectorizer,
     /// Map accumulators onto the array cells that they end up in.
@@ -253,6 +255,11 @@ impl Options {
         self.tile_sizes.get(position).copied().or(self.default_tile_size)
     }
 
+    /// Whether loops run in lanes without a model.
+    pub fn vectorizes_any_loop(&self) -> bool {
+        self.lanes && self.post_optimizations && self.generates_code && self.vectorizer == Vectorizer::Best
+    }
+
     /// Tile sizes from the user mean plain tiles of just those sizes.
     pub fn uses_lanes(&self) -> bool {
         self.matrix_kernels && self.tiling && !self.has_tile_sizes() && self.vectorizer == Vectorizer::Best
@@ -291,6 +298,7 @@ impl Default for Options {
             greedy_fusion: false,
             matrix_kernels: true,
             register_tiling: true,
+            lanes: true,
             vectorizer: Vectorizer::Best,
             map_scalars: true,
             hoist_invariant_loads: true,

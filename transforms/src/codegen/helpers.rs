@@ -24,6 +24,32 @@ pub(super) fn helper(user: Function, name: &str, source: &str) -> Function {
     })
 }
 
+/// A function of `runtime.ll`.
+pub(crate) fn runtime(user: Function, name: &str) -> Function {
+    helper(user, &format!("polly_rs.{name}"), include_str!("runtime.ll"))
+}
+
+/// A function that writes `polly: EVENT` to stderr.
+pub(crate) fn tracer(user: Function, event: &str) -> Function {
+    let line = format!("polly: {event}\n");
+    let escaped = |text: &str| text.bytes().map(|byte| format!("\\{byte:02X}")).collect::<String>();
+    let name = format!("polly_rs.trace.{event}");
+    let (length, text, symbol) = (line.len(), escaped(&line), escaped(&name));
+    let source = format!(
+        r#"@"{symbol}.text" = private constant [{length} x i8] c"{text}"
+            declare ptr @ERRNO_ACCESSOR()
+            declare i64 @write(i32, ptr, i64)
+            define internal void @"{symbol}"() noinline nounwind {{
+              %errno = call ptr @ERRNO_ACCESSOR()
+              %saved = load volatile i32, ptr %errno
+              call i64 @write(i32 2, ptr @"{symbol}.text", i64 {length})
+              store volatile i32 %saved, ptr %errno
+              ret void
+            }}"#
+    );
+    helper(user, &name, &source)
+}
+
 /// Keeps a later run from finding a helper by its name. By then LLVM may have specialized it for its callers.
 pub fn retire_helper(function: Function) {
     if let Some(name) = function.name().strip_prefix("polly_rs.") {

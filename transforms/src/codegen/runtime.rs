@@ -1,7 +1,7 @@
 //! Calls to the helpers in `runtime.ll`.
 
 use super::emitter::Emitter;
-use super::helpers::helper;
+use super::helpers::{runtime, tracer};
 use polly_llvm::Value;
 
 /// The size of `%span`.
@@ -11,13 +11,9 @@ pub(super) const SPAN_BYTES: i64 = 24;
 pub(super) type Rows = (Value, Value, Value, Value, Value, bool);
 
 impl Emitter<'_> {
-    pub(super) fn call_helper(&mut self, name: &str, source: &str, arguments: &[Value]) -> Value {
-        self.generated.calls_library = true;
-        self.builder.call(helper(self.function, name, source), arguments).value()
-    }
-
     fn call_runtime(&mut self, name: &str, arguments: &[Value]) -> Value {
-        self.call_helper(&format!("polly_rs.{name}"), include_str!("runtime.ll"), arguments)
+        self.generated.calls_library = true;
+        self.builder.call(runtime(self.function, name), arguments).value()
     }
 
     /// Null if there is no memory. No bytes need no call of the C library.
@@ -44,22 +40,7 @@ impl Emitter<'_> {
 
     /// Writes `polly: EVENT` to stderr.
     pub(super) fn trace(&mut self, event: &str) {
-        let line = format!("polly: {event}\n");
-        let escaped = |text: &str| text.bytes().map(|byte| format!("\\{byte:02X}")).collect::<String>();
-        let name = format!("polly_rs.trace.{event}");
-        let (length, text, symbol) = (line.len(), escaped(&line), escaped(&name));
-        let source = format!(
-            r#"@"{symbol}.text" = private constant [{length} x i8] c"{text}"
-            declare ptr @ERRNO_ACCESSOR()
-            declare i64 @write(i32, ptr, i64)
-            define internal void @"{symbol}"() noinline nounwind {{
-              %errno = call ptr @ERRNO_ACCESSOR()
-              %saved = load volatile i32, ptr %errno
-              call i64 @write(i32 2, ptr @"{symbol}.text", i64 {length})
-              store volatile i32 %saved, ptr %errno
-              ret void
-            }}"#
-        );
-        self.call_helper(&name, &source, &[]);
+        self.generated.calls_library = true;
+        self.builder.call(tracer(self.function, event), &[]);
     }
 }

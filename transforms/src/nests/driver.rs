@@ -4,12 +4,13 @@ use super::finishing::finish;
 use super::jscop;
 use super::planning::{Goal, Plan, catching};
 use super::remarks::Remarks;
+use super::widening::{prefers_lanes, widen_all};
 use crate::{canonical, codegen};
 use itertools::Itertools;
 use polly_analysis::detect::{Search, are_all_blocked, has_candidates};
 use polly_analysis::graph::flow_order;
 use polly_analysis::rejection::{Reason, Rejection};
-use polly_analysis::target;
+use polly_analysis::{lanes, target};
 use polly_llvm::{Analyses, Function, Location, Scratch};
 use polly_polyhedral::{Allowance, Error, Options};
 
@@ -30,12 +31,15 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
         || options.threading.is_wanted()
         || (options.fusion().is_some() && !target::is_system_code(function))
         || matches!(goal, Goal::HoistLoads | Goal::RemoveDeadCode);
-    if !has_candidates(function, analyses, options, every_loop) {
-        return false;
-    }
     let mut remarks = Remarks::new(function, goal.pass(), options);
     let is_hopeless = || are_all_blocked(&analyses.loops(function).top_level(), analyses, options);
-    if !every_loop && !may_be_raw && !remarks.hears_reasons() && is_hopeless() {
+    let models = goal != Goal::Lanes
+        && has_candidates(function, analyses, options, every_loop)
+        && (every_loop || may_be_raw || remarks.hears_reasons() || !is_hopeless());
+    let in_lanes = matches!(goal, Goal::Optimize | Goal::Lanes)
+        && !exchange.has_files()
+        && (lanes::has_candidates(function, analyses, options) || (may_be_raw && function.has_promotable_allocas()));
+    if !models && !in_lanes {
         return false;
     }
     let outcome = catching(|| {
@@ -44,7 +48,13 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
         let scratch =
             Scratch::new(function, analyses).ok_or_else(|| declined("the function takes the address of a label"))?;
         canonical::prepare(scratch.function(), analyses, may_be_raw);
-        let generated = optimize_all(&scratch, analyses, options, every_loop, &mut remarks, &mut exchange);
+        let mut generated = Vec::new();
+        if models {
+            generated = optimize_all(&scratch, analyses, options, (every_loop, in_lanes), &mut remarks, &mut exchange);
+        }
+        if in_lanes {
+            generated.extend(widen_all(&scratch, analyses, options, &mut remarks));
+        }
         if generated.is_empty() {
             return Ok(false);
         }
@@ -73,7 +83,7 @@ fn optimize_all(
     scratch: &Scratch,
     analyses: Analyses,
     options: &Options,
-    every_loop: bool,
+    (every_loop, in_lanes): (bool, bool),
     remarks: &mut Remarks,
     exchange: &mut jscop::Exchange,
 ) -> Vec<codegen::Generated> {
@@ -106,6 +116,7 @@ fn optimize_all(
             Ok(_) if !options.generates_code => {
                 remarks.rejected(candidate.location, &Error::Declined("code generation is off".into()).into());
             }
+            Ok(Plan { optimized, .. }) if in_lanes && prefers_lanes(&candidate, &optimized, analyses, options) => {}
             Ok(Plan { model, optimized, file }) => {
                 let setting =
                     codegen::Setting { options, name: &scratch.original().name(), labels: &[], stays_in_place: false };

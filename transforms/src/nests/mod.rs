@@ -8,6 +8,7 @@ mod finishing;
 mod jscop;
 mod planning;
 mod remarks;
+mod widening;
 
 pub use driver::run;
 pub(crate) use finishing::finish;

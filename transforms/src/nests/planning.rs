@@ -23,6 +23,8 @@ pub enum Goal {
     Optimize,
     /// The same, in silence about the nests that stay, as these get a second try.
     OptimizeEarly,
+    /// Only run loops in lanes.
+    Lanes,
     /// These two keep the source's order, and change a nest whenever there is something to do.
     HoistLoads,
     /// As the last.
@@ -33,6 +35,7 @@ impl Goal {
     pub(super) fn pass(self) -> &'static str {
         match self {
             Goal::Optimize | Goal::OptimizeEarly => "polly",
+            Goal::Lanes => "polly-lanes",
             Goal::HoistLoads => "polly-invariant-load-hoisting",
             Goal::RemoveDeadCode => "polly-dce",
         }
@@ -61,7 +64,7 @@ pub(crate) fn plan(
         let steps = match goal {
             Goal::Optimize | Goal::OptimizeEarly => Steps::all(options),
             Goal::HoistLoads if model.scop.preloads.is_empty() => return Err(Error::Unprofitable.into()),
-            Goal::HoistLoads => Steps::NONE,
+            Goal::HoistLoads | Goal::Lanes => Steps::NONE,
             Goal::RemoveDeadCode => Steps { remove_dead_code: true, ..Steps::NONE },
         };
         let target = target::target(model.region.preheader.function(), analyses, options);

@@ -2,6 +2,7 @@
 
 use super::planning::catching;
 use itertools::Itertools;
+use polly_analysis::lanes::Refusal;
 use polly_analysis::rejection::{Reason, Rejection};
 use polly_llvm::{Function, Location, Remark, RemarkKind};
 use polly_polyhedral::explain::{self, description};
@@ -18,13 +19,15 @@ pub(super) struct Remarks<'a> {
     /// Where the current nest lies in the function. Remarks come out in that order.
     pub place: usize,
     list: Vec<(usize, Remark)>,
+    /// The nests without a model, each with the place and the text of a remark about that.
+    declined: Vec<(Option<Location>, (Option<Location>, String))>,
     /// The optimized nests, to be described if anyone listens.
     nests: Vec<(Option<Location>, Optimized)>,
 }
 
 impl<'a> Remarks<'a> {
     pub fn new(function: Function, pass: &'static str, options: &'a Options) -> Self {
-        Remarks { function, pass, options, place: 0, list: Vec::new(), nests: Vec::new() }
+        Remarks { function, pass, options, place: 0, list: Vec::new(), declined: Vec::new(), nests: Vec::new() }
     }
 
     pub fn hears_reasons(&self) -> bool {
@@ -48,12 +51,9 @@ impl<'a> Remarks<'a> {
     pub fn rejected(&mut self, nest: Option<Location>, Rejection { reason, location }: &Rejection) {
         let elsewhere = nest.filter(|nest| location.is_some_and(|at| at.line() != nest.line()));
         let which = elsewhere.map(|nest| format!(" at line {}", nest.line())).unwrap_or_default();
-        self.add(
-            RemarkKind::Missed,
-            reason.name(),
-            location.or(nest),
-            format!("loop nest{which} not optimized: {reason}"),
-        );
+        let message = format!("loop nest{which} not optimized: {reason}");
+        self.declined.push((nest, (location.or(nest), message.clone())));
+        self.add(RemarkKind::Missed, reason.name(), location.or(nest), message);
     }
 
     pub fn optimized(&mut self, nest: Option<Location>, optimized: Optimized, file: Option<PathBuf>) {
@@ -72,6 +72,21 @@ impl<'a> Remarks<'a> {
         if !tests.is_empty() {
             self.add(RemarkKind::Analysis, "Guard", nest, format!("the original loops run unless {tests}"));
         }
+    }
+
+    /// For a loop that runs in lanes. Why it and the loops in it have no model is then of no interest.
+    pub fn widened(&mut self, loops: &[Option<Location>], summary: &str) {
+        let is_settled = |nest: &Option<Location>| nest.is_some() && loops.contains(nest);
+        let settled =
+            self.declined.iter().filter(|(nest, _)| is_settled(nest)).map(|(_, message)| message).collect_vec();
+        self.list.retain(|(_, remark)| {
+            remark.name == "InternalError" || !settled.contains(&&(remark.location, remark.message.clone()))
+        });
+        self.add(RemarkKind::Passed, "Lanes", loops[0], format!("optimized loop nest: {summary}"));
+    }
+
+    pub fn not_widened(&mut self, nest: Option<Location>, refusal: &Refusal) {
+        self.add(RemarkKind::Analysis, "NoLanes", nest, format!("loop not run in lanes: {refusal}"));
     }
 
     pub fn withdraw_successes(&mut self) {

@@ -1,0 +1,93 @@
+//! What one iteration of the lane loop hands to the next, other than its counters.
+//!
+//! A *record*, such as the least value so far and its index, seldom changes. A group takes it to stay as it is, and
+//! is run again by the scalar loop if it does not. Anything else makes the instructions that depend on it *serial*:
+//! they run lane by lane at the end of the group.
+
+use super::accesses::Nest;
+use super::dependences::Dependences;
+use super::pairs::Relation;
+use super::refusal::Refusal;
+use crate::graph::{Visited, reachable};
+use crate::model::may_raise;
+use itertools::Itertools;
+use polly_llvm::{Inst, Opcode};
+
+/// The ways in which a loop's iterations depend on each other. One of the two is empty.
+#[derive(Clone, Debug, Default)]
+pub struct Carried {
+    /// Phis of the header.
+    pub records: Vec<Inst>,
+    /// In the body's order, with the header's phis.
+    pub serial: Visited<Inst>,
+}
+
+fn is_extreme(inst: Inst) -> bool {
+    const NAMES: [&str; 8] = ["smin", "smax", "umin", "umax", "minnum", "maxnum", "minimum", "maximum"];
+    inst.intrinsic_name().is_some_and(|name| NAMES.contains(&name.trim_start_matches("llvm.")))
+}
+
+/// Whether `phis` are only compared and chosen from, and stale values of them can do no harm.
+fn are_records(phis: &[Inst], nest: &Nest) -> bool {
+    use Opcode::*;
+    let body = &nest.body;
+    let users = |inst: Inst| inst.value().users().into_iter().filter(|&user| body.contains(user));
+    let affected = reachable(phis.iter().copied(), users);
+    let chooses = |inst: &Inst| match inst.opcode() {
+        And | Or | Xor => inst.ty() == inst.ty().context().int(1),
+        opcode => matches!(opcode, Phi | Select | ICmp | FCmp | Br | FPExt | SExt | ZExt) || is_extreme(*inst),
+    };
+    let is_compared = |inst: &Inst| matches!(inst.opcode(), ICmp | FCmp) || is_extreme(*inst);
+    let may_stay = |phi: &Inst| {
+        let choices = |inst: Inst| match inst.opcode() {
+            Phi if inst.block() == phi.block() => Vec::new(),
+            Phi | Select => inst.operands(),
+            _ if is_extreme(inst) => inst.arguments(),
+            _ => Vec::new(),
+        };
+        let next = body.next(*phi).as_inst().filter(|&inst| body.contains(inst));
+        reachable(next, |inst| {
+            choices(inst).into_iter().filter_map(|value| value.as_inst()).filter(|&inst| body.contains(inst))
+        })
+        .contains(phi)
+    };
+    let has_stale_branch = affected.iter().any(|inst| inst.opcode() == Br);
+    let is_harmless = |inst: Inst| {
+        nest.invariants.certain.contains(&inst.block())
+            || matches!(inst.opcode(), Phi | Br)
+            || (inst.is_speculatable() && !may_raise(inst))
+    };
+    body.cycles.len() == 1
+        && affected.iter().all(chooses)
+        && affected.iter().any(is_compared)
+        && phis.iter().all(may_stay)
+        && (!has_stale_branch || body.instructions().all(is_harmless))
+}
+
+impl Carried {
+    pub(super) fn new(nest: &Nest, dependences: &Dependences) -> Result<Carried, Refusal> {
+        let body = &nest.body;
+        let phis =
+            body.cycles[0].header.phis().into_iter().filter(|phi| !nest.inductions.contains_key(phi)).collect_vec();
+        let conflicts = dependences.relations.iter().filter(|(_, relation)| **relation == Relation::Conflict);
+        let conflicts = conflicts.flat_map(|(&(a, b), _)| [a, b]).collect_vec();
+        if conflicts.is_empty() && are_records(&phis, nest) {
+            return Ok(Carried { records: phis, serial: Visited::default() });
+        }
+        let later = dependences.relations.keys().copied().into_group_map();
+        let tied = reachable(phis.into_iter().chain(conflicts), |inst| {
+            let users = inst.value().users().into_iter().filter(|&user| body.contains(user));
+            users.chain(later.get(&inst).into_iter().flatten().copied())
+        });
+        let can_wait = |inst: &Inst| {
+            body.cycle_of(*inst) == 0
+                && !inst.is_terminator()
+                && !body.sets_errno(*inst)
+                && !nest.invariants.hoisted.contains(inst)
+                && !dependences.tests.watches.contains_key(inst)
+                && !dependences.private.iter().any(|buffer| buffer.members.contains(inst))
+        };
+        let serial = body.instructions().filter(|&inst| tied.contains(&inst) && !body.is_ignored(inst)).collect();
+        tied.iter().all(can_wait).then_some(Carried { records: Vec::new(), serial }).ok_or(Refusal::Dependent)
+    }
+}

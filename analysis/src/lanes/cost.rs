@@ -1,0 +1,351 @@
+//! The time of an iteration, as LLVM alone would compile it and in lanes.
+//!
+//! An iteration takes as long as its work or, if that is longer, as the chain of operations that it hands to the next.
+
+use super::accesses::Access;
+use super::body::Table;
+use super::forms::{Atom, every, is_fixed};
+use super::places::{Layout, Place};
+use super::prices::{self, ACCESS, FORWARDING, SINGLE, STAGED_BYTE, SURPRISE, Width, Work};
+use crate::graph::{Visited, value_operands};
+use itertools::Itertools;
+use polly_llvm::{Block, Inst, Opcode, TypeKind};
+use polly_polyhedral::Target;
+
+/// The iterations of a loop that ends on a test of data.
+const OPEN_TRIP: f64 = 12.0;
+/// The iterations of a lane loop whose count is not known.
+const LANE_TRIP: f64 = 400.0;
+/// The instructions that a processor looks ahead, by which short chains of neighbouring iterations overlap.
+const WINDOW: f64 = 150.0;
+
+/// The number of lanes, and the size of the registers that they are split over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    /// A power of two.
+    pub lanes: u32,
+    /// In bytes.
+    pub register: u32,
+}
+
+pub(super) struct Pricer<'a> {
+    layout: &'a Layout,
+    target: &'a Target,
+    needed: Visited<Inst>,
+    /// By loop: the longest chain from one iteration to the next.
+    chains: Vec<f64>,
+    /// By loop: the lanes of LLVM's own vectors.
+    stock_lanes: Vec<f64>,
+    /// The size of the numbers that the loop mostly computes with.
+    pub element: f64,
+}
+
+impl<'a> Pricer<'a> {
+    pub fn new(layout: &'a Layout, target: &'a Target) -> Pricer<'a> {
+        let (body, needed) = (&layout.nest.body, layout.needed());
+        let varying = || needed.iter().map(|inst| inst.value()).filter(|&value| layout.spread.varies(value));
+        let floats = varying().filter(|value| matches!(value.ty().kind(), TypeKind::Float(_))).map(prices::bytes);
+        let cells = layout.nest.accesses.values().filter(|access| layout.place(access) != Place::Uniform);
+        let widest = floats.reduce(f64::max).or_else(|| cells.map(|access| access.bytes as f64).reduce(f64::max));
+        let element = widest.unwrap_or(4.0).max(2.0);
+        let mut pricer = Pricer { layout, target, needed, chains: Vec::new(), stock_lanes: Vec::new(), element };
+        pricer.chains = (0..body.cycles.len()).map(|cycle| pricer.chain(cycle)).collect();
+        let lanes =
+            |cycle| if pricer.is_stock_vector(cycle) { (target.vector_bytes as f64 / element).max(1.0) } else { 1.0 };
+        pricer.stock_lanes = (0..body.cycles.len()).map(lanes).collect();
+        pricer
+    }
+
+    fn own(&self, cycle: usize) -> impl Iterator<Item = Inst> + use<'_> {
+        let body = &self.layout.nest.body;
+        body.instructions().filter(move |inst| body.cycle_of(*inst) == cycle && self.needed.contains(inst))
+    }
+
+    fn accesses(&self, cycle: usize) -> impl Iterator<Item = &Access> {
+        self.own(cycle).filter_map(|inst| self.layout.nest.accesses.get(&inst))
+    }
+
+    /// The loads of a loop that see a store of its previous iteration, each with that store.
+    fn recurrences(&self, cycle: usize) -> Vec<(Inst, Inst)> {
+        let stores = self.accesses(cycle).filter(|access| access.is_write()).collect_vec();
+        let feeds = |load: &Access, store: &Access| {
+            let stride = super::forms::split(&store.offset, Atom::Counter(cycle));
+            load.base == store.base && stride.is_some_and(|(stride, _)| store.offset.minus(&load.offset) == stride)
+        };
+        let loads = self.accesses(cycle).filter(|access| !access.is_write());
+        loads.filter_map(|load| Some((load.inst, stores.iter().find(|store| feeds(load, store))?.inst))).collect()
+    }
+
+    fn carried(&self, cycle: usize) -> Vec<Inst> {
+        let nest = &self.layout.nest;
+        nest.body.cycles[cycle].header.phis().into_iter().filter(|phi| !nest.inductions.contains_key(phi)).collect()
+    }
+
+    fn chain(&self, cycle: usize) -> f64 {
+        const MAX_CHAINS: usize = 8;
+        let body = &self.layout.nest.body;
+        let phis = self.carried(cycle).into_iter().filter_map(|phi| Some((phi, body.next(phi).as_inst()?)));
+        let length = |(start, end): (Inst, Inst)| {
+            let mut ready: Table<Inst, f64> = Table::from_iter([(start, prices::latency(start))]);
+            for inst in
+                self.own(cycle).filter(|inst| inst.opcode() != Opcode::Phi || body.headed_by(inst.block()).is_none())
+            {
+                let operands =
+                    value_operands(inst).into_iter().filter_map(|value| ready.get(&value.as_inst()?).copied());
+                if let Some(time) = operands.reduce(f64::max) {
+                    ready.insert(inst, time + prices::latency(inst));
+                }
+            }
+            ready.get(&end).copied().unwrap_or(0.0)
+        };
+        phis.chain(self.recurrences(cycle)).take(MAX_CHAINS).map(length).fold(0.0, f64::max)
+    }
+
+    /// Whether LLVM's vectorizer will take this loop.
+    fn is_stock_vector(&self, cycle: usize) -> bool {
+        let Layout { nest, tests, carried, .. } = self.layout;
+        let own = &nest.body.cycles[cycle];
+        let is_sum = |phi: Inst| {
+            let is_plain = |user: &Inst| {
+                !nest.body.contains(*user) || !matches!(user.opcode(), Opcode::Store | Opcode::FCmp | Opcode::FDiv)
+            };
+            let next = nest.body.next(phi).as_inst();
+            let may_regroup = !matches!(phi.ty().kind(), TypeKind::Float(_)) || next.is_some_and(Inst::allows_reassoc);
+            let users =
+                |inst: Inst| inst.value().users().into_iter().filter(|user| nest.body.is_within(user.block(), cycle));
+            let tied = crate::graph::reachable([phi], users);
+            let is_delay = next.is_none_or(|next| !tied.contains(&next));
+            let is_choice = |inst: &Inst| inst.opcode() == Opcode::ICmp;
+            is_delay
+                || (may_regroup
+                    && tied.iter().all(|inst| is_plain(inst) && !is_choice(inst) && inst.pointer_operand().is_none()))
+        };
+        let reloads = |atom| matches!(atom, Atom::Fixed(index) if nest.symbols.values[index].as_inst().is_some_and(|inst| inst.opcode() == Opcode::Load && nest.body.contains(inst)));
+        let is_blocked = |access: &Access| {
+            tests.watches.contains_key(&access.inst)
+                || carried.serial.contains(&access.inst)
+                || access.offset.atoms().chain(access.origin.atoms()).any(reloads)
+        };
+        !nest.body.cycles.iter().any(|inner| inner.outer == Some(cycle))
+            && own.exits.len() == 1
+            && (nest.symbols.trips[cycle].is_some() || !self.is_open(cycle))
+            && self.carried(cycle).into_iter().all(is_sum)
+            && self.recurrences(cycle).is_empty()
+            && !self.own(cycle).any(|inst| {
+                nest.body.sets_errno(inst) || (inst.opcode() == Opcode::Call && prices::width(inst) == Width::Calls)
+            })
+            && (cycle > 0 || (tests.each_group.is_empty() && !self.accesses(0).any(is_blocked)))
+    }
+
+    /// Whether a loop ends on a test of what it computes, and not of a counter.
+    fn is_open(&self, cycle: usize) -> bool {
+        let nest = &self.layout.nest;
+        let counts = |test: Inst| {
+            let sources = test
+                .operands()
+                .into_iter()
+                .filter_map(|value| value.as_inst())
+                .flat_map(|inst| inst.operands().into_iter().chain([inst.value()]));
+            test.opcode() == Opcode::ICmp
+                && sources.filter_map(|value| value.as_inst()).any(|inst| nest.inductions.contains_key(&inst))
+        };
+        let test = |from: Block| from.terminator()?.condition()?.as_inst();
+        !nest.body.cycles[cycle].exits.iter().all(|&(from, _)| test(from).is_some_and(counts))
+    }
+
+    /// The iterations of a loop, where an unknown count is `usual`.
+    fn trip(&self, cycle: usize, usual: f64) -> f64 {
+        let symbols = &self.layout.nest.symbols;
+        let span = symbols.trips[cycle].as_ref().and_then(|trip| symbols.span(&trip.last, 1, &every, &mut Vec::new()));
+        let known =
+            span.and_then(|span| Some((span.start.as_constant()?.max(0) + 1 + span.end.as_constant()?) as f64 / 2.0));
+        match known {
+            _ if cycle > 0 && self.is_open(cycle) => known.unwrap_or(OPEN_TRIP).min(OPEN_TRIP),
+            _ if cycle > 0 && symbols.trips[cycle].is_none() => usual.min(OPEN_TRIP),
+            known => known.unwrap_or(usual).max(1.0),
+        }
+    }
+
+    /// How often `block` runs in one iteration of its own loop. A group takes both sides of a varying branch.
+    fn share(&self, block: Block, is_whole: bool) -> f64 {
+        let Layout { nest, spread, .. } = self.layout;
+        let above = nest.body.ancestors(block).take_while(|&above| nest.body.headed_by(above).is_none());
+        let is_optional = |above: &Block| {
+            !nest.body.blocks[above].follows
+                && !nest.invariants.certain.contains(above)
+                && !(is_whole && spread.is_divergent(*above))
+        };
+        // The way on from an exit test is taken in all iterations but one.
+        let is_onward =
+            |above: &Block| nest.body.ancestors(nest.body.cycles[nest.body.blocks[above].cycle].latch).contains(above);
+        0.5f64.powi(above.filter(is_optional).filter(|above| !is_onward(above)).count() as i32)
+    }
+
+    /// What the processor cannot hide of a loop's chain.
+    fn exposed_chain(&self, cycle: usize, usual: f64, growth: f64) -> f64 {
+        let length = self.trip(cycle, usual) * self.own(cycle).count() as f64 * growth;
+        self.chains[cycle] * if cycle == 0 || self.is_open(cycle) { 1.0 } else { (length / WINDOW).clamp(0.1, 1.0) }
+    }
+
+    fn inner_loops(&self, cycle: usize) -> impl Iterator<Item = usize> + use<'_> {
+        self.layout.nest.body.cycles.iter().positions(move |inner| inner.outer == Some(cycle))
+    }
+
+    /// The cycles of an iteration without us. `gains` are those of inner loops that could run in lanes themselves.
+    pub fn source(&self, cycle: usize, usual: f64, gains: &Table<Block, f64>) -> f64 {
+        let nest = &self.layout.nest;
+        let lanes = if cycle == 0 || self.trip(cycle, usual) >= 2.0 * self.stock_lanes[cycle] {
+            self.stock_lanes[cycle]
+        } else {
+            1.0
+        };
+        let mut work = Work::plain(0.5 / lanes);
+        for inst in self.own(cycle) {
+            let stride = |access: &Access| {
+                super::forms::split(&access.offset, Atom::Counter(cycle))?
+                    .0
+                    .as_constant()
+                    .filter(|_| !super::forms::has_data(&access.offset))
+            };
+            let price = match nest.accesses.get(&inst) {
+                _ if lanes == 1.0 && self.is_unforeseen(inst) => Work::plain(SURPRISE / 8.0),
+                _ if lanes == 1.0 => prices::scalar(inst),
+                Some(access) => Work::plain(match stride(access).map(|bytes| bytes.abs() / i128::from(access.bytes)) {
+                    Some(0 | 1) => ACCESS,
+                    Some(2..=4) => 0.35 * lanes,
+                    _ => SINGLE * lanes,
+                }),
+                None => prices::vector(inst, lanes, self.element, self.target.vector_bytes as f64),
+            };
+            work.add(price, self.share(inst.block(), lanes > 1.0) / lanes);
+        }
+        let inside = self.inner_loops(cycle).map(|inner| {
+            let (own, entry) = (&nest.body.cycles[inner], if self.is_open(inner) { SURPRISE / 2.0 } else { 2.0 });
+            let all = entry + self.trip(inner, usual) * self.source(inner, usual, gains);
+            self.share(own.preheader, false) * all / gains.get(&own.header).unwrap_or(&1.0)
+        });
+        inside.sum::<f64>() + work.cycles().max(self.exposed_chain(cycle, usual, 1.0) / lanes / lanes.min(4.0))
+    }
+
+    /// Whether `inst` is a branch within an iteration that goes by data.
+    fn is_unforeseen(&self, inst: Inst) -> bool {
+        let Layout { nest, spread, .. } = self.layout;
+        let leaves = |cycle: &super::body::Cycle| cycle.exits.iter().any(|(from, _)| *from == inst.block());
+        inst.is_terminator() && spread.branch_varies(inst.block(), &nest.body) && !nest.body.cycles.iter().any(leaves)
+    }
+
+    fn vector_access(&self, access: &Access, shape: Shape) -> f64 {
+        let layout = self.layout;
+        let lanes = f64::from(shape.lanes);
+        let registers = (lanes * access.bytes as f64 / f64::from(shape.register)).max(1.0);
+        let is_masked = layout.spread.is_masked(access.inst.block(), &layout.nest.body)
+            && !layout.is_safe(access, access.is_write());
+        let watch =
+            layout.tests.watches.get(&access.inst).map_or(0.0, |_| 2.0 + lanes * 8.0 / f64::from(shape.register));
+        match layout.place(access) {
+            Place::Uniform => ACCESS + watch.min(1.0),
+            Place::Contiguous { .. } if is_masked && (!self.target.has_masked_stores || access.bytes < 4) => {
+                2.0 * lanes
+            }
+            Place::Contiguous { .. } if is_masked && access.is_write() => 3.0 * registers,
+            Place::Contiguous { is_reversed } => {
+                (ACCESS + f64::from(u8::from(is_reversed || is_masked))) * registers + watch
+            }
+            Place::Strided if !is_masked => SINGLE * lanes + watch,
+            _ if !is_masked && layout.neighbour_index(access).is_some() => 3.0 + 0.5 * SINGLE * lanes,
+            _ => (SINGLE + 0.7) * lanes + watch + if is_masked { 4.0 } else { 0.0 },
+        }
+    }
+
+    /// The cycles that a group takes for an iteration.
+    fn group(&self, cycle: usize, usual: f64, shape: Shape) -> f64 {
+        let Layout { nest, spread, carried, .. } = self.layout;
+        let (lanes, register) = (f64::from(shape.lanes), f64::from(shape.register));
+        let registers = (lanes * self.element / register).max(1.0);
+        let header = nest.body.cycles[cycle].header;
+        let live = header.phis().into_iter().filter(|phi| spread.varies(phi.value())).count()
+            + 3
+            + self.own(cycle).count() / 12;
+        let spills = if live as f64 * registers > self.target.vector_registers as f64 { 1.3 } else { 1.0 };
+        let mut work = Work::plain(0.5);
+        for inst in self.own(cycle) {
+            let is_masked = spread.is_masked(inst.block(), &nest.body);
+            let price = match nest.accesses.get(&inst) {
+                _ if carried.serial.contains(&inst) => {
+                    Work::plain((prices::scalar(inst).cycles() + 0.6 + if is_masked { 1.0 } else { 0.0 }) * lanes)
+                }
+                Some(access) => Work::plain(self.vector_access(access, shape)),
+                None if !self
+                    .layout
+                    .inputs(inst)
+                    .into_iter()
+                    .chain([inst.value()])
+                    .any(|value| spread.varies(value)) =>
+                {
+                    prices::scalar(inst)
+                }
+                None if inst.is_terminator() => Work::plain(1.0 + 1.2 * registers),
+                None if inst.opcode() == Opcode::Phi && spread.is_divergent(inst.block()) => {
+                    Work::plain(0.7 * registers)
+                }
+                None if self.layout.wrapped_counter(inst).is_some() => Work { plain: 4.0, divider: 6.0 },
+                None => prices::vector(inst, lanes, self.element, register),
+            };
+            work.add(price, self.share(inst.block(), true) * spills * if is_masked { 1.2 } else { 1.0 });
+        }
+        let chain = match cycle {
+            0 if carried.serial.is_empty() => 0.0,
+            0 => self.chains[0] * lanes,
+            _ => {
+                self.exposed_chain(cycle, usual, registers) + if spread.is_divergent(header) { FORWARDING } else { 0.0 }
+            }
+        };
+        let inside = self.inner_loops(cycle).map(|inner| {
+            let own = &nest.body.cycles[inner];
+            // The group goes on until its slowest lane is done.
+            let (longest, entry) =
+                if spread.is_divergent(own.header) { (1.0 + 0.15 * lanes.log2(), SURPRISE) } else { (1.0, 2.0) };
+            self.share(own.preheader, true)
+                * (entry + longest * self.trip(inner, usual) * self.group(inner, usual, shape))
+        });
+        let stages = self.layout.buffers.iter().filter(|buffer| buffer.scope == Some(cycle));
+        let copies = stages.flat_map(|buffer| {
+            buffer.filled.iter().chain(&buffer.written).map(|span| self.copy(span, buffer.bytes, usual, shape))
+        });
+        inside.sum::<f64>() + copies.sum::<f64>() + work.cycles().max(chain)
+    }
+
+    fn copy(&self, span: &super::forms::Span, bytes: i64, usual: f64, shape: Shape) -> f64 {
+        let (length, lanes) = (span.length(), f64::from(shape.lanes));
+        let (length, entry) = match length.as_constant() {
+            Some(length) => (length as f64, 0.0),
+            None => (
+                usual
+                    * (length
+                        .terms()
+                        .map(|(atoms, factor)| if atoms.is_empty() { 0 } else { factor.abs() })
+                        .max()
+                        .unwrap_or(0) as f64)
+                        .max(bytes as f64),
+                1.0,
+            ),
+        };
+        let per_byte = STAGED_BYTE * (32.0 / f64::from(shape.register)).max(0.8);
+        lanes
+            * (entry
+                + if length < 16.0 { SINGLE * length / bytes as f64 } else { (length / 16.0).ceil() * 16.0 * per_byte })
+    }
+
+    /// The speed-up with this shape, where inner loops of unknown length have `usual` iterations.
+    pub fn gain(&self, shape: Shape, usual: f64, gains: &Table<Block, f64>) -> f64 {
+        let Layout { nest, tests, .. } = self.layout;
+        let (source, lanes, count) = (self.source(0, usual, gains), f64::from(shape.lanes), self.trip(0, LANE_TRIP));
+        let is_known =
+            nest.symbols.trips[0].as_ref().is_some_and(|trip| is_fixed(&trip.last) && trip.last.degree() == 0);
+        let rest = if is_known { count % lanes } else { lanes / 2.0 };
+        let group = self.group(0, usual, shape) + 1.5 * tests.each_group.len() as f64;
+        let allocates = self.layout.buffers.iter().any(|buffer| buffer.span.length().degree() > 0);
+        let guard = 2.0 + tests.once.len() as f64 + if allocates { 4.0 * prices::CALL } else { 0.0 };
+        source * count / (guard + (count - rest) / lanes * group + rest * source)
+    }
+}

@@ -1,0 +1,33 @@
+//! Finds the loops whose iterations can run side by side in the lanes of vectors, whatever is inside them.
+//!
+//! A model needs every bound and subscript of a nest to be affine. Lanes need much less: that one counted loop is
+//! independent, over as many iterations as there are lanes. So this analysis works on the IR, with polynomials and
+//! without isl, and its cost grows about linearly with the body. `docs/architecture.md` has the steps.
+
+mod accesses;
+mod body;
+mod buffers;
+mod carried;
+mod cost;
+mod coverage;
+mod dependences;
+mod forms;
+mod invariants;
+mod pairs;
+mod places;
+mod plan;
+mod prices;
+mod reader;
+mod refusal;
+mod selection;
+mod spread;
+
+pub use accesses::{Access, Nest};
+pub use body::{Body, Cycle, Table, incoming};
+pub use buffers::{Buffer, TILE_BYTES};
+pub use forms::{Atom, Derived, Form, LANE, Span, Symbols, Test, is_fixed, number, split};
+pub use places::{Layout, Place};
+pub use plan::Plan;
+pub use prices::{Width, is_square_root, width};
+pub use refusal::Refusal;
+pub use selection::{Selection, has_candidates, select};
