@@ -213,13 +213,13 @@ impl Symbols {
 
     /// Whether `form` is negative for all but freak sizes.
     pub(super) fn is_hopeless(&self, form: &Form) -> bool {
-        let is_size = |atom: Atom| match atom {
-            Atom::Fixed(index) => matches!(self.values[index].ty().kind(), TypeKind::Int(_)),
-            _ => atom == Atom::Lanes,
-        };
-        let is_negative = |(atoms, factor): (&[Atom], i128)| factor < 0 || atoms.is_empty();
-        self.range(form).1 < 0
-            || (form.atoms().all(is_size) && form.terms().all(is_negative) && self.sample(form) < 0.0)
+        const SMALL: i128 = 4;
+        let form = replaced(form, Atom::Lanes, &number(2));
+        let is_size = |atom: Atom| matches!(atom, Atom::Fixed(index) if matches!(self.values[index].ty().kind(), TypeKind::Int(_)));
+        let falls = form.atoms().all(is_size) && form.terms().all(|(atoms, factor)| factor < 0 || atoms.is_empty());
+        let at_small_sizes =
+            || form.terms().map(|(atoms, factor)| factor * SMALL.pow(atoms.len() as u32)).sum::<i128>();
+        self.range(&form).1 < 0 || (falls && at_small_sizes() < 0)
     }
 
     /// The least value of `form` as the atoms run that `runs` accepts. It holds if none of `needs` is negative.

@@ -16,6 +16,7 @@ use crate::model::{Failure, Role, may_raise};
 use crate::target::{has_mask_registers, is_sanitized};
 use itertools::Itertools;
 use polly_llvm::{Analyses, Block, Inst, Loop, Opcode};
+use polly_polyhedral::options::Lanes;
 use polly_polyhedral::{Options, Target};
 
 /// Less than this is within the error of the estimate.
@@ -166,7 +167,7 @@ fn settled(tests: &Tests, symbols: &Symbols, lanes: u32) -> Option<Tests> {
             let forms = all.iter().map(|form| replaced(form, Atom::Lanes, &number(lanes))).unique();
             forms.filter(|form| !is_fixed(form) || symbols.range(form).0 < 0).collect_vec()
         };
-        test.iter().map(all).filter(|all| !all.iter().any(|form| is_fixed(form) && symbols.range(form).1 < 0)).collect()
+        test.iter().map(all).filter(|all| !all.iter().any(|form| is_fixed(form) && symbols.is_hopeless(form))).collect()
     };
     let each = |tests: &crate::graph::Visited<Test>| {
         let open = tests.iter().map(simplified).filter(|test| !test.iter().any(Vec::is_empty)).unique().collect_vec();
@@ -249,10 +250,10 @@ pub(super) fn plan(
     }
     let (shape, tests, gain) = best.ok_or(Refusal::Untestable)?;
     layout.tests = tests;
-    if gain < LEAST_GAIN && !options.process_unprofitable {
-        return Err(Refusal::Unprofitable);
-    }
-    if !options.process_unprofitable {
+    if options.lanes != Lanes::Always {
+        if gain < LEAST_GAIN {
+            return Err(Refusal::Unprofitable);
+        }
         layout.tests.need(least_trips(&layout, shape, target, gains));
         layout.tests = settled(&layout.tests, &layout.nest.symbols, shape.lanes).ok_or(Refusal::Unprofitable)?;
     }

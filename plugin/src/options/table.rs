@@ -1,6 +1,7 @@
 //! Every option. Parsing, `--help` and docs/options.md all come from here.
 
 use polly_llvm::HostStorage::{self, Bool, ExternalBool, Int, IntList, Unread};
+use polly_polyhedral::options::Lanes;
 use polly_polyhedral::options::Vectorizer;
 use polly_polyhedral::{Backend, Fusion, Scheduling};
 
@@ -24,6 +25,14 @@ fn scheduling(word: &str) -> Scheduling {
         "dynamic" => Scheduling::Dynamic,
         "guided" => Scheduling::Guided,
         _ => Scheduling::Runtime,
+    }
+}
+
+fn lanes(word: &str) -> Lanes {
+    match word {
+        "never" => Lanes::Never,
+        "always" => Lanes::Always,
+        _ => Lanes::Auto,
     }
 }
 
@@ -111,7 +120,7 @@ pub static TABLE: &[Spec] = &[
     option("polly-pattern-matching-based-opts", "Run sums in blocks of vectors: matrix kernels, convolutions, filters",
         Switch(Some(|o, on| o.matrix_kernels = on))),
     option("polly-lanes", "Run the iterations of any independent loop in the lanes of vectors, whatever is inside it",
-        Switch(Some(|o, on| o.lanes = on))),
+        Choice(&["never", "auto", "always"], Some(|o, word| o.lanes = lanes(word)))),
     option("polly-register-tiling", "Unroll and jam where a gain is expected",
         Switch(Some(|o, on| o.register_tiling = on))),
     option("polly-report", "Describe each optimized nest in a remark, for `polly-rs report`",

@@ -64,8 +64,8 @@ pub struct Options {
     pub matrix_kernels: bool,
     /// Unroll and jam where the cost model expects a gain.
     pub register_tiling: bool,
-    /// Run the iterations of any independent loop in lanes, whatever is inside it.
-    pub lanes: bool,
+    /// When the iterations of an independent loop run in lanes, whatever is inside it.
+    pub lanes: Lanes,
     /// Who makes the vectors.
     pub vectorizer: Vectorizer,
     /// Map accumulators onto the array cells that they end up in.
@@ -233,6 +233,17 @@ pub enum Scheduling {
     Runtime,
 }
 
+/// When a loop runs in lanes without a model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Lanes {
+    /// Not at all.
+    Never,
+    /// Where that is expected to be fastest.
+    Auto,
+    /// Wherever it is legal, and rather than through a model.
+    Always,
+}
+
 /// Who makes the vector code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Vectorizer {
@@ -257,7 +268,10 @@ impl Options {
 
     /// Whether loops run in lanes without a model.
     pub fn vectorizes_any_loop(&self) -> bool {
-        self.lanes && self.post_optimizations && self.generates_code && self.vectorizer == Vectorizer::Best
+        self.lanes != Lanes::Never
+            && self.post_optimizations
+            && self.generates_code
+            && self.vectorizer == Vectorizer::Best
     }
 
     /// Tile sizes from the user mean plain tiles of just those sizes.
@@ -298,7 +312,7 @@ impl Default for Options {
             greedy_fusion: false,
             matrix_kernels: true,
             register_tiling: true,
-            lanes: true,
+            lanes: Lanes::Auto,
             vectorizer: Vectorizer::Best,
             map_scalars: true,
             hoist_invariant_loads: true,

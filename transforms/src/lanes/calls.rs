@@ -83,12 +83,27 @@ impl Emitter<'_> {
         if value.ty() == ty { value } else { self.builder.int_cast(value, ty, false) }
     }
 
+    fn nan_if_negative(&self, value: Value) -> Value {
+        let size = 8 * self.function.module().store_size(value.ty().element()) as u32;
+        let ty = if is_vector(value) { self.context.int(size).vector(self.lanes) } else { self.context.int(size) };
+        let bits = self.builder.cast(Opcode::BitCast, value, ty);
+        let is_negative = self.builder.icmp(IntPredicate::UGT, bits, ty.const_wide_int(1 << (size - 1)));
+        let bits = self.builder.select(is_negative, ty.const_int(-1), bits);
+        self.intrinsic("llvm.arithmetic.fence", &[self.builder.cast(Opcode::BitCast, bits, value.ty())])
+    }
+
     /// The instruction, and the call only where that gives NaN.
     pub(super) fn square_root(&mut self, call: Inst, operand: Value) -> Value {
         let mut operands = [operand];
         let is_quiet = is_vector(operand) && self.calm(call, &mut operands);
+        // LLVM may hoist the instruction out of its branch, as it could not the call.
+        if !is_quiet && !self.layout.nest.invariants.certain.contains(&call.block()) {
+            operands[0] = self.nan_if_negative(operands[0]);
+        }
         let root = self.intrinsic("llvm.sqrt", &operands);
-        let fails = self.live_where(self.spread(self.builder.fcmp(FloatPredicate::UNO, root, root)));
+        // Unhidden, this would become a comparison of the operand with 0, which rejects a NaN.
+        let hidden = self.intrinsic("llvm.arithmetic.fence", &[root]);
+        let fails = self.live_where(self.spread(self.builder.fcmp(FloatPredicate::UNO, hidden, hidden)));
         let report = |this: &mut Self| this.with_mask(Some(fails), |this| _ = this.call_each(call, &[operand]));
         self.when(self.any(fails), report).set_branch_weights(&[1, 1000]);
         self.noted(root, is_quiet)

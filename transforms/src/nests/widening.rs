@@ -7,6 +7,7 @@ use polly_analysis::detect::Candidate;
 use polly_analysis::graph::flow_order;
 use polly_analysis::lanes::{Plan, select};
 use polly_llvm::{Analyses, Scratch};
+use polly_polyhedral::options::Lanes;
 use polly_polyhedral::{Optimized, Options};
 
 /// The two estimates are made in different ways, and only that of a model knows of the caches.
@@ -20,17 +21,23 @@ pub(super) fn prefers_lanes(
     options: &Options,
 ) -> bool {
     // What the user has asked for is no estimate.
-    if options.process_unprofitable
+    let is_directed = options.process_unprofitable
         || options.threading.is_wanted()
         || options.fusion().is_some()
-        || !options.uses_lanes()
-    {
+        || !options.uses_lanes();
+    if is_directed && options.lanes != Lanes::Always {
         return false;
     }
     let loops = analyses.loops(candidate.headers[0].function());
     let nests = candidate.headers.iter().filter_map(|&header| loops.loop_of(header)).collect_vec();
     let outermost = nests.iter().filter_map(|&nest| std::iter::successors(Some(nest), |inner| inner.parent()).last());
     let plans = select(&outermost.unique().collect_vec(), analyses, options).plans;
+    if options.lanes == Lanes::Always {
+        let is_shared = |plan: &Plan| {
+            nests.iter().any(|nest| plan.layout.nest.body.blocks.keys().any(|&block| nest.contains(block)))
+        };
+        return plans.iter().any(is_shared);
+    }
     let gain = |header| {
         let own = plans.iter().find(|plan| plan.layout.nest.body.blocks.contains_key(&header));
         own.map_or(1.0, |plan: &Plan| plan.gain)

@@ -1,0 +1,1 @@
+"""Random loops with anything inside them, for the pass that runs iterations in lanes."""
