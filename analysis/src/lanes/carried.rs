@@ -1,23 +1,26 @@
 //! What one iteration of the lane loop hands to the next, other than its counters.
 //!
 //! A *record*, such as the least value so far and its index, seldom changes. A group takes it to stay as it is, and
-//! is run again by the scalar loop if it does not. Anything else makes the instructions that depend on it *serial*:
+//! is run again by the scalar loop if it does not. A *sum* whose order does not matter is kept in each lane. Anything else makes the instructions that depend on it *serial*:
 //! they run lane by lane at the end of the group.
 
 use super::accesses::Nest;
+use super::body::Table;
 use super::dependences::Dependences;
 use super::pairs::Relation;
 use super::refusal::Refusal;
-use crate::graph::{Visited, reachable};
-use crate::model::may_raise;
+use crate::graph::{Visited, reachable, value_operands};
+use crate::model::{may_raise, reducer};
 use itertools::Itertools;
-use polly_llvm::{Inst, Opcode};
+use polly_llvm::{Inst, Opcode, Value};
 
-/// The ways in which a loop's iterations depend on each other. One of the two is empty.
+/// The ways in which a loop's iterations depend on each other. With records there is nothing else.
 #[derive(Clone, Debug, Default)]
 pub struct Carried {
     /// Phis of the header.
     pub records: Vec<Inst>,
+    /// Phis of the header, each with the name of its operation.
+    pub sums: Table<Inst, &'static str>,
     /// In the body's order, with the header's phis.
     pub serial: Visited<Inst>,
 }
@@ -64,6 +67,28 @@ fn are_records(phis: &[Inst], nest: &Nest) -> bool {
         && (!has_stale_branch || body.instructions().all(is_harmless))
 }
 
+/// The operation by which `phi` only gathers values, in any order.
+fn sum_family(phi: Inst, nest: &Nest) -> Option<&'static str> {
+    let body = &nest.body;
+    let running = reachable([phi], |inst| inst.value().users().into_iter().filter(|&user| body.contains(user)));
+    let is_running = |value: &Value| value.as_inst().is_some_and(|inst| running.contains(&inst));
+    let mut families = Vec::new();
+    for &inst in running.iter().skip(1) {
+        let used = value_operands(inst).iter().positions(is_running).fold(0u64, |all, at| all | 1 << at.min(63));
+        match inst.opcode() {
+            Opcode::Phi => (inst.block() != phi.block() && inst.operands().iter().all(is_running)).then_some(())?,
+            Opcode::Select => (used == 0b110).then_some(())?,
+            _ => families.push(
+                reducer(inst)
+                    .filter(|how| used.count_ones() == 1 && used & u64::from(how.running_operands) != 0)?
+                    .family,
+            ),
+        }
+    }
+    let is_number = phi.ty() != phi.ty().context().int(1) && is_running(&body.next(phi));
+    families.into_iter().all_equal_value().ok().filter(|family| is_number && !family.ends_with("mul"))
+}
+
 impl Carried {
     pub(super) fn new(nest: &Nest, dependences: &Dependences) -> Result<Carried, Refusal> {
         let body = &nest.body;
@@ -71,14 +96,18 @@ impl Carried {
             body.cycles[0].header.phis().into_iter().filter(|phi| !nest.inductions.contains_key(phi)).collect_vec();
         let conflicts = dependences.relations.iter().filter(|(_, relation)| **relation == Relation::Conflict);
         let conflicts = conflicts.flat_map(|(&(a, b), _)| [a, b]).collect_vec();
-        if conflicts.is_empty() && are_records(&phis, nest) {
-            return Ok(Carried { records: phis, serial: Visited::default() });
+        let mut sums: Table<Inst, _> = phis.iter().filter_map(|&phi| Some((phi, sum_family(phi, nest)?))).collect();
+        if conflicts.is_empty() && sums.len() < phis.len() && are_records(&phis, nest) {
+            return Ok(Carried { records: phis, ..Carried::default() });
         }
         let later = dependences.relations.keys().copied().into_group_map();
-        let tied = reachable(phis.into_iter().chain(conflicts), |inst| {
+        let starts = phis.iter().filter(|phi| !sums.contains_key(*phi)).chain(&conflicts).copied();
+        let tied = reachable(starts, |inst| {
             let users = inst.value().users().into_iter().filter(|&user| body.contains(user));
             users.chain(later.get(&inst).into_iter().flatten().copied())
         });
+        // A sum of serial values is serial too.
+        sums.retain(|phi, _| !tied.contains(phi));
         let can_wait = |inst: &Inst| {
             body.cycle_of(*inst) == 0
                 && !inst.is_terminator()
@@ -88,6 +117,6 @@ impl Carried {
                 && !dependences.private.iter().any(|buffer| buffer.members.contains(inst))
         };
         let serial = body.instructions().filter(|&inst| tied.contains(&inst) && !body.is_ignored(inst)).collect();
-        tied.iter().all(can_wait).then_some(Carried { records: Vec::new(), serial }).ok_or(Refusal::Dependent)
+        tied.iter().all(can_wait).then_some(Carried { records: Vec::new(), sums, serial }).ok_or(Refusal::Dependent)
     }
 }

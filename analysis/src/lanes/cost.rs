@@ -3,8 +3,8 @@
 //! An iteration takes as long as its work or, if that is longer, as the chain of operations that it hands to the next.
 
 use super::accesses::Access;
-use super::body::Table;
-use super::forms::{Atom, every, is_fixed};
+use super::body::{Cycle, Table};
+use super::forms::{Atom, Span, every, has_data, split};
 use super::places::{Layout, Place};
 use super::prices::{self, ACCESS, FORWARDING, SINGLE, STAGED_BYTE, SURPRISE, Width, Work};
 use crate::graph::{Visited, value_operands};
@@ -14,8 +14,6 @@ use polly_polyhedral::Target;
 
 /// The iterations of a loop that ends on a test of data.
 const OPEN_TRIP: f64 = 12.0;
-/// The iterations of a lane loop whose count is not known.
-const LANE_TRIP: f64 = 400.0;
 /// The instructions that a processor looks ahead, by which short chains of neighbouring iterations overlap.
 const WINDOW: f64 = 150.0;
 
@@ -28,9 +26,31 @@ pub struct Shape {
     pub register: u32,
 }
 
+/// What a loop in lanes is expected to take, in cycles.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Estimate {
+    /// An iteration of the source.
+    source: f64,
+    guard: f64,
+    group: f64,
+    lanes: f64,
+    /// With fewer iterations the guard fails.
+    pub least: f64,
+}
+
+impl Estimate {
+    /// The speed-up over `count` iterations, or about as many.
+    pub fn gain(&self, count: f64, is_exact: bool) -> f64 {
+        let rest = if is_exact { count % self.lanes } else { self.lanes / 2.0 };
+        let time = self.guard + (count - rest) / self.lanes * self.group + rest * self.source;
+        if count < self.least { 1.0 } else { self.source * count / time }
+    }
+}
+
 pub(super) struct Pricer<'a> {
     layout: &'a Layout,
     target: &'a Target,
+    has_mask_registers: bool,
     needed: Visited<Inst>,
     /// By loop: the longest chain from one iteration to the next.
     chains: Vec<f64>,
@@ -41,14 +61,15 @@ pub(super) struct Pricer<'a> {
 }
 
 impl<'a> Pricer<'a> {
-    pub fn new(layout: &'a Layout, target: &'a Target) -> Pricer<'a> {
+    pub fn new(layout: &'a Layout, target: &'a Target, has_mask_registers: bool) -> Pricer<'a> {
         let (body, needed) = (&layout.nest.body, layout.needed());
         let varying = || needed.iter().map(|inst| inst.value()).filter(|&value| layout.spread.varies(value));
         let floats = varying().filter(|value| matches!(value.ty().kind(), TypeKind::Float(_))).map(prices::bytes);
         let cells = layout.nest.accesses.values().filter(|access| layout.place(access) != Place::Uniform);
         let widest = floats.reduce(f64::max).or_else(|| cells.map(|access| access.bytes as f64).reduce(f64::max));
         let element = widest.unwrap_or(4.0).max(2.0);
-        let mut pricer = Pricer { layout, target, needed, chains: Vec::new(), stock_lanes: Vec::new(), element };
+        let mut pricer =
+            Pricer { layout, target, has_mask_registers, needed, chains: Vec::new(), stock_lanes: Vec::new(), element };
         pricer.chains = (0..body.cycles.len()).map(|cycle| pricer.chain(cycle)).collect();
         let lanes =
             |cycle| if pricer.is_stock_vector(cycle) { (target.vector_bytes as f64 / element).max(1.0) } else { 1.0 };
@@ -69,7 +90,7 @@ impl<'a> Pricer<'a> {
     fn recurrences(&self, cycle: usize) -> Vec<(Inst, Inst)> {
         let stores = self.accesses(cycle).filter(|access| access.is_write()).collect_vec();
         let feeds = |load: &Access, store: &Access| {
-            let stride = super::forms::split(&store.offset, Atom::Counter(cycle));
+            let stride = split(&store.offset, Atom::Counter(cycle));
             load.base == store.base && stride.is_some_and(|(stride, _)| store.offset.minus(&load.offset) == stride)
         };
         let loads = self.accesses(cycle).filter(|access| !access.is_write());
@@ -153,13 +174,21 @@ impl<'a> Pricer<'a> {
         !nest.body.cycles[cycle].exits.iter().all(|&(from, _)| test(from).is_some_and(counts))
     }
 
+    /// Whether a counted loop walks through an array.
+    fn scans(&self, cycle: usize) -> bool {
+        let moves = |access: &Access| access.offset.atoms().contains(&Atom::Counter(cycle));
+        self.layout.nest.symbols.trips[cycle].is_some() && self.accesses(cycle).any(moves)
+    }
+
     /// The iterations of a loop, where an unknown count is `usual`.
-    fn trip(&self, cycle: usize, usual: f64) -> f64 {
+    pub fn trip(&self, cycle: usize, usual: f64) -> f64 {
         let symbols = &self.layout.nest.symbols;
         let span = symbols.trips[cycle].as_ref().and_then(|trip| symbols.span(&trip.last, 1, &every, &mut Vec::new()));
         let known =
             span.and_then(|span| Some((span.start.as_constant()?.max(0) + 1 + span.end.as_constant()?) as f64 / 2.0));
         match known {
+            // A search goes half of its way. A limit that is a constant is seldom reached.
+            None if cycle > 0 && self.is_open(cycle) && self.scans(cycle) => usual / 2.0,
             _ if cycle > 0 && self.is_open(cycle) => known.unwrap_or(OPEN_TRIP).min(OPEN_TRIP),
             _ if cycle > 0 && symbols.trips[cycle].is_none() => usual.min(OPEN_TRIP),
             known => known.unwrap_or(usual).max(1.0),
@@ -178,7 +207,17 @@ impl<'a> Pricer<'a> {
         // The way on from an exit test is taken in all iterations but one.
         let is_onward =
             |above: &Block| nest.body.ancestors(nest.body.cycles[nest.body.blocks[above].cycle].latch).contains(above);
-        0.5f64.powi(above.filter(is_optional).filter(|above| !is_onward(above)).count() as i32)
+        let is_alternative = |block: &Block| !nest.body.blocks[block].follows && !nest.body.blocks[block].is_join;
+        let has_else = |above: Block| {
+            nest.body.blocks[&above]
+                .parent
+                .is_some_and(|parent| nest.body.successors(parent).iter().all(is_alternative))
+        };
+        above
+            .filter(is_optional)
+            .filter(|above| !is_onward(above))
+            .map(|above| if has_else(above) { 0.5 } else { 0.8 })
+            .product()
     }
 
     /// What the processor cannot hide of a loop's chain.
@@ -192,7 +231,7 @@ impl<'a> Pricer<'a> {
     }
 
     /// The cycles of an iteration without us. `gains` are those of inner loops that could run in lanes themselves.
-    pub fn source(&self, cycle: usize, usual: f64, gains: &Table<Block, f64>) -> f64 {
+    pub fn source(&self, cycle: usize, usual: f64, gains: &Table<Block, Estimate>) -> f64 {
         let nest = &self.layout.nest;
         let lanes = if cycle == 0 || self.trip(cycle, usual) >= 2.0 * self.stock_lanes[cycle] {
             self.stock_lanes[cycle]
@@ -202,18 +241,16 @@ impl<'a> Pricer<'a> {
         let mut work = Work::plain(0.5 / lanes);
         for inst in self.own(cycle) {
             let stride = |access: &Access| {
-                super::forms::split(&access.offset, Atom::Counter(cycle))?
-                    .0
-                    .as_constant()
-                    .filter(|_| !super::forms::has_data(&access.offset))
+                split(&access.offset, Atom::Counter(cycle))?.0.as_constant().filter(|_| !has_data(&access.offset))
             };
             let price = match nest.accesses.get(&inst) {
-                _ if lanes == 1.0 && self.is_unforeseen(inst) => Work::plain(SURPRISE / 8.0),
+                _ if lanes == 1.0 && self.is_unforeseen(inst) => Work::plain(SURPRISE / 5.0),
                 _ if lanes == 1.0 => prices::scalar(inst),
                 Some(access) => Work::plain(match stride(access).map(|bytes| bytes.abs() / i128::from(access.bytes)) {
                     Some(0 | 1) => ACCESS,
                     Some(2..=4) => 0.35 * lanes,
-                    _ => SINGLE * lanes,
+                    // LLVM's gathers take from half as long as single moves to three times as long.
+                    _ => 1.3 * SINGLE * lanes,
                 }),
                 None => prices::vector(inst, lanes, self.element, self.target.vector_bytes as f64),
             };
@@ -222,7 +259,8 @@ impl<'a> Pricer<'a> {
         let inside = self.inner_loops(cycle).map(|inner| {
             let (own, entry) = (&nest.body.cycles[inner], if self.is_open(inner) { SURPRISE / 2.0 } else { 2.0 });
             let all = entry + self.trip(inner, usual) * self.source(inner, usual, gains);
-            self.share(own.preheader, false) * all / gains.get(&own.header).unwrap_or(&1.0)
+            let gain = gains.get(&own.header).map_or(1.0, |own| own.gain(self.trip(inner, usual), false).max(1.0));
+            self.share(own.preheader, false) * all / gain
         });
         inside.sum::<f64>() + work.cycles().max(self.exposed_chain(cycle, usual, 1.0) / lanes / lanes.min(4.0))
     }
@@ -230,7 +268,7 @@ impl<'a> Pricer<'a> {
     /// Whether `inst` is a branch within an iteration that goes by data.
     fn is_unforeseen(&self, inst: Inst) -> bool {
         let Layout { nest, spread, .. } = self.layout;
-        let leaves = |cycle: &super::body::Cycle| cycle.exits.iter().any(|(from, _)| *from == inst.block());
+        let leaves = |cycle: &Cycle| cycle.exits.iter().any(|(from, _)| *from == inst.block());
         inst.is_terminator() && spread.branch_varies(inst.block(), &nest.body) && !nest.body.cycles.iter().any(leaves)
     }
 
@@ -243,14 +281,23 @@ impl<'a> Pricer<'a> {
         let watch =
             layout.tests.watches.get(&access.inst).map_or(0.0, |_| 2.0 + lanes * 8.0 / f64::from(shape.register));
         match layout.place(access) {
+            _ if let Some(link) = layout.link(access.inst) => {
+                if link.is_above {
+                    0.5 + registers
+                } else {
+                    0.0
+                }
+            }
+            _ if layout.wave.as_ref().is_some_and(|wave| wave.rolls(access.inst).is_some()) => 2.0,
             Place::Uniform => ACCESS + watch.min(1.0),
             Place::Contiguous { .. } if is_masked && (!self.target.has_masked_stores || access.bytes < 4) => {
                 2.0 * lanes
             }
-            Place::Contiguous { .. } if is_masked && access.is_write() => 3.0 * registers,
+            Place::Contiguous { .. } if is_masked && access.is_write() && !self.has_mask_registers => 3.0 * registers,
             Place::Contiguous { is_reversed } => {
                 (ACCESS + f64::from(u8::from(is_reversed || is_masked))) * registers + watch
             }
+            _ if let Some(step) = layout.short_step(access).filter(|_| !is_masked) => 0.8 * f64::from(step) * registers,
             Place::Strided if !is_masked => SINGLE * lanes + watch,
             _ if !is_masked && layout.neighbour_index(access).is_some() => 3.0 + 0.5 * SINGLE * lanes,
             _ => (SINGLE + 0.7) * lanes + watch + if is_masked { 4.0 } else { 0.0 },
@@ -296,6 +343,7 @@ impl<'a> Pricer<'a> {
         let chain = match cycle {
             0 if carried.serial.is_empty() => 0.0,
             0 => self.chains[0] * lanes,
+            _ if self.layout.wave.is_some() => self.chains[cycle].max(2.0) + 3.0,
             _ => {
                 self.exposed_chain(cycle, usual, registers) + if spread.is_divergent(header) { FORWARDING } else { 0.0 }
             }
@@ -305,8 +353,9 @@ impl<'a> Pricer<'a> {
             // The group goes on until its slowest lane is done.
             let (longest, entry) =
                 if spread.is_divergent(own.header) { (1.0 + 0.15 * lanes.log2(), SURPRISE) } else { (1.0, 2.0) };
-            self.share(own.preheader, true)
-                * (entry + longest * self.trip(inner, usual) * self.group(inner, usual, shape))
+            let ramps = self.layout.wave.as_ref().map_or(0.0, |wave| 4.0 * wave.skew as f64 * lanes);
+            let steps = longest * self.trip(inner, usual) + ramps;
+            self.share(own.preheader, true) * (entry + steps * self.group(inner, usual, shape))
         });
         let stages = self.layout.buffers.iter().filter(|buffer| buffer.scope == Some(cycle));
         let copies = stages.flat_map(|buffer| {
@@ -315,37 +364,43 @@ impl<'a> Pricer<'a> {
         inside.sum::<f64>() + copies.sum::<f64>() + work.cycles().max(chain)
     }
 
-    fn copy(&self, span: &super::forms::Span, bytes: i64, usual: f64, shape: Shape) -> f64 {
+    fn copy(&self, span: &Span, bytes: i64, usual: f64, shape: Shape) -> f64 {
         let (length, lanes) = (span.length(), f64::from(shape.lanes));
-        let (length, entry) = match length.as_constant() {
-            Some(length) => (length as f64, 0.0),
-            None => (
-                usual
-                    * (length
-                        .terms()
-                        .map(|(atoms, factor)| if atoms.is_empty() { 0 } else { factor.abs() })
-                        .max()
-                        .unwrap_or(0) as f64)
-                        .max(bytes as f64),
-                1.0,
-            ),
-        };
         let per_byte = STAGED_BYTE * (32.0 / f64::from(shape.register)).max(0.8);
+        let steepest = length.terms().filter(|(atoms, _)| !atoms.is_empty()).map(|(_, factor)| factor.abs()).max();
         lanes
-            * (entry
-                + if length < 16.0 { SINGLE * length / bytes as f64 } else { (length / 16.0).ceil() * 16.0 * per_byte })
+            * match (length.as_constant(), steepest.unwrap_or(0).max(bytes.into())) {
+                (Some(length @ ..16), _) => SINGLE * length as f64 / bytes as f64,
+                (Some(length @ ..=512), _) => (length as f64 / 16.0).ceil() * 16.0 * per_byte,
+                // Long rows and their stages leave the first cache.
+                (Some(length), _) => 2.0 * length as f64 * per_byte,
+                (None, step) => 1.0 + 2.0 * usual * step as f64 * per_byte,
+            }
     }
 
-    /// The speed-up with this shape, where inner loops of unknown length have `usual` iterations.
-    pub fn gain(&self, shape: Shape, usual: f64, gains: &Table<Block, f64>) -> f64 {
-        let Layout { nest, tests, .. } = self.layout;
-        let (source, lanes, count) = (self.source(0, usual, gains), f64::from(shape.lanes), self.trip(0, LANE_TRIP));
-        let is_known =
-            nest.symbols.trips[0].as_ref().is_some_and(|trip| is_fixed(&trip.last) && trip.last.degree() == 0);
-        let rest = if is_known { count % lanes } else { lanes / 2.0 };
-        let group = self.group(0, usual, shape) + 1.5 * tests.each_group.len() as f64;
-        let allocates = self.layout.buffers.iter().any(|buffer| buffer.span.length().degree() > 0);
-        let guard = 2.0 + tests.once.len() as f64 + if allocates { 4.0 * prices::CALL } else { 0.0 };
-        source * count / (guard + (count - rest) / lanes * group + rest * source)
+    /// Where inner loops of unknown length have `usual` iterations.
+    pub fn estimate(&self, shape: Shape, usual: f64, inner: &Table<Block, Estimate>) -> Estimate {
+        let (layout, lanes) = (self.layout, f64::from(shape.lanes));
+        let allocates = layout.buffers.iter().any(|buffer| buffer.span.length().degree() > 0);
+        let sums = layout.carried.sums.len() as f64 * lanes.log2();
+        // A group that is given up is wasted, and a search gives up the first ones most often.
+        let wasted = if layout.is_search() { 2.0 * SURPRISE + 2.0 * lanes * self.source(0, usual, inner) } else { 0.0 };
+        Estimate {
+            source: self.source(0, usual, inner),
+            guard: 2.0 + layout.tests.once.len() as f64 + wasted + if allocates { 4.0 * prices::CALL } else { 0.0 },
+            group: self.group(0, usual, shape) + 1.5 * layout.tests.each_group.len() as f64 + sums,
+            lanes,
+            least: if layout.is_search() { 8.0 * lanes } else { lanes },
+        }
+    }
+
+    /// About how many machine instructions a group has.
+    pub fn size(&self, shape: Shape) -> usize {
+        let registers = (f64::from(shape.lanes) * self.element / f64::from(shape.register)).ceil() as usize;
+        let size = |inst: &Inst| match self.layout.nest.accesses.get(inst).map(|access| self.layout.place(access)) {
+            Some(Place::Strided | Place::Indexed) => 3 * shape.lanes as usize,
+            _ => registers,
+        };
+        self.needed.iter().map(size).sum()
     }
 }

@@ -6,6 +6,7 @@ use super::buffers::{self, Buffer};
 use super::forms::*;
 use super::pairs::{Relation, Verdict, judge};
 use super::refusal::Refusal;
+use super::waves::Wave;
 use crate::graph::Visited;
 use crate::types::alias_tags;
 use itertools::Itertools;
@@ -70,14 +71,24 @@ fn array(accesses: Vec<Access>, nest: &mut Nest, tests: &mut Tests) -> Array {
 }
 
 impl Dependences {
-    pub fn new(nest: &mut Nest, analyses: Analyses) -> Result<Dependences, Refusal> {
+    /// The accesses to the tables of a wavefront are in order already.
+    pub fn new(nest: &mut Nest, wave: Option<&Wave>, analyses: Analyses) -> Result<Dependences, Refusal> {
         let mut found = Dependences::default();
         let mut by_base: Table<Value, Vec<Access>> = Table::default();
-        nest.accesses.values().for_each(|access| by_base.entry(access.base).or_default().push(access.clone()));
+        let bases = |base, nest: &Nest| wave.map(|wave| wave.bases(base, nest)).unwrap_or_default();
+        for access in nest.accesses.values() {
+            for base in bases(access.base, nest).into_iter().chain([access.base]).unique() {
+                let origin = nest.symbols.values.get_index_of(&base).filter(|_| base != access.base).map(Atom::Fixed);
+                let origin = origin.map_or_else(|| access.origin.clone(), Form::atom);
+                by_base.entry(base).or_default().push(Access { base, origin, ..access.clone() });
+            }
+        }
         let arrays = by_base.into_values().map(|accesses| array(accesses, nest, &mut found.tests)).collect_vec();
         let mut budget = MAX_PAIRS;
         for array in &arrays {
-            found.within(array, nest, &mut budget)?;
+            if bases(array.accesses[0].base, nest).is_empty() {
+                found.within(array, nest, &mut budget)?;
+            }
             found.beside_errno(array, nest, analyses)?;
         }
         arrays.iter().tuple_combinations().for_each(|(a, b)| found.between(a, b, nest, analyses));

@@ -6,6 +6,7 @@ use super::carried::Carried;
 use super::dependences::Tests;
 use super::forms::{Atom, Form, has_data, number};
 use super::spread::Spread;
+use super::waves::{Link, Wave};
 use crate::graph::{Visited, reachable, value_operands};
 use itertools::Itertools;
 use polly_llvm::{Inst, Opcode, TypeKind, Value};
@@ -39,6 +40,10 @@ pub struct Layout {
     pub tests: Tests,
     /// The private ones, then the stages.
     pub buffers: Vec<Buffer>,
+    /// If the rows depend on each other.
+    pub wave: Option<Wave>,
+    /// A load may cover cells between those that the source reads, which a sanitizer would report.
+    pub may_read_gaps: bool,
     /// Stores wait for the end of the group, because a test after them may give it up.
     pub defers_stores: bool,
 }
@@ -71,6 +76,19 @@ impl Layout {
         }
     }
 
+    /// For a load of a wavefront that comes from a register.
+    pub fn link(&self, inst: Inst) -> Option<Link> {
+        self.wave.as_ref()?.links.get(&inst).copied()
+    }
+
+    /// For a load of every second, third or fourth cell: that number.
+    pub fn short_step(&self, access: &Access) -> Option<u32> {
+        let stride = self.offset(access)[1].as_constant().filter(|stride| stride % i128::from(access.bytes) == 0)?;
+        let is_plain = self.place(access) == Place::Strided && !self.tests.watches.contains_key(&access.inst);
+        let step = u32::try_from(stride / i128::from(access.bytes)).ok()?;
+        (self.may_read_gaps && is_plain && !access.is_write() && step <= 4).then_some(step)
+    }
+
     /// The stores that groups make to the program's own memory.
     pub fn direct_stores(&self) -> impl Iterator<Item = &Access> {
         let is_direct = |inst: Inst| self.buffer_of(inst).is_none() && !self.carried.serial.contains(&inst);
@@ -96,6 +114,7 @@ impl Layout {
             other.is_certain && other.is_at(access) && shares_loops && (other.is_write() || !as_write)
         };
         match self.buffer_of(access.inst) {
+            _ if self.wave.is_some() && access.offset.atoms().any(|atom| matches!(atom, Atom::Counter(1..))) => false,
             Some(_) => self.place(access) != Place::Indexed,
             None => {
                 let is_even = |cycle: usize| !self.spread.is_divergent(self.nest.body.cycles[cycle].header);
@@ -134,7 +153,8 @@ impl Layout {
     pub fn wrapped_counter(&self, inst: Inst) -> Option<Value> {
         let dividend = matches!(inst.opcode(), Opcode::SRem | Opcode::URem).then(|| inst.operand(0))?;
         let is_even = !self.spread.varies(inst.operand(1)) && !self.spread.is_masked(inst.block(), &self.nest.body);
-        (is_even && !inst.operand(1).is_constant() && self.counts_up(dividend)).then_some(dividend)
+        (is_even && self.wave.is_none() && !inst.operand(1).is_constant() && self.counts_up(dividend))
+            .then_some(dividend)
     }
 
     /// Whether `value` is one more in each lane, give or take wrapping.
@@ -172,7 +192,9 @@ impl Layout {
         let is_counter = |inst: &Inst| inst.block() == lane_loop.header && self.nest.inductions.contains_key(inst);
         let has_effect = |&inst: &Inst| match inst.opcode() {
             Opcode::Phi => inst.block() == lane_loop.header && !is_counter(&inst),
-            _ if inst.is_terminator() => inst.block() != lane_loop.latch,
+            _ if inst.is_terminator() => {
+                !body.cycles.iter().take(1 + usize::from(self.wave.is_some())).any(|cycle| cycle.latch == inst.block())
+            }
             opcode => opcode == Opcode::Store || body.sets_errno(inst),
         };
         reachable(body.instructions().filter(has_effect), |inst| {

@@ -82,6 +82,11 @@ fn is_division(inst: Inst) -> bool {
     matches!(inst.opcode(), Opcode::SDiv | Opcode::UDiv | Opcode::SRem | Opcode::URem) && !inst.operand(1).is_constant()
 }
 
+/// Whether `inst` divides by a power of two.
+fn is_shift(inst: Inst) -> bool {
+    inst.operand(1).as_const_int().is_some_and(|divisor| divisor.count_ones() == 1)
+}
+
 /// On the divider, for 16 bytes.
 fn divider(inst: Inst) -> Option<f64> {
     let is_double = bytes(inst.value()) == 8.0;
@@ -118,6 +123,7 @@ pub(super) fn vector(inst: Inst, lanes: f64, least: f64, register: f64) -> Work 
         (_, OpClass::IntegerMultiply) if inst.opcode() == Opcode::Mul => {
             Work::plain(registers * if is_long { 3.0 } else { 1.0 })
         }
+        (_, OpClass::IntegerMultiply) if is_shift(inst) => Work::plain(1.5 * registers),
         (_, OpClass::IntegerMultiply) => Work::plain(if is_long { 3.0 * lanes } else { 5.0 * registers }),
         (_, OpClass::Float) if is_long && register < 64.0 => Work::plain(2.0 * lanes),
         (_, OpClass::Float) => Work::plain(0.5 * registers),

@@ -111,15 +111,13 @@ fn visit(of: Loop, open: &Visited<Block>, setting: (Analyses, &Options, &Target)
     if !open.contains(&of.header()) {
         return;
     }
-    let gain = |plan: &Plan| (plan.layout.nest.body.cycles[0].header, plan.gain);
-    let gains: Table<Block, f64> = selection.plans[known..].iter().map(gain).collect();
+    let estimate = |plan: &Plan| (plan.layout.nest.body.cycles[0].header, plan.estimate);
+    let inner: Table<Block, _> = selection.plans[known..].iter().map(estimate).collect();
     log::debug!("lanes for the loop at line {:?}", of.location().map(Location::line));
-    match plan(of, analyses, options, target, &gains) {
+    match plan(of, analyses, options, target, &inner) {
         Ok(plan) => {
             selection.plans.truncate(known);
-            // The estimate was relative to the inner loops' plans.
-            let inner = gains.values().copied().reduce(f64::min).unwrap_or(1.0);
-            selection.plans.push(Plan { gain: plan.gain * inner.max(1.0), ..plan });
+            selection.plans.push(plan);
         }
         Err(refusal) => {
             log::debug!("no lanes: {refusal}");

@@ -6,6 +6,7 @@ use super::buffers::Buffer;
 use super::carried::Carried;
 use super::forms::{Atom, Form, LANE};
 use super::prices::is_square_root;
+use super::waves::{COLUMNS, Wave};
 use crate::graph::{Visited, value_operands};
 use polly_llvm::{Block, Inst, Opcode, Value};
 
@@ -18,14 +19,20 @@ pub struct Spread {
 }
 
 impl Spread {
-    pub(super) fn new(nest: &Nest, private: &[Buffer], carried: &Carried) -> Spread {
+    pub(super) fn new(nest: &Nest, private: &[Buffer], carried: &Carried, wave: Option<&Wave>) -> Spread {
         let (body, mut spread) = (&nest.body, Spread::default());
         let phis = body.cycles[0].header.phis().into_iter().filter(|phi| !carried.records.contains(phi));
         spread.varying.extend(phis.chain(private.iter().flat_map(|buffer| buffer.members.clone())).map(Inst::value));
+        if let Some(wave) = wave {
+            spread
+                .varying
+                .extend(body.cycles[COLUMNS].header.phis().iter().chain(wave.links.keys()).map(|inst| inst.value()));
+        }
         loop {
             let known = spread.varying.len() + spread.divergent.len();
             for &block in body.blocks.keys() {
-                if spread.diverges(block, body) {
+                // The lanes of a wavefront are at different columns, but do as many as each other.
+                if spread.diverges(block, body) && !(wave.is_some() && body.headed_by(block).is_some()) {
                     spread.divergent.insert(block);
                 }
                 for inst in block.instructions().into_iter().filter(|inst| !carried.records.contains(inst)) {

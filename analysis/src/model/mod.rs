@@ -21,7 +21,7 @@ pub(crate) use checks::has_blocking_check;
 pub use lifetimes::Scoped;
 pub(crate) use lifetimes::ends_large_array;
 pub use links::{Input, Model, Recipe, SourceLoop};
-pub(crate) use operations::{Failure, Role, class, role};
+pub(crate) use operations::{Failure, Role, class, reducer, role};
 pub use operations::{has_role, may_raise, rejects_nan};
 pub(crate) use statements::MAX_STATEMENTS;
 pub use vocabulary::KEPT_METADATA;

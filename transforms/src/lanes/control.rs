@@ -33,8 +33,10 @@ impl Emitter<'_> {
         if body.cycles[node.cycle].latch == block && node.cycle > 0 {
             self.flush_stages(node.cycle);
         }
-        if block != body.cycles[0].latch {
-            self.branch(end);
+        match body.cycles.iter().position(|cycle| cycle.latch == block) {
+            Some(0) => {}
+            Some(_) if self.layout.wave.is_some() => self.end_step(),
+            _ => self.branch(end),
         }
         node.joins.iter().for_each(|&join| self.join(join));
     }
@@ -48,7 +50,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn phis(&self, block: Block) -> Vec<Inst> {
+    pub(super) fn phis(&self, block: Block) -> Vec<Inst> {
         block.phis().into_iter().filter(|phi| self.needed.contains(phi)).collect()
     }
 
@@ -147,6 +149,9 @@ impl Emitter<'_> {
         let (cycle, is_divergent) = (self.body.headed_by(to), self.layout.spread.is_divergent(to));
         if cycle.is_none() && !self.body.blocks[&to].is_join {
             return self.walk(to);
+        }
+        if cycle.is_some() && self.layout.wave.is_some() {
+            return self.run_wave();
         }
         for phi in self.phis(to) {
             let value = incoming(phi, from);

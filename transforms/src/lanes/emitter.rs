@@ -32,6 +32,10 @@ pub(super) enum Key {
     WaitingValue(Inst),
     /// The value of a serial instruction in the current lane.
     Serial(Inst),
+    /// What the lanes of a wavefront stored to the table of this index, so many steps ago.
+    Stored(usize, i64),
+    /// What a load of a wavefront gives at the edge of its table.
+    Edge(Inst),
     /// Each lane's `errno`.
     Errors,
 }
@@ -60,6 +64,8 @@ pub(super) struct Emitter<'a> {
     pub quiet: Visited<(Value, Value)>,
     /// By inner loop: the start of an iteration.
     pub heads: Table<usize, Block>,
+    /// In the first and last steps of a wavefront: each lane's column, and the last one.
+    pub columns: Option<[Value; 2]>,
     pub buffers: Vec<Value>,
     /// Where a group goes that is given up.
     pub retreat: Option<Block>,
@@ -93,6 +99,7 @@ impl<'a> Emitter<'a> {
             mask: None,
             quiet: Visited::default(),
             heads: Table::default(),
+            columns: None,
             buffers: Vec::new(),
             retreat: None,
             errno: None,

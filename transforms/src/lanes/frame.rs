@@ -158,8 +158,11 @@ impl Emitter<'_> {
             self.retreat_if(self.not(holds));
         }
         for phi in lane_loop.header.phis().into_iter().filter(|phi| !layout.carried.serial.contains(phi)) {
-            let value =
-                if layout.nest.inductions.contains_key(&phi) { self.counters(phi) } else { self.get(Key::Phi(phi)) };
+            let value = match layout.carried.sums.get(&phi) {
+                Some(family) => self.open_sum(phi, family),
+                None if layout.nest.inductions.contains_key(&phi) => self.counters(phi),
+                None => self.get(Key::Phi(phi)),
+            };
             self.values.insert(phi.value(), value);
         }
         self.hold_stores();
@@ -167,6 +170,7 @@ impl Emitter<'_> {
         self.walk(lane_loop.header);
         layout.carried.records.iter().for_each(|&phi| self.test_record(phi));
         errno.into_iter().for_each(|code| self.close_errors(code));
+        layout.carried.sums.iter().for_each(|(&phi, family)| self.close_sum(phi, family));
         self.release_stores();
         self.flush_stages(0);
         self.run_serial();

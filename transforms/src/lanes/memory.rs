@@ -96,12 +96,16 @@ impl Emitter<'_> {
 
     pub(super) fn load(&mut self, access: &Access) -> Value {
         let loaded = match self.layout.place(access) {
+            _ if let Some(link) = self.layout.link(access.inst) => self.load_linked(access, link),
             Place::Uniform => {
                 let pointer = self.start(access);
                 self.watch(access, |this| this.as_number(pointer), access.bytes);
                 self.builder.load(access.inst.ty(), pointer, access.inst.alignment()).value()
             }
             Place::Contiguous { is_reversed } => self.load_row(access, is_reversed),
+            _ if let Some(step) = self.layout.short_step(access).filter(|_| self.mask.is_none()) => {
+                self.load_every(access, step)
+            }
             _ => match self.layout.neighbour_index(access).filter(|_| self.mask.is_none()) {
                 Some(index) => self.load_neighbours(access, self.value(index)),
                 None => self.gather(access),
@@ -149,6 +153,21 @@ impl Emitter<'_> {
         self.reversed(loaded, is_reversed)
     }
 
+    /// Every `step`th of the cells from the first lane's to the last one's.
+    fn load_every(&self, access: &Access, step: u32) -> Value {
+        let (start, ty, lanes) = (self.start(access), access.inst.ty().vector(self.lanes), self.lanes);
+        (0..step).fold(ty.poison(), |found, part| {
+            let first = (part * lanes).min((step - 1) * (lanes - 1));
+            let pointer = self.builder.byte_offset(start, self.number(i64::from(first) * access.bytes));
+            let source = |lane: u32| if lane * step / lanes == part { lanes + lane * step - first } else { lane };
+            self.builder.shuffle(
+                found,
+                self.builder.load(ty, pointer, 1).value(),
+                &(0..lanes).map(source).collect::<Vec<_>>(),
+            )
+        })
+    }
+
     fn gather(&mut self, access: &Access) -> Value {
         self.watch(access, |this| this.address_vector(access), access.bytes);
         let mut pointers = Vec::new();
@@ -183,7 +202,7 @@ impl Emitter<'_> {
         if self.slots.contains_key(&Key::WaitingLanes(access.inst)) {
             self.set(Key::WaitingLanes(access.inst), self.live());
             self.set(Key::WaitingValue(access.inst), value);
-        } else {
+        } else if !self.store_in_wave(access, value) {
             self.store_now(access, value);
         }
     }

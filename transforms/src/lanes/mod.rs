@@ -25,6 +25,7 @@ mod scalar_copy;
 mod serial;
 mod stages;
 mod summary;
+mod waves;
 
 pub(crate) use frame::generate;
 pub(crate) use summary::summary;

@@ -46,7 +46,7 @@ impl Emitter<'_> {
     pub(super) fn keep(&mut self, inst: Inst) {
         let carried = &self.layout.carried;
         let uses = |user: &Inst| self.layout.inputs(*user).contains(&inst.value());
-        if carried.serial.iter().chain(&carried.records).any(uses) {
+        if carried.serial.iter().chain(&carried.records).chain(carried.sums.keys()).any(uses) {
             self.set(Key::Kept(inst.value()), self.storable(self.value(inst.value())));
         }
     }
@@ -59,6 +59,33 @@ impl Emitter<'_> {
             // It is from a block that the guard rules out.
             _ => value.ty().poison(),
         }
+    }
+
+    /// The sum so far in the first lane, and in the others what adds nothing to it.
+    pub(super) fn open_sum(&self, phi: Inst, family: &str) -> Value {
+        let (sum, ty) = (self.get(Key::Phi(phi)), phi.ty());
+        let neutral = match family {
+            "add" | "xor" => ty.zero(),
+            "fadd" => self.builder.fneg(ty.zero()),
+            _ => sum,
+        };
+        self.builder.insert_element(self.spread(neutral), sum, 0)
+    }
+
+    pub(super) fn close_sum(&mut self, phi: Inst, family: &str) {
+        let halve = |sums: Value, level: u32| {
+            let [a, b] = [0, 1].map(|half| self.part(sums, half << level, 1 << level));
+            match family {
+                "add" => self.add(a, b),
+                "fadd" => self.builder.binary(Opcode::FAdd, a, b),
+                "and" => self.builder.binary(Opcode::And, a, b),
+                "or" => self.builder.binary(Opcode::Or, a, b),
+                "xor" => self.builder.binary(Opcode::Xor, a, b),
+                _ => self.intrinsic(&format!("llvm.{family}"), &[a, b]),
+            }
+        };
+        let sum = (0..self.lanes.ilog2()).rev().fold(self.get(Key::Kept(self.body.next(phi))), halve);
+        self.set(Key::Phi(phi), self.builder.extract_element(sum, self.number(0)));
     }
 
     pub(super) fn run_serial(&mut self) {
@@ -82,7 +109,7 @@ impl Emitter<'_> {
                     None => this.one_serial(inst, lane),
                 }
             }
-            for phi in this.carried() {
+            for phi in this.carried().into_iter().filter(|phi| layout.carried.serial.contains(phi)) {
                 this.set(Key::Phi(phi), this.in_lane(this.body.next(phi), lane));
             }
         });

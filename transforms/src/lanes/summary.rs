@@ -11,6 +11,7 @@ pub(crate) fn summary(plan: &Plan) -> String {
             body.cycles[1..].iter().any(|cycle| layout.spread.is_divergent(cycle.header)),
             "inner loops go on until every lane is done",
         ),
+        (layout.wave.is_some(), "each row runs behind the one above, as a wavefront"),
         (has_buffer(true), "rows are transposed"),
         (has_buffer(false), "each lane has its own scratch space"),
         (!layout.carried.serial.is_empty(), "what depends on earlier iterations runs in their order"),
