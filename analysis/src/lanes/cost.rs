@@ -338,7 +338,8 @@ impl<'a> Pricer<'a> {
                 None if self.layout.wrapped_counter(inst).is_some() => Work { plain: 4.0, divider: 6.0 },
                 None => prices::vector(inst, lanes, self.element, register),
             };
-            work.add(price, self.share(inst.block(), true) * spills * if is_masked { 1.2 } else { 1.0 });
+            let blends = if is_masked && !self.has_mask_registers { 1.3 } else { 1.0 };
+            work.add(Work { plain: price.plain * spills * blends, ..price }, self.share(inst.block(), true));
         }
         let chain = match cycle {
             0 if carried.serial.is_empty() => 0.0,
@@ -352,7 +353,7 @@ impl<'a> Pricer<'a> {
             let own = &nest.body.cycles[inner];
             // The group goes on until its slowest lane is done.
             let (longest, entry) =
-                if spread.is_divergent(own.header) { (1.0 + 0.15 * lanes.log2(), SURPRISE) } else { (1.0, 2.0) };
+                if spread.is_divergent(own.header) { (1.0 + 0.1 * lanes.log2(), SURPRISE) } else { (1.0, 2.0) };
             let ramps = self.layout.wave.as_ref().map_or(0.0, |wave| 4.0 * wave.skew as f64 * lanes);
             let steps = longest * self.trip(inner, usual) + ramps;
             self.share(own.preheader, true) * (entry + steps * self.group(inner, usual, shape))

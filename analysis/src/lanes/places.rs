@@ -5,6 +5,7 @@ use super::buffers::Buffer;
 use super::carried::Carried;
 use super::dependences::Tests;
 use super::forms::{Atom, Form, has_data, number};
+use super::prices::is_square_root;
 use super::spread::Spread;
 use super::waves::{Link, Wave};
 use crate::graph::{Visited, reachable, value_operands};
@@ -168,6 +169,32 @@ impl Layout {
             Opcode::Add | Opcode::Trunc => varying().is_some_and(|operand| self.counts_up(operand)),
             _ => false,
         }
+    }
+
+    /// For a division that only one side of a `select` needs, and what follows from it: that `select` and the side.
+    /// LLVM has taken it out of a branch, and its backend would put it back.
+    pub fn chooser(&self, inst: Inst) -> Option<(Inst, usize)> {
+        let is_movable = |inst: Inst| {
+            let is_arithmetic = matches!(inst.ty().kind(), TypeKind::Float(_)) && !matches!(inst.opcode(), Opcode::Load | Opcode::Phi);
+            is_arithmetic && inst.is_speculatable() && self.spread.varies(inst.value()) && !self.carried.serial.contains(&inst)
+        };
+        let only_user = |inst: Inst| inst.value().users().into_iter().exactly_one().ok().filter(|user| user.block() == inst.block() && is_movable(inst));
+        let divides = |inst: &Inst| (inst.opcode() == Opcode::FDiv || is_square_root(*inst)) && !inst.allows_reassoc();
+        let feeders = |user: Inst| value_operands(user).into_iter().filter_map(Value::as_inst).filter(move |&inst| only_user(inst) == Some(user));
+        let chain = std::iter::successors(Some(inst), |&inst| only_user(inst));
+        let (last, select) = chain.tuple_windows().find(|(_, user): &(Inst, Inst)| user.opcode() == Opcode::Select)?;
+        let side = [1, 2].into_iter().filter(|&side| select.operand(side) == last.value()).exactly_one().ok()?;
+        (!self.carried.serial.contains(&select) && reachable([inst], feeders).iter().any(divides)).then_some((select, side))
+    }
+
+    /// Whether each lane that is idle at `user` has run it before, with `operand` as it is now.
+    pub fn has_met(&self, user: Inst, operand: Value) -> bool {
+        let (body, home) = (&self.nest.body, operand.as_inst().map(Inst::block));
+        let mut between = body.ancestors(user.block()).take_while(|&block| Some(block) != home);
+        self.wave.is_none()
+            && self.chooser(user).is_none()
+            && home.is_some_and(|home| !self.spread.is_masked(home, body))
+            && between.all(|block| body.headed_by(block).is_some() || (body.blocks[&block].follows && !self.spread.narrows(block, body)))
     }
 
     /// The values that `inst` is computed from in new code, where addresses come from their forms.

@@ -143,7 +143,7 @@ pub(super) fn plan(
     let (shape, mut tests, expected) = best.ok_or(Refusal::Untestable)?;
     if options.lanes != Lanes::Always {
         // An inner loop that runs in lanes itself reads its cells in the source's order, which the caches like.
-        let over_inner = USUAL_TRIPS.iter().map(|&usual| gain(shape, usual, inner)).product::<f64>().sqrt();
+        let over_inner = gain(shape, USUAL_TRIPS[1], inner);
         if expected < LEAST_GAIN || over_inner < LEAST_GAIN {
             return Err(Refusal::Unprofitable);
         }

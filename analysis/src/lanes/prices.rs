@@ -136,7 +136,7 @@ pub(super) fn latency(inst: Inst) -> f64 {
     match (divider(inst), class(inst)) {
         (Some(divider), _) => 4.0 + 2.5 * divider,
         _ if matches!(inst.opcode(), Opcode::Phi | Opcode::Store | Opcode::GetElementPtr) => 0.0,
-        _ if inst.opcode() == Opcode::Load => FORWARDING,
+        _ if inst.opcode() == Opcode::Load => FORWARDING + 2.0,
         _ if is_division(inst) => 14.0,
         _ if width(inst) != Width::Vector => 2.0 * CALL,
         (_, OpClass::Float | OpClass::IntegerMultiply) => 3.5,

@@ -12,6 +12,7 @@ use super::accesses::{Access, Nest};
 use super::body::{Table, incoming};
 use super::forms::*;
 use crate::graph::reachable;
+use crate::target::is_sanitized;
 use itertools::Itertools;
 use polly_llvm::{Inst, Opcode, Value};
 
@@ -106,6 +107,19 @@ fn unswap(nest: &mut Nest) -> Option<Vec<[Value; 2]>> {
     pairs.iter().flatten().all_unique().then_some(pairs)
 }
 
+/// What must not be negative for `load` to stay between its base and the cell of `store`, where all can be read.
+fn lies_before(load: &Access, store: &Access, nest: &Nest) -> Option<Vec<Form>> {
+    let function = nest.body.exit.function();
+    let steps = std::iter::successors(store.inst.pointer_operand(), |pointer| Some(pointer.gep_parts(function.module())?.base));
+    let is_inside = steps.take_while(|&pointer| pointer != store.base).all(|step| step.is_inbounds_gep() || step.gep_parts(function.module()).is_none());
+    let mut needs = Vec::new();
+    for room in [load.offset.clone(), store.offset.minus(&load.offset)] {
+        let least = nest.symbols.lowest(&room, &every, &mut needs)?;
+        needs.push(least);
+    }
+    (is_inside && !is_sanitized(function)).then_some(needs)
+}
+
 /// Adds the table that `store` writes. Returns what must not be negative.
 fn add_grid(wave: &mut Wave, store: &Access, other: Option<Value>, nest: &Nest) -> Option<Vec<Form>> {
     let (body, step, down) = (&nest.body, store.stride(COLUMNS)?, store.stride(0)?);
@@ -122,7 +136,7 @@ fn add_grid(wave: &mut Wave, store: &Access, other: Option<Value>, nest: &Nest) 
         .filter(|_| is_plain)?;
     let precedes = |a: &Access, b: &Access| body.position(a.inst) < body.position(b.inst);
     let first = replaced(&store.offset, Atom::Counter(COLUMNS), &number(0));
-    let mut shifts = Vec::new();
+    let (mut shifts, mut needs) = (Vec::new(), Vec::new());
     for &access in members.iter().filter(|access| access.inst != store.inst) {
         let is_inside = body.cycle_of(access.inst) == COLUMNS;
         let gap = access.offset.minus(if is_inside { &store.offset } else { &first });
@@ -151,7 +165,9 @@ fn add_grid(wave: &mut Wave, store: &Access, other: Option<Value>, nest: &Nest) 
             (_, true, 1, _) => wave.skew = wave.skew.max(1 - shift),
             (_, true, 0, 0..) => precedes(access, store).then_some(()).or((shift > 0).then_some(()))?,
             (_, true, ..) => {
-                (access.is_certain || shift == 0).then_some(())?;
+                if !access.is_certain && shift != 0 {
+                    needs.extend(lies_before(access, store, nest)?);
+                }
                 wave.skew = wave.skew.max(shift + 1);
                 wave.links.insert(access.inst, link);
             }
@@ -171,7 +187,7 @@ fn add_grid(wave: &mut Wave, store: &Access, other: Option<Value>, nest: &Nest) 
     let (low, high) = shifts.into_iter().chain([0]).minmax().into_option()?;
     let width = nest.symbols.trips[COLUMNS].as_ref()?.last.plus(&number(high - low + 1)).scale(store.bytes.into());
     let room = down.scale(nest.symbols.sample(&down).signum() as i128).minus(&width);
-    let needs = if rows.is_empty() { vec![room] } else { Vec::new() };
+    needs.extend(rows.is_empty().then_some(room));
     wave.grids.push(Grid { store: store.inst, edge: edge.map(|edge| edge.inst), rows });
     (!needs.iter().any(|need| nest.symbols.is_hopeless(need))).then_some(needs)
 }

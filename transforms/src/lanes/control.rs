@@ -6,7 +6,7 @@
 use super::emitter::{Emitter, Key, is_vector};
 use polly_analysis::lanes::{Atom, incoming};
 use polly_analysis::model::may_raise;
-use polly_llvm::{Block, Inst, IntPredicate, Opcode, Value};
+use polly_llvm::{Block, Inst, IntPredicate, Opcode, Type, Value};
 
 /// It takes about as long to run this many instructions for no lane as to jump over them.
 const CHEAP: usize = 10;
@@ -22,7 +22,7 @@ impl Emitter<'_> {
         self.note_lanes(block, None);
         let is_wanted = |inst: &Inst| self.needed.contains(inst) && !body.is_ignored(*inst);
         for inst in block.instructions().into_iter().filter(is_wanted).collect::<Vec<_>>() {
-            if !self.layout.carried.serial.contains(&inst) {
+            if !self.layout.carried.serial.contains(&inst) && self.layout.chooser(inst).is_none() {
                 self.builder.set_location(inst.location().or(body.cycles[node.cycle].location));
                 self.instruction(inst);
                 self.keep(inst);
@@ -45,7 +45,8 @@ impl Emitter<'_> {
     pub(super) fn phi(&self, phi: Inst) -> Value {
         let node = &self.body.blocks[&phi.block()];
         match node.is_join || self.body.headed_by(phi.block()).is_some() {
-            true => self.get(Key::Phi(phi)),
+            true if self.phi_type(phi).element() == phi.ty() => self.get(Key::Phi(phi)),
+            true => self.builder.int_cast(self.get(Key::Phi(phi)), self.type_of(phi.value()), false),
             false => self.value(incoming(phi, node.entries[0])),
         }
     }
@@ -54,9 +55,15 @@ impl Emitter<'_> {
         block.phis().into_iter().filter(|phi| self.needed.contains(phi)).collect()
     }
 
-    /// A serial phi gets here only what is not serial itself, and always as a vector.
-    fn phi_type(&self, phi: Inst) -> polly_llvm::Type {
-        if self.layout.carried.serial.contains(&phi) { phi.ty().vector(self.lanes) } else { self.type_of(phi.value()) }
+    /// A serial phi gets here only what is not serial itself, and always as a vector. Where lanes leave a loop with
+    /// its counter, they blend only the bits that are used.
+    fn phi_type(&self, phi: Inst) -> Type {
+        let is_blended = self.body.blocks[&phi.block()].is_join && self.layout.spread.is_divergent(phi.block());
+        match phi.value().users()[..] {
+            _ if self.layout.carried.serial.contains(&phi) => phi.ty().vector(self.lanes),
+            [cut] if cut.opcode() == Opcode::Trunc && is_blended && self.layout.wave.is_none() => cut.ty().vector(self.lanes),
+            _ => self.type_of(phi.value()),
+        }
     }
 
     /// Notes that no lane has come to `join` yet.
@@ -122,8 +129,10 @@ impl Emitter<'_> {
         if !self.layout.spread.branch_varies(from, body) {
             return self.choose(end, &ways);
         }
-        for next in ways {
-            let mask = self.live_where(self.goes_to(end, next));
+        let mut rest = self.live();
+        for &next in &ways {
+            let mask = if Some(&next) == ways.last() { rest } else { self.live_where(self.goes_to(end, next)) };
+            rest = self.builder.binary(Opcode::Xor, rest, mask);
             match body.blocks[&next].is_join {
                 true => self.with_mask(Some(mask), |this| this.edge(from, next)),
                 false => self.unless_idle(mask, next, |this| this.edge(from, next)),
@@ -159,7 +168,9 @@ impl Emitter<'_> {
                 self.note_lanes(to, Some(from));
                 continue;
             }
-            let value = if self.phi_type(phi) == phi.ty() { self.value(value) } else { self.vector(value) };
+            let (value, ty) = (self.value(value), self.phi_type(phi));
+            let value = if ty == phi.ty() { value } else { self.spread(value) };
+            let value = if value.ty() == ty { value } else { self.builder.int_cast(value, ty, false) };
             let value =
                 if is_divergent && cycle.is_none() { self.blend(value, self.get(Key::Phi(phi))) } else { value };
             self.set(Key::Phi(phi), value);

@@ -18,6 +18,9 @@ impl Emitter<'_> {
     pub(super) fn instruction(&mut self, inst: Inst) {
         let operands =
             |this: &Self| this.layout.inputs(inst).into_iter().map(|value| this.value(value)).collect::<Vec<_>>();
+        if inst.opcode() == Opcode::Select {
+            self.alternatives(inst);
+        }
         let value = match self.layout.nest.accesses.get(&inst) {
             Some(access) if access.is_write() => return self.store(access),
             Some(access) => self.load(access),
@@ -31,6 +34,19 @@ impl Emitter<'_> {
         };
         let value = if self.layout.spread.varies(inst.value()) { self.spread(value) } else { value };
         self.values.insert(inst.value(), value);
+    }
+
+    /// Emits what has waited for `select`, each side only for the lanes that choose it.
+    fn alternatives(&mut self, select: Inst) {
+        for side in [1, 2] {
+            let is_own = |inst: &Inst| self.needed.contains(inst) && self.layout.chooser(*inst) == Some((select, side));
+            let own: Vec<Inst> = select.block().instructions().into_iter().filter(is_own).collect();
+            if !own.is_empty() {
+                let condition = self.vector(select.operand(0));
+                let mask = self.live_where(if side == 1 { condition } else { self.not(condition) });
+                self.with_mask(Some(mask), |this| own.into_iter().for_each(|inst| this.instruction(inst)));
+            }
+        }
     }
 
     /// The multiply-add or product that `inst` is, so that no later pass can change how it rounds.
@@ -69,7 +85,9 @@ impl Emitter<'_> {
         let Some(mask) = self.mask.filter(|_| !inst.allows_reassoc()) else { return false };
         let is_open = |value: &Value| is_vector(*value) && is_float(*value);
         if rejects_nan(inst) {
-            operands.iter_mut().filter(|value| is_open(value)).for_each(|value| *value = self.filled(*value, 0));
+            let sources = self.layout.inputs(inst).into_iter().map(|source| self.layout.has_met(inst, source));
+            let fresh = operands.iter_mut().zip(sources).filter(|(value, has_met)| is_open(value) && !has_met);
+            fresh.for_each(|(value, _)| *value = self.filled(*value, 0));
             return false;
         }
         // The product of a multiply-add may be an instruction of its own.
