@@ -1,6 +1,8 @@
 // With traps on, no lane computes what the source does not: beside a diagonal, past an edge, or against a test.
 // RUN: %same_output %s -O3 --polly=-polly-process-unprofitable --optimized=pairs,others,tested,huge
-// RUN: %same_output %s -O3 -march=native --polly=-polly-process-unprofitable --optimized=pairs,others,tested,huge
+// With AVX-512, LLVM's own vectorizer makes the plain build trap.
+// RUN: %same_output %s -O3 -march=native -mno-avx512f --polly=-polly-process-unprofitable --optimized=pairs,others,tested,huge
+// RUN: %same_output %s -O3 -march=native -fno-vectorize --polly=-polly-process-unprofitable --optimized=pairs,others,tested,huge
 #define _GNU_SOURCE
 #include "../Inputs/data.h"
 #include <fenv.h>

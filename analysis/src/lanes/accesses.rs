@@ -158,6 +158,18 @@ impl Nest {
         }
     }
 
+    /// Whether `inst` is a phi of the lane loop that only hands a value on to the next iteration.
+    pub(super) fn delays(&self, inst: Inst) -> bool {
+        let body = &self.body;
+        let users = |inst: Inst| inst.value().users().into_iter().filter(|&user| body.contains(user));
+        inst.opcode() == Opcode::Phi
+            && inst.block() == body.cycles[0].header
+            && body
+                .next(inst)
+                .as_inst()
+                .is_some_and(|next| body.contains(next) && !reachable([inst], users).contains(&next))
+    }
+
     /// Whether the guard makes this access, and not the loop.
     pub fn is_hoisted(&self, access: &Access) -> bool {
         self.invariants.hoisted.contains(&access.inst)

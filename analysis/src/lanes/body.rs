@@ -18,6 +18,9 @@ use rustc_hash::FxBuildHasher;
 const MAX_BLOCKS: usize = 250;
 const MAX_INSTRUCTIONS: usize = 4000;
 
+/// Marks a `memset` or `memcpy` whose work a loop before it does, for the time that lanes are planned and emitted.
+pub const SPELLED_OUT: &str = "polly.spelled.out";
+
 /// A map in the order of insertion.
 pub type Table<K, V> = IndexMap<K, V, FxBuildHasher>;
 
@@ -81,6 +84,9 @@ fn has_lanes(ty: Type) -> bool {
 
 /// What `inst` is to lanes.
 pub(super) fn lane_role(inst: Inst, analyses: Analyses) -> Result<Role, Refusal> {
+    if inst.opcode() == Opcode::Call && inst.metadata(SPELLED_OUT).is_some() {
+        return Ok(Role::Ignored);
+    }
     match role(inst, analyses)? {
         Role::Ignored => Ok(Role::Ignored),
         Role::Fill | Role::Copy { .. } => Err(Reason::Instruction("memcpy".into()).into()),
@@ -228,6 +234,11 @@ impl Body {
     /// In the order of the new code.
     pub fn instructions(&self) -> impl DoubleEndedIterator<Item = Inst> + use<'_> {
         self.roles.keys().copied()
+    }
+
+    /// Those of one block, in the order of the new code.
+    pub fn instructions_of(&self, block: Block) -> Vec<Inst> {
+        block.instructions().into_iter().sorted_by_key(|&inst| self.position(inst)).collect()
     }
 
     /// Whether `inst` is in the lane loop.

@@ -197,8 +197,6 @@ pub(super) fn stage(scope: usize, row: &[(&Access, Span)], nest: &Nest) -> Optio
     needs.extend(all_of(writes.iter().map(|write| lies_in(write, &written, nest)))?);
     let filled = (!reads.is_empty()).then(|| span.clone());
     let is_tiled = |span: &Span| is_fixed(&span.length());
-    let lengths = filled.iter().chain(&written).map(Span::length);
-    needs.extend(lengths.filter(|length| length.degree() > 0).map(|length| length.minus(&number(TILE_BYTES))));
     let &Access { base, bytes, .. } = members[0];
     (are_whole_cells(&members, &span.start) && written.iter().all(is_tiled) && bytes > 1).then(|| {
         let members = members.iter().map(|access| access.inst).collect();

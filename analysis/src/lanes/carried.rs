@@ -1,7 +1,7 @@
 //! What one iteration of the lane loop hands to the next, other than its counters.
 //!
 //! A *record*, such as the least value so far and its index, seldom changes. A group takes it to stay as it is, and
-//! is run again by the scalar loop if it does not. A *sum* whose order does not matter is kept in each lane. Anything else makes the instructions that depend on it *serial*:
+//! is run again by the scalar loop if it does not. A *delay* is the value that the lane before has computed. A *sum* whose order does not matter is kept in each lane. Anything else makes the instructions that depend on it *serial*:
 //! they run lane by lane at the end of the group.
 
 use super::accesses::Nest;
@@ -19,6 +19,8 @@ use polly_llvm::{Inst, Opcode, Value};
 pub struct Carried {
     /// Phis of the header.
     pub records: Vec<Inst>,
+    /// Phis of the header, whose next values are computed before they are used.
+    pub delays: Vec<Inst>,
     /// Phis of the header, each with the name of its operation.
     pub sums: Table<Inst, &'static str>,
     /// In the body's order, with the header's phis.
@@ -89,6 +91,27 @@ fn sum_family(phi: Inst, nest: &Nest) -> Option<&'static str> {
     families.into_iter().all_equal_value().ok().filter(|family| is_number && !family.ends_with("mul"))
 }
 
+/// Whether every lane has the next value of `phi` before any needs the present one.
+fn is_delay(phi: Inst, nest: &Nest) -> bool {
+    let body = &nest.body;
+    let Some(next) = body.next(phi).as_inst().filter(|_| nest.delays(phi)) else { return false };
+    let is_early = next.opcode() != Opcode::Phi || next.block() != phi.block();
+    let comes_later = |user: Inst| match user.opcode() {
+        _ if !body.contains(user) => true,
+        Opcode::Phi if user.block() == phi.block() => false,
+        Opcode::Phi => user
+            .incoming()
+            .iter()
+            .filter(|(value, _)| *value == phi.value())
+            .filter_map(|(_, from)| from.terminator())
+            .all(|end| body.dominates(next, end)),
+        _ => body.dominates(next, user),
+    };
+    let is_whole =
+        body.ancestors(next.block()).all(|block| body.blocks[&block].follows && body.blocks[&block].cycle == 0);
+    is_early && is_whole && !nest.invariants.hoisted.contains(&next) && phi.value().users().into_iter().all(comes_later)
+}
+
 impl Carried {
     pub(super) fn new(nest: &Nest, dependences: &Dependences) -> Result<Carried, Refusal> {
         let body = &nest.body;
@@ -101,13 +124,16 @@ impl Carried {
             return Ok(Carried { records: phis, ..Carried::default() });
         }
         let later = dependences.relations.keys().copied().into_group_map();
-        let starts = phis.iter().filter(|phi| !sums.contains_key(*phi)).chain(&conflicts).copied();
+        let mut delays = phis.iter().copied().filter(|&phi| is_delay(phi, nest)).collect_vec();
+        let starts =
+            phis.iter().filter(|phi| !sums.contains_key(*phi) && !delays.contains(phi)).chain(&conflicts).copied();
         let tied = reachable(starts, |inst| {
             let users = inst.value().users().into_iter().filter(|&user| body.contains(user));
             users.chain(later.get(&inst).into_iter().flatten().copied())
         });
-        // A sum of serial values is serial too.
+        // A sum or a delay of serial values is serial too.
         sums.retain(|phi, _| !tied.contains(phi));
+        delays.retain(|phi| !tied.contains(phi));
         let can_wait = |inst: &Inst| {
             body.cycle_of(*inst) == 0
                 && !inst.is_terminator()
@@ -117,6 +143,9 @@ impl Carried {
                 && !dependences.private.iter().any(|buffer| buffer.members.contains(inst))
         };
         let serial = body.instructions().filter(|&inst| tied.contains(&inst) && !body.is_ignored(inst)).collect();
-        tied.iter().all(can_wait).then_some(Carried { records: Vec::new(), sums, serial }).ok_or(Refusal::Dependent)
+        tied.iter()
+            .all(can_wait)
+            .then_some(Carried { records: Vec::new(), delays, sums, serial })
+            .ok_or(Refusal::Dependent)
     }
 }

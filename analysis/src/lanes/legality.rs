@@ -7,6 +7,7 @@ use super::carried::Carried;
 use super::dependences::Dependences;
 use super::forms::*;
 use super::invariants::Invariants;
+use super::ordering::reordered;
 use super::pairs::Relation;
 use super::places::{Layout, Place};
 use super::refusal::Refusal;
@@ -91,7 +92,8 @@ fn stages(layout: &Layout, relations: &Table<(Inst, Inst), Relation>) -> Vec<(Bu
         let cells = buffer.span.length().as_constant().map(|length| length / i128::from(buffer.bytes));
         let is_repeated = row.iter().any(|(access, _)| nest.body.cycle_of(access.inst) != scope);
         let used = row.iter().map(|(access, _)| &access.offset).unique().count() as i128;
-        let pays = is_repeated
+        let is_close = row.iter().all(|(access, _)| layout.short_step(access).is_some());
+        let pays = (is_repeated && (cells.is_some() || !is_close))
             || cells.is_some_and(|cells| {
                 cells * i128::from(buffer.bytes) >= buffers::TILE_BYTES.into() && 2 * used >= cells
             });
@@ -142,6 +144,16 @@ pub(super) fn layout(of: Loop, analyses: Analyses) -> Result<Layout, Refusal> {
             // In every step some lane is inside the table.
             let columns = vec![number(MAX_COLUMNS).minus(&last), last.minus(&number(wave.skew))];
             lay_out(nest, Some(wave), [needs, more, columns].concat(), analyses)
+        }
+        Ok(layout) if !layout.carried.serial.is_empty() => {
+            let other = reordered(&nest).and_then(|nest| lay_out(nest, None, needs, analyses).ok());
+            // Serial accesses would keep the new order, not the source's.
+            let is_better = |other: &Layout| {
+                let serial = &other.carried.serial;
+                serial.len() < layout.carried.serial.len()
+                    && !serial.iter().any(|inst| other.nest.accesses.contains_key(inst))
+            };
+            Ok(other.filter(is_better).unwrap_or(layout))
         }
         outcome => outcome,
     }

@@ -90,6 +90,12 @@ impl Layout {
         (self.may_read_gaps && is_plain && !access.is_write() && step <= 4).then_some(step)
     }
 
+    /// Whether there are stages, and no access has an address that is data.
+    pub fn transposes_all_rows(&self) -> bool {
+        self.buffers.iter().any(|buffer| buffer.scope.is_some())
+            && self.nest.accesses.values().all(|access| self.place(access) != Place::Indexed)
+    }
+
     /// The stores that groups make to the program's own memory.
     pub fn direct_stores(&self) -> impl Iterator<Item = &Access> {
         let is_direct = |inst: Inst| self.buffer_of(inst).is_none() && !self.carried.serial.contains(&inst);
@@ -175,16 +181,33 @@ impl Layout {
     /// LLVM has taken it out of a branch, and its backend would put it back.
     pub fn chooser(&self, inst: Inst) -> Option<(Inst, usize)> {
         let is_movable = |inst: Inst| {
-            let is_arithmetic = matches!(inst.ty().kind(), TypeKind::Float(_)) && !matches!(inst.opcode(), Opcode::Load | Opcode::Phi);
-            is_arithmetic && inst.is_speculatable() && self.spread.varies(inst.value()) && !self.carried.serial.contains(&inst)
+            let is_arithmetic =
+                matches!(inst.ty().kind(), TypeKind::Float(_)) && !matches!(inst.opcode(), Opcode::Load | Opcode::Phi);
+            is_arithmetic
+                && inst.is_speculatable()
+                && self.spread.varies(inst.value())
+                && !self.carried.serial.contains(&inst)
         };
-        let only_user = |inst: Inst| inst.value().users().into_iter().exactly_one().ok().filter(|user| user.block() == inst.block() && is_movable(inst));
+        let only_user = |inst: Inst| {
+            inst.value()
+                .users()
+                .into_iter()
+                .exactly_one()
+                .ok()
+                .filter(|user| user.block() == inst.block() && is_movable(inst))
+        };
         let divides = |inst: &Inst| (inst.opcode() == Opcode::FDiv || is_square_root(*inst)) && !inst.allows_reassoc();
-        let feeders = |user: Inst| value_operands(user).into_iter().filter_map(Value::as_inst).filter(move |&inst| only_user(inst) == Some(user));
+        let feeders = |user: Inst| {
+            value_operands(user)
+                .into_iter()
+                .filter_map(Value::as_inst)
+                .filter(move |&inst| only_user(inst) == Some(user))
+        };
         let chain = std::iter::successors(Some(inst), |&inst| only_user(inst));
         let (last, select) = chain.tuple_windows().find(|(_, user): &(Inst, Inst)| user.opcode() == Opcode::Select)?;
         let side = [1, 2].into_iter().filter(|&side| select.operand(side) == last.value()).exactly_one().ok()?;
-        (!self.carried.serial.contains(&select) && reachable([inst], feeders).iter().any(divides)).then_some((select, side))
+        (!self.carried.serial.contains(&select) && reachable([inst], feeders).iter().any(divides))
+            .then_some((select, side))
     }
 
     /// Whether each lane that is idle at `user` has run it before, with `operand` as it is now.
@@ -193,8 +216,10 @@ impl Layout {
         let mut between = body.ancestors(user.block()).take_while(|&block| Some(block) != home);
         self.wave.is_none()
             && self.chooser(user).is_none()
-            && home.is_some_and(|home| !self.spread.is_masked(home, body))
-            && between.all(|block| body.headed_by(block).is_some() || (body.blocks[&block].follows && !self.spread.narrows(block, body)))
+            && home.is_some_and(|home| body.blocks.contains_key(&home) && !self.spread.is_masked(home, body))
+            && between.all(|block| {
+                body.headed_by(block).is_some() || (body.blocks[&block].follows && !self.spread.narrows(block, body))
+            })
     }
 
     /// The values that `inst` is computed from in new code, where addresses come from their forms.

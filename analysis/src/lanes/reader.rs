@@ -6,7 +6,7 @@
 use super::body::{Body, Table, incoming};
 use super::forms::*;
 use super::invariants::Invariants;
-use polly_llvm::{Block, Inst, IntPredicate, Opcode, TypeKind, Value};
+use polly_llvm::{Block, Inst, IntPredicate, Opcode, Type, TypeKind, Value};
 
 const MAX_DEPTH: usize = 24;
 
@@ -51,13 +51,14 @@ pub(super) struct Reader<'a> {
     invariants: &'a Invariants,
     pub symbols: Symbols,
     known: Table<Value, Reading>,
+    loads: Table<(Form, Type), Value>,
     depth: usize,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(body: &'a Body, invariants: &'a Invariants) -> Reader<'a> {
         let symbols = Symbols::new(body.exit.function().module());
-        Reader { body, invariants, symbols, known: Table::default(), depth: 0 }
+        Reader { body, invariants, symbols, known: Table::default(), loads: Table::default(), depth: 0 }
     }
 
     pub fn atom(&mut self, value: Value) -> Atom {
@@ -126,6 +127,24 @@ impl<'a> Reader<'a> {
             ZExt if bits(inst.operand(0)) >= 32 => self.natural(inst.operand(0)),
             Trunc if bits(value) >= 32 && bits(inst.operand(0)) <= 64 => {
                 Some(self.read(inst.operand(0)).with(Reading::exact(Form::default()), inst.has_nsw(), Form::plus))
+            }
+            // LLVM computes an address on each way to a join if it has it on one of them.
+            Phi if self
+                .body
+                .blocks
+                .get(&inst.block())
+                .is_some_and(|node| node.entries.iter().all(|from| self.body.blocks[from].cycle == node.cycle))
+                && self.body.headed_by(inst.block()).is_none() =>
+            {
+                let all: Vec<Reading> = inst.operands().into_iter().map(|value| self.read(value)).collect();
+                let is_same = all.iter().all(|reading| reading.form == all[0].form);
+                all.into_iter().reduce(|a, b| a.with(b, true, |form, _| form.clone())).filter(|_| is_same)
+            }
+            // No store changes what a hoisted load reads, so one stands for all that read the same.
+            Load if self.invariants.hoisted.contains(&inst) => {
+                let address = Some(self.read(inst.operand(0))).filter(|address| address.needs.is_empty())?.form;
+                let first = *self.loads.entry((address, inst.ty())).or_insert(value);
+                Some(Reading::exact(Form::atom(self.atom(first))))
             }
             Phi => {
                 let counter = Form::atom(Atom::Counter(self.body.headed_by(inst.block())?));

@@ -5,7 +5,9 @@ use super::plan::{Plan, plan};
 use super::refusal::Refusal;
 use crate::graph::Visited;
 use crate::loop_metadata::Attributes;
+use crate::model::{Role, role};
 use crate::target::{is_system_code, target};
+use itertools::Itertools;
 use polly_llvm::{Analyses, Block, Function, Inst, Location, Loop, Opcode, TypeKind};
 use polly_polyhedral::{Options, Target};
 
@@ -29,7 +31,7 @@ fn screen(of: Loop, analyses: Analyses, found: &mut Visited<Block>) -> bool {
             .flat_map(Block::instructions)
     };
     // Most loops have a call, which is the quickest thing to find.
-    let is_blocked = |inst: Inst| lane_role(inst, analyses).is_err();
+    let is_blocked = |inst: Inst| lane_role(inst, analyses).is_err() && !is_block_move(inst, analyses);
     let is_call = |inst: &Inst| matches!(inst.opcode(), Opcode::Call | Opcode::Invoke);
     if !can_run || own().filter(is_call).any(is_blocked) || !is_free(&Attributes::of(of)) {
         return false;
@@ -38,6 +40,17 @@ fn screen(of: Loop, analyses: Analyses, found: &mut Visited<Block>) -> bool {
         found.insert(of.header());
     }
     true
+}
+
+fn is_block_move(inst: Inst, analyses: Analyses) -> bool {
+    inst.opcode() == Opcode::Call && matches!(role(inst, analyses), Ok(Role::Fill | Role::Copy { may_overlap: false }))
+}
+
+/// The calls of `memset` and `memcpy` in the loops that might run in lanes.
+pub fn block_moves(function: Function, analyses: Analyses) -> Vec<Inst> {
+    let loops = analyses.loops(function);
+    let open = candidates(&loops.top_level(), analyses).into_iter().filter_map(|header| loops.loop_of(header));
+    open.flat_map(Loop::instructions).filter(|&inst| is_block_move(inst, analyses)).unique().collect()
 }
 
 /// Whether the latch compares a counter that steps evenly with something.

@@ -110,8 +110,11 @@ fn unswap(nest: &mut Nest) -> Option<Vec<[Value; 2]>> {
 /// What must not be negative for `load` to stay between its base and the cell of `store`, where all can be read.
 fn lies_before(load: &Access, store: &Access, nest: &Nest) -> Option<Vec<Form>> {
     let function = nest.body.exit.function();
-    let steps = std::iter::successors(store.inst.pointer_operand(), |pointer| Some(pointer.gep_parts(function.module())?.base));
-    let is_inside = steps.take_while(|&pointer| pointer != store.base).all(|step| step.is_inbounds_gep() || step.gep_parts(function.module()).is_none());
+    let steps =
+        std::iter::successors(store.inst.pointer_operand(), |pointer| Some(pointer.gep_parts(function.module())?.base));
+    let is_inside = steps
+        .take_while(|&pointer| pointer != store.base)
+        .all(|step| step.is_inbounds_gep() || step.gep_parts(function.module()).is_none());
     let mut needs = Vec::new();
     for room in [load.offset.clone(), store.offset.minus(&load.offset)] {
         let least = nest.symbols.lowest(&room, &every, &mut needs)?;

@@ -188,6 +188,8 @@ void prs_remove_unreachable_blocks(Function *F) { EliminateUnreachableBlocks(*F,
 bool prs_has_address_taken(BasicBlock *BB) { return BB->hasAddressTaken(); }
 void prs_predecessors(BasicBlock *BB, Sink Out) { Out.items(predecessors(BB)); }
 
+BasicBlock *prs_split_block(Instruction *At) { return At->getParent()->splitBasicBlock(At); }
+
 BasicBlock *prs_split_edge(BasicBlock *From, BasicBlock *To) {
   Instruction *Terminator = From->getTerminator();
   BasicBlock *Middle = BasicBlock::Create(From->getContext(), "", From->getParent(), To);

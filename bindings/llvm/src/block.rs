@@ -64,6 +64,12 @@ impl Block {
         self.walk().find(|inst| inst.opcode() != Opcode::Phi).is_some_and(Inst::is_eh_pad)
     }
 
+    /// Moves `at`, which is no phi, and all after it to a new block, which this one then branches to.
+    pub fn split_at(self, at: Inst) -> Block {
+        assert!(at.block() == self && at.opcode() != Opcode::Phi && !at.is_eh_pad(), "cannot split at {at}");
+        unsafe { ffi::prs_split_block(at) }
+    }
+
     /// Routes all edges from here to `to` through one new block. A loop ID stays on the old branch.
     ///
     /// Edges into an exception pad or out of an `indirectbr` cannot be split.

@@ -259,6 +259,7 @@ unsafe extern "C" {
     pub fn prs_remove_unreachable_blocks(function: Function);
     pub fn prs_has_address_taken(block: Block) -> bool;
     pub fn prs_predecessors(block: Block, out: Sink);
+    pub fn prs_split_block(at: Inst) -> Block;
     pub fn prs_split_edge(from: Block, to: Block) -> Block;
     pub fn prs_repair_ssa(original: Inst, copy: Value, copy_block: Block);
     pub fn prs_outline(blocks: *const Block, count: usize) -> Ptr;

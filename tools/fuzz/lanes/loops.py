@@ -125,7 +125,7 @@ class Body:
                 return f"if ({self.condition(scope)}) {rng.choice(['break', 'break', 'continue', 'goto next'])};"
             case "carry":
                 value = self.value(scope, 1)
-                return rng.choice([f"total += {value};", f"total = total * (T)0.5 + {value}; w[i] = total;", "found++;"])
+                return rng.choice([f"total += {value};", f"total = total * (T)0.5 + {value}; w[i] = total;", "found++;", f"a += total; total = {value};"])
             case _:
                 return f"if ({rng.choice(['u[i] > (T)3.98', 'any[i] == 5', 'w[i] < (T)0.02'])}) {{ found = i; break; }}"
 
@@ -133,6 +133,9 @@ class Body:
         return " ".join(self.statement(scope) for _ in range(self.rng.randint(1, 3)))
 
     def fill(self, array: str, scope: Scope) -> str:
+        if self.rng.random() < 0.3:
+            length, source = ("5", "cells[5 * i + f]") if array == "local" else ("m", "rows[i * ld + f]")
+            return f"for (int f = 0; f < {length}; f++) {array}[f] = {self.rng.choice(['0', source])};"
         if array == "local":
             return f"for (int f = 0; f < 5; f++) local[f] = {self.value(replace(scope, small='f'))};"
         row = self.value(replace(scope, column="f"))
@@ -149,6 +152,15 @@ def _search(rng: Random, body: Body) -> str:
     return " ".join(rng.sample(parts, len(parts)))
 
 
+def _shifts(rng: Random) -> str:
+    """Statements without branches that hand cells to their neighbours."""
+
+    def cell() -> str:
+        return f"{rng.choice('wx')}[i + {rng.choice([-1, 0, 0, 1])}]"
+
+    return " ".join(f"{cell()} = {cell()} * (T)0.5 + {rng.choice([cell(), 'u[i]', 'v[i]'])};" for _ in range(rng.randint(2, 3)))
+
+
 def kernel(rng: Random, name: str) -> str:
     has_margin = rng.random() < 0.4
     body, scope, lines = Body(rng, has_margin), Scope(), []
@@ -158,6 +170,8 @@ def kernel(rng: Random, name: str) -> str:
         lines, outside = [outside], ""
     if rng.random() < 0.12:
         lines = [_search(rng, body)]
+    elif has_margin and rng.random() < 0.2:
+        lines = [_shifts(rng)]
     else:
         if array:
             lines.append(body.fill(array, scope))

@@ -21,11 +21,14 @@ impl Emitter<'_> {
         }
         self.note_lanes(block, None);
         let is_wanted = |inst: &Inst| self.needed.contains(inst) && !body.is_ignored(*inst);
-        for inst in block.instructions().into_iter().filter(is_wanted).collect::<Vec<_>>() {
-            if !self.layout.carried.serial.contains(&inst) && self.layout.chooser(inst).is_none() {
+        for inst in body.instructions_of(block).into_iter().filter(is_wanted).collect::<Vec<_>>() {
+            let carried = &self.layout.carried;
+            if !carried.serial.contains(&inst) && !carried.delays.contains(&inst) && self.layout.chooser(inst).is_none()
+            {
                 self.builder.set_location(inst.location().or(body.cycles[node.cycle].location));
                 self.instruction(inst);
                 self.keep(inst);
+                self.delay(inst);
             }
         }
         let end = block.terminator().expect("the block is complete");
@@ -61,7 +64,9 @@ impl Emitter<'_> {
         let is_blended = self.body.blocks[&phi.block()].is_join && self.layout.spread.is_divergent(phi.block());
         match phi.value().users()[..] {
             _ if self.layout.carried.serial.contains(&phi) => phi.ty().vector(self.lanes),
-            [cut] if cut.opcode() == Opcode::Trunc && is_blended && self.layout.wave.is_none() => cut.ty().vector(self.lanes),
+            [cut] if cut.opcode() == Opcode::Trunc && is_blended && self.layout.wave.is_none() => {
+                cut.ty().vector(self.lanes)
+            }
             _ => self.type_of(phi.value()),
         }
     }

@@ -171,6 +171,7 @@ impl Emitter<'_> {
         layout.carried.records.iter().for_each(|&phi| self.test_record(phi));
         errno.into_iter().for_each(|code| self.close_errors(code));
         layout.carried.sums.iter().for_each(|(&phi, family)| self.close_sum(phi, family));
+        layout.carried.delays.iter().for_each(|&phi| self.close_delay(phi));
         self.release_stores();
         self.flush_stages(0);
         self.run_serial();

@@ -13,6 +13,7 @@
 //! Each lane does the operations of its iteration in the source's order, so every result keeps its bits. That the
 //! iterations of a group do not depend on each other is shown by [`polly_analysis::lanes`], and tested by the guard.
 
+mod block_moves;
 mod calls;
 mod control;
 mod emitter;
@@ -27,5 +28,6 @@ mod stages;
 mod summary;
 mod waves;
 
+pub(crate) use block_moves::with_block_moves_as_loops;
 pub(crate) use frame::generate;
 pub(crate) use summary::summary;

@@ -40,7 +40,7 @@ impl Emitter<'_> {
     fn alternatives(&mut self, select: Inst) {
         for side in [1, 2] {
             let is_own = |inst: &Inst| self.needed.contains(inst) && self.layout.chooser(*inst) == Some((select, side));
-            let own: Vec<Inst> = select.block().instructions().into_iter().filter(is_own).collect();
+            let own: Vec<Inst> = self.body.instructions_of(select.block()).into_iter().filter(is_own).collect();
             if !own.is_empty() {
                 let condition = self.vector(select.operand(0));
                 let mask = self.live_where(if side == 1 { condition } else { self.not(condition) });

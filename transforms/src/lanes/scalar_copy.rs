@@ -21,7 +21,7 @@ impl Emitter<'_> {
 
         let mut copies: Table<Value, Value> = blocks.iter().map(|(old, new)| (old.value(), new.value())).collect();
         copies.insert(lane_loop.header.value(), again.value());
-        for inst in body.instructions() {
+        for inst in body.blocks.keys().flat_map(|block| block.instructions()) {
             self.builder.at_end(blocks[&inst.block()]);
             let copy = if inst.opcode() == Opcode::Phi {
                 self.builder.phi(inst.ty())

@@ -61,6 +61,19 @@ impl Emitter<'_> {
         }
     }
 
+    /// Gives the phis that delay `inst` their values.
+    pub(super) fn delay(&mut self, inst: Inst) {
+        for &phi in self.layout.carried.delays.iter().filter(|&&phi| self.body.next(phi) == inst.value()) {
+            self.values.insert(phi.value(), self.shifted(self.vector(inst.value()), self.get(Key::Phi(phi))));
+            self.keep(phi);
+        }
+    }
+
+    pub(super) fn close_delay(&mut self, phi: Inst) {
+        let last = self.builder.extract_element(self.vector(self.body.next(phi)), self.number(self.lanes - 1));
+        self.set(Key::Phi(phi), last);
+    }
+
     /// The sum so far in the first lane, and in the others what adds nothing to it.
     pub(super) fn open_sum(&self, phi: Inst, family: &str) -> Value {
         let (sum, ty) = (self.get(Key::Phi(phi)), phi.ty());

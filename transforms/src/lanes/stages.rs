@@ -136,14 +136,18 @@ impl Emitter<'_> {
         }
         // One register's lanes at a time, so that the pointers to their rows stay in registers too.
         let (length, count) = (self.evaluate(&length), (self.plan.shape.register / rows.bytes as u32).min(self.lanes));
-        self.count(self.number(self.lanes), count.into(), &["unroll.disable"], |this, lane| {
-            let first = this.builder.byte_offset(rows.first, this.times(lane, rows.stride));
-            let staged = this.builder.byte_offset(rows.staged, this.times(lane, this.number(rows.bytes)));
-            this.count(length, widest, &["unroll.disable"], |this, at| {
-                let at = this.intrinsic("llvm.smin", &[at, this.add(length, this.number(-widest))]);
-                this.tile(Rows { count, first, staged, ..rows }, at, widest);
+        let in_tiles = |this: &mut Self, count: u32, width: i64| {
+            this.count(this.number(this.lanes), count.into(), &["unroll.disable"], |this, lane| {
+                let first = this.builder.byte_offset(rows.first, this.times(lane, rows.stride));
+                let staged = this.builder.byte_offset(rows.staged, this.times(lane, this.number(rows.bytes)));
+                this.count(length, width, &["unroll.disable"], |this, at| {
+                    let at = this.intrinsic("llvm.smin", &[at, this.add(length, this.number(-width))]);
+                    this.tile(Rows { count, first, staged, ..rows }, at, width);
+                });
             });
-        });
+        };
+        let is_long = self.builder.icmp(IntPredicate::SGE, length, self.number(widest));
+        self.either(is_long, |this| in_tiles(this, count, widest), |this| in_tiles(this, count, rows.bytes));
     }
 
     /// Moves the `width` bytes of each row that start at `at`.

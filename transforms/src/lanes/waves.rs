@@ -80,7 +80,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// `vector` moved up by one lane, with `first` in the lane that is freed.
-    fn shifted(&self, vector: Value, first: Value) -> Value {
+    pub(super) fn shifted(&self, vector: Value, first: Value) -> Value {
         let order: Vec<u32> = (self.lanes - 1..2 * self.lanes - 1).collect();
         self.builder.shuffle(self.spread(first), vector, &order)
     }

@@ -2,11 +2,12 @@
 
 use super::remarks::Remarks;
 use crate::codegen::{Generated, Setting};
+use crate::lanes::with_block_moves_as_loops;
 use itertools::Itertools;
 use polly_analysis::detect::Candidate;
 use polly_analysis::graph::flow_order;
 use polly_analysis::lanes::{Plan, select};
-use polly_llvm::{Analyses, Scratch};
+use polly_llvm::{Analyses, Block, Inst, Scratch};
 use polly_polyhedral::options::Lanes;
 use polly_polyhedral::{Optimized, Options};
 
@@ -49,14 +50,45 @@ pub(super) fn prefers_lanes(
     gain > MARGIN * optimized.gain.max(1.0)
 }
 
+/// Whether LLVM's own vectorizer does well enough for an innermost loop. Only a trial on a copy can tell.
+fn is_left_to_llvm(plan: &Plan, analyses: Analyses) -> bool {
+    let (layout, header) = (&plan.layout, plan.layout.nest.body.cycles[0].header);
+    // Its tests for overlap cover the whole loop, and fail where ours must be made for each group.
+    if layout.nest.body.cycles.len() > 1 || !layout.tests.each_group.is_empty() {
+        return false;
+    }
+    let Some(trial) = Scratch::new(header.function(), analyses) else { return false };
+    let gathers = || {
+        let is_gather = |inst: &Inst| {
+            inst.intrinsic_name().is_some_and(|name| matches!(&*name, "llvm.masked.gather" | "llvm.masked.scatter"))
+        };
+        trial.function().blocks().into_iter().flat_map(Block::instructions).filter(is_gather).count()
+    };
+    let (before, (_, notes)) = (gathers(), analyses.vectorize_loop(trial.copy_of(header)));
+    // Gathers at a fixed stride are slow on many processors, and never faster than transposing.
+    notes.iter().any(|note| note.name == "Vectorized") && (gathers() == before || !layout.transposes_all_rows())
+}
+
 pub(super) fn widen_all(
     scratch: &Scratch,
     analyses: Analyses,
     options: &Options,
     remarks: &mut Remarks,
 ) -> Vec<Generated> {
+    let function = scratch.function();
+    let generated = with_block_moves_as_loops(function, analyses, || widen(scratch, analyses, options, remarks));
+    if !generated.is_empty() {
+        function.remove_unreachable_blocks();
+        analyses.invalidate(function);
+    }
+    generated
+}
+
+fn widen(scratch: &Scratch, analyses: Analyses, options: &Options, remarks: &mut Remarks) -> Vec<Generated> {
     let (function, name) = (scratch.function(), scratch.original().name());
-    let (selection, order) = (select(&analyses.loops(function).top_level(), analyses, options), flow_order(function));
+    let (mut selection, order) =
+        (select(&analyses.loops(function).top_level(), analyses, options), flow_order(function));
+    selection.plans.retain(|plan| options.lanes == Lanes::Always || !is_left_to_llvm(plan, analyses));
     remarks.place = order.len();
     selection.refusals.iter().for_each(|(nest, refusal)| remarks.not_widened(*nest, refusal));
     let generate = |plan: &Plan| {
@@ -65,10 +97,5 @@ pub(super) fn widen_all(
         remarks.widened(&cycles.iter().map(|cycle| cycle.location).collect_vec(), &crate::lanes::summary(plan));
         crate::lanes::generate(plan, Setting { options, name: &name, labels: &[], stays_in_place: false })
     };
-    let generated = selection.plans.iter().map(generate).collect_vec();
-    if !generated.is_empty() {
-        function.remove_unreachable_blocks();
-        analyses.invalidate(function);
-    }
-    generated
+    selection.plans.iter().map(generate).collect()
 }
