@@ -70,7 +70,7 @@ KERNEL void indexed(int n, const int *next, const double *x, double *slope, doub
 // CHECK: kinds.c:[[@LINE+2]]:{{.*}} rows are transposed
 KERNEL void cells(int n, float (*cell)[6]) {
   for (int i = 0; i < n; i++) {
-    float *c = cell[i], size = 1 + sqrtf(c[3] * c[3] + c[4] * c[4] + c[5] * c[5]);
+    float *c = cell[i], size = 1 + sqrtf(3 + c[3] + c[4] * c[5]);
     c[0] += c[3] / size, c[1] += c[4] / size, c[2] -= c[5] / (size + 1);
   }
 }

@@ -1,4 +1,4 @@
-"""Time the kernels and workloads: plain, with C++ Polly, GCC's -floop-nest-optimize, OpenBLAS and polly-rs.
+"""Time the kernels and workloads: plain, with C++ Polly, GCC, Intel's compiler, OpenBLAS and polly-rs.
 
 Exit status 1: a plain or polly-rs build failed or crashed, or their outputs differ.
 """
@@ -39,7 +39,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(name, type=parse, default=default, help=f"any of {','.join(choices)}, or all ({default})")
 
     add = parser.add_argument
-    add("names", nargs="*", help="programs such as gemm, gemm.c or 'jacobi*', or kernels or workloads (all)")
+    add("names", nargs="*", help="programs such as gemm, gemm.c or 'jacobi*', or a folder of bench/ (all)")
     listed("--sizes", SIZES, "usual")
     listed("--variants", tuple(variant for variant in VARIANTS if variant != BASELINE), "all")
     add("--runs", type=int, default=1, help="runs of each build; the fastest counts (1)")
@@ -48,7 +48,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_plugin(parser)
     add("--baseline", type=plugin_file, metavar="PLUGIN", help="another build of polly-rs, to time side by side")
     add("--skip-large-plain", action="store_true", help="at large, check outputs against the baseline, not plain")
-    add("--compile-limit", type=float, default=20, help="seconds for a build with C++ Polly or GCC (20)")
+    add("--compile-limit", type=float, default=20, help="seconds for a build by a rival (20)")
     add("--jobs", type=int, default=1, help="builds at a time; programs always run one by one (1)")
     add("--reuse-times", action="store_true", help="run only polly-rs where the others' times are cached")
     add("--output", type=Path, default=WORK, help="folder for results.json, .md and .svg (target/bench)")
@@ -167,7 +167,7 @@ def main() -> int:
     # A workload has one size, which counts as usual.
     cases = [(s, size) for s in chosen for size in args.sizes if size == "usual" or s.parent.name == "kernels"]
     if not cases:
-        parser.error("workloads have only the usual size")
+        parser.error("workloads and lanes have only the usual size")
 
     setup = describe_setup(args)
     results: list[Result] = []

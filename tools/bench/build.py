@@ -16,8 +16,13 @@ from ..process import Failure, output
 from ..programs import TIME_LIMIT_S, Build, compile_program, directive
 
 WORK = TARGET / "bench"
-PLAIN, POLLY, GCC, OPENBLAS, BASELINE, OURS = VARIANTS = ("plain", "polly", "gcc", "openblas", "baseline", "polly-rs")
-GNU_COMPILERS = {".c": "gcc", ".cpp": "g++", ".f90": "gfortran"}
+VARIANTS = ("plain", "polly", "gcc", "intel", "openblas", "baseline", "polly-rs")
+PLAIN, POLLY, GCC, INTEL, OPENBLAS, BASELINE, OURS = VARIANTS
+# Where `scripts/setup --rivals` puts them.
+RIVALS = {
+    GCC: {".c": "gcc/bin/gcc", ".cpp": "gcc/bin/g++", ".f90": "gcc/bin/gfortran"},
+    INTEL: {".c": "icx/bin/icx", ".cpp": "icx/bin/icpx", ".f90": "ifx/bin/ifx"},
+}
 
 
 @dataclass
@@ -28,8 +33,8 @@ class Binary:
 
 def command(source: Path, variant: str, args: argparse.Namespace) -> list[str] | None:
     """None if the variant does not apply to this program."""
-    compiler = (GNU_COMPILERS if variant == GCC else COMPILERS)[source.suffix]
-    if variant == GCC and not shutil.which(compiler):
+    compiler = str(TARGET / "rivals" / RIVALS[variant][source.suffix]) if variant in RIVALS else COMPILERS[source.suffix]
+    if variant in RIVALS and not shutil.which(compiler):
         return None
     if variant == OPENBLAS and "#ifdef OPENBLAS" not in source.read_text():
         return None
@@ -38,7 +43,9 @@ def command(source: Path, variant: str, args: argparse.Namespace) -> list[str] |
     extra = {
         PLAIN: [],
         POLLY: mllvm(polly),
-        GCC: ["-floop-nest-optimize"],
+        GCC: [],
+        # Its default would let it reorder sums and approximate divisions, as none of the others may.
+        INTEL: ["-fp-model=precise", f"-Wl,-rpath,{Path(compiler).parent.parent / 'lib'}"],
         OPENBLAS: ["-DOPENBLAS", "-lopenblas"],
         BASELINE: [*plugin_flags(args.baseline, ours), "-Rpass=polly"],
         OURS: [*plugin_flags(args.plugin, ours), "-Rpass=polly"],
@@ -68,7 +75,7 @@ def build(source: Path, variant: str, words: list[str], scratch: Path, limit_s: 
     folder.mkdir(parents=True, exist_ok=True)
     made = Build()
     try:
-        compile_program([*words, "-o", binary.name], folder, made, limit_s if variant in (POLLY, GCC) else TIME_LIMIT_S)
+        compile_program([*words, "-o", binary.name], folder, made, limit_s if variant in (POLLY, *RIVALS) else TIME_LIMIT_S)
     except Failure as failure:
         made.error = str(failure)
     if made.error in (None, "build timed out"):

@@ -9,10 +9,12 @@ from statistics import geometric_mean
 
 from ..programs import Build
 from ..table import table
-from .build import BASELINE, GCC, OPENBLAS, OURS, PLAIN, POLLY, VARIANTS
+from .build import BASELINE, GCC, INTEL, OPENBLAS, OURS, PLAIN, POLLY, RIVALS, VARIANTS
 
-LABELS = {PLAIN: "plain", POLLY: "C++ Polly", GCC: "GCC", OPENBLAS: "OpenBLAS", BASELINE: "baseline", OURS: "polly-rs"}
-COLORS = {POLLY: "#e69f00", GCC: "#999999", OPENBLAS: "#009e73", OURS: "#0072b2"}
+BEST_RIVAL = "faster rival"
+LABELS = {variant: variant for variant in (*VARIANTS, BEST_RIVAL)}
+LABELS |= {POLLY: "C++ Polly", GCC: "GCC", INTEL: "Intel", OPENBLAS: "OpenBLAS"}
+COLORS = {POLLY: "#e69f00", GCC: "#999999", INTEL: "#cc79a7", OPENBLAS: "#009e73", OURS: "#0072b2"}
 
 
 @dataclass
@@ -35,6 +37,8 @@ class Result:
         return any(self.builds[variant].error for variant in (PLAIN, BASELINE, OURS) if variant in self.builds)
 
     def speedup(self, variant: str, over: str = PLAIN) -> float | None:
+        if over == BEST_RIVAL:
+            return min(filter(None, (self.speedup(variant, rival) for rival in RIVALS)), default=None)
         time, base = (self.builds.get(name, Build()).run_s for name in (variant, over))
         return base / time if base and time else None
 
@@ -55,7 +59,7 @@ def relative(ratio: float | None, over: str) -> str:
 
 def summary(results: list[Result]) -> str:
     rows = []
-    pairs = [*((OURS, over) for over in VARIANTS if over != OURS), (POLLY, PLAIN), (GCC, PLAIN)]
+    pairs = [*((OURS, over) for over in LABELS if over != OURS), *((rival, PLAIN) for rival in (POLLY, *RIVALS))]
     for group, size in sorted({(result.group, result.size) for result in results}):
         members = [result for result in results if (result.group, result.size) == (group, size)]
         for variant, over in pairs:
@@ -69,6 +73,7 @@ def summary(results: list[Result]) -> str:
 def details(results: list[Result]) -> str:
     shown = [variant for variant in VARIANTS if any(variant in result.builds for result in results)]
     rivals = [variant for variant in (POLLY, OPENBLAS, BASELINE) if variant in shown]
+    rivals += [BEST_RIVAL] * any(rival in shown for rival in RIVALS)
     optimizers = [variant for variant in (POLLY, BASELINE, OURS) if variant in shown]
     titles = ["Program", *(LABELS[variant] for variant in shown)]
     titles += [f"{'Of' if over == OPENBLAS else 'Over'} {LABELS[over]}" for over in rivals]

@@ -241,6 +241,10 @@ impl Body {
         block.instructions().into_iter().sorted_by_key(|&inst| self.position(inst)).collect()
     }
 
+    pub(super) fn is_reordered(&self) -> bool {
+        !self.instructions().eq(self.blocks.keys().flat_map(|block| block.instructions()))
+    }
+
     /// Whether `inst` is in the lane loop.
     pub fn contains(&self, inst: Inst) -> bool {
         self.roles.contains_key(&inst)

@@ -155,7 +155,8 @@ impl<'a> Pricer<'a> {
             && !self.own(cycle).any(|inst| {
                 nest.body.sets_errno(inst) || (inst.opcode() == Opcode::Call && prices::width(inst) == Width::Calls)
             })
-            && (cycle > 0 || (tests.each_group.is_empty() && !self.accesses(0).any(is_blocked)))
+            && (cycle > 0
+                || (tests.each_group.is_empty() && !nest.body.is_reordered() && !self.accesses(0).any(is_blocked)))
     }
 
     /// Whether a loop ends on a test of what it computes, and not of a counter.
@@ -289,6 +290,8 @@ impl<'a> Pricer<'a> {
                 }
             }
             _ if layout.wave.as_ref().is_some_and(|wave| wave.rolls(access.inst).is_some()) => 2.0,
+            _ if layout.forwarder(access, shape.lanes).is_some() => 1.0 + registers,
+            _ if layout.trailed(access).any(|(_, lag)| lag < 4 * shape.lanes && lag % shape.lanes != 0) => SURPRISE,
             Place::Uniform => ACCESS + watch.min(1.0),
             Place::Contiguous { .. } if is_masked && (!self.target.has_masked_stores || access.bytes < 4) => {
                 2.0 * lanes

@@ -90,6 +90,35 @@ impl Layout {
         (self.may_read_gaps && is_plain && !access.is_write() && step <= 4).then_some(step)
     }
 
+    /// The stores whose cells a load of neighbouring cells reads so many iterations later. A processor stalls if a
+    /// vector is read in parts from several recent stores.
+    pub(super) fn trailed<'a>(&'a self, load: &'a Access) -> impl Iterator<Item = (&'a Access, u32)> {
+        let is_row = |access: &Access| self.place(access) == Place::Contiguous { is_reversed: false };
+        let stores = self
+            .direct_stores()
+            .filter(move |store| store.base == load.base && !load.is_write() && is_row(load) && is_row(store));
+        stores.filter_map(|store| {
+            let (gap, bytes) = (store.offset.minus(&load.offset).as_constant()?, i128::from(load.bytes));
+            Some((store, u32::try_from(gap / bytes).ok().filter(|&lag| lag > 0 && gap % bytes == 0)?))
+        })
+    }
+
+    /// For a load of what the lanes just before have stored, by the only store to its array: that store and the lag.
+    pub fn forwarder<'a>(&'a self, load: &'a Access, lanes: u32) -> Option<(&'a Access, u32)> {
+        let body = &self.nest.body;
+        let (store, lag) = self.trailed(load).next().filter(|_| self.wave.is_none())?;
+        let is_only =
+            self.nest.accesses.values().filter(|other| other.is_write() && other.base == load.base).count() == 1;
+        let is_plain =
+            store.is_certain && load.is_certain && body.cycles.len() == 1 && store.value().ty() == load.value().ty();
+        (is_only
+            && is_plain
+            && body.dominates(store.inst, load.inst)
+            && lag < lanes.min(4)
+            && !self.tests.watches.contains_key(&load.inst))
+        .then_some((store, lag))
+    }
+
     /// Whether there are stages, and no access has an address that is data.
     pub fn transposes_all_rows(&self) -> bool {
         self.buffers.iter().any(|buffer| buffer.scope.is_some())

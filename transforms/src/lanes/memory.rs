@@ -97,6 +97,9 @@ impl Emitter<'_> {
     pub(super) fn load(&mut self, access: &Access) -> Value {
         let loaded = match self.layout.place(access) {
             _ if let Some(link) = self.layout.link(access.inst) => self.load_linked(access, link),
+            _ if let Some((store, lag)) = self.layout.forwarder(access, self.lanes) => {
+                self.load_stored(access, store, lag)
+            }
             Place::Uniform => {
                 let pointer = self.start(access);
                 self.watch(access, |this| this.as_number(pointer), access.bytes);
@@ -151,6 +154,15 @@ impl Emitter<'_> {
             }
         };
         self.reversed(loaded, is_reversed)
+    }
+
+    /// What `store` has just written `lag` lanes earlier. Only the first lanes read memory.
+    fn load_stored(&self, access: &Access, store: &Access, lag: u32) -> Value {
+        let earlier = |value, lane: u32| {
+            let pointer = self.builder.byte_offset(self.start(access), self.number(i64::from(lane) * access.bytes));
+            self.shifted(value, self.builder.load(access.inst.ty(), pointer, self.alignment(access)).value())
+        };
+        (0..lag).rev().fold(self.vector(store.value()), earlier)
     }
 
     /// Every `step`th of the cells from the first lane's to the last one's.
