@@ -1,5 +1,5 @@
 // Jammed copies read their rows by single loads, since gathers are slower. An indirect read may still be a gather.
-// DEFINE: %{compile} = %clang --target=x86_64-linux-gnu -O3 -march=znver4 -mllvm -polly -Rpass=polly -S %s -o -
+// DEFINE: %{compile} = %clang --target=x86_64-linux-gnu -O3 -march=znver4 -mllvm -polly -mllvm -polly-lanes=never -Rpass=polly -S %s -o -
 // RUN: %{compile} -DSIZE=n 2>&1 | FileCheck %s --implicit-check-not=vgather
 // RUN: %{compile} -DSIZE=2001 2>&1 | FileCheck %s --implicit-check-not=vgather
 // RUN: %{compile} -DSIZE=n -DINDIRECT -emit-llvm 2>&1 | FileCheck %s --implicit-check-not=prefer-no-gather

@@ -1,6 +1,6 @@
 // A budget that runs out gives a remark and the same bytes.
 // RUN: %plain_clang -O3 -c %s -o %t.plain.o
-// RUN: %clang -O3 -mllvm -polly -mllvm -polly-dependences-computeout=10 -Rpass=polly -Rpass-missed=polly -c %s -o \
+// RUN: %clang -O3 -mllvm -polly -mllvm -polly-dependences-computeout=10 -mllvm -polly-lanes=never -Rpass=polly -Rpass-missed=polly -c %s -o \
 // RUN:   %t.o 2>&1 \
 // RUN:   | FileCheck %s
 // RUN: cmp %t.plain.o %t.o

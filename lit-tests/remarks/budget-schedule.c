@@ -1,7 +1,7 @@
 // A budget that runs out gives a remark and the same bytes.
 // RUN: %plain_clang -O3 -c %s -o %t.plain.o
 // RUN: %clang -O3 -mllvm -polly -mllvm -polly-schedule-computeout=10 -Rpass=polly -Rpass-missed=polly -c %s -o %t.o \
-// RUN:   2>&1 \
+// RUN:   -mllvm -polly-lanes=never 2>&1 \
 // RUN:   | FileCheck %s
 // RUN: cmp %t.plain.o %t.o
 // CHECK: not optimized: the compile-time budget for {{.*}} ran out

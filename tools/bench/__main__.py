@@ -159,7 +159,7 @@ def main() -> int:
         args.variants.append(BASELINE)
     if missing := [compiler for compiler in COMPILERS.values() if not shutil.which(compiler)]:
         parser.error(f"{missing[0]} is not installed: run scripts/setup")
-    known = [file for file in sorted(BENCH.glob("*/*")) if file.suffix in COMPILERS]
+    known = [file for file in sorted(BENCH.glob("*/*")) if file.suffix in COMPILERS and file.parent.name != "sizes"]
     for name in args.names:
         if not any(matches(source, name) for source in known):
             parser.error(f"no program matches {name!r}")

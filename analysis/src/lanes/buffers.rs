@@ -6,16 +6,19 @@
 //! ```
 //!
 //! A *private* buffer stands for scratch space that every iteration fills before it reads. A *stage* holds rows of an
-//! array, and is filled and written back by transposing them.
+//! array, and is filled and written back by transposing them. For rows that one loop walks through once, it holds only
+//! a *window* of some iterations.
 
 use super::accesses::{Access, Nest};
 use super::coverage::{covered, within};
 use super::forms::*;
 use itertools::Itertools;
-use polly_llvm::{Inst, Value};
+use polly_llvm::{Inst, Opcode, Value};
 
 /// Rows are transposed in squares with sides of this many bytes.
 pub const TILE_BYTES: i64 = 16;
+/// The iterations in a window. It stays in the first cache, and its moves overlap the work around them.
+pub const WINDOW: i64 = 32;
 /// A counter with a greater stride moves from row to row, and accesses further apart are in different rows.
 const MAX_GAP: i128 = 256;
 
@@ -32,6 +35,8 @@ pub struct Buffer {
     pub span: Span,
     /// For a stage, the loop at the start of whose iterations it is filled.
     pub scope: Option<usize>,
+    /// It is filled for [`WINDOW`] iterations at a time.
+    pub is_window: bool,
     /// What is read into a stage.
     pub filled: Option<Span>,
     /// What goes back to memory: after each iteration of the scope, or from the very last lane.
@@ -53,9 +58,9 @@ fn is_scoped(members: &[&Access], nest: &Nest) -> bool {
 }
 
 /// Whether nothing outside the loop reads what `pointer` points into.
-fn is_unseen(pointer: Value, members: &[&Access], nest: &Nest) -> bool {
+fn is_unseen(pointer: Value, members: &[&Access]) -> bool {
     pointer.users().into_iter().all(|user| match user.opcode() {
-        polly_llvm::Opcode::GetElementPtr => is_unseen(user.value(), members, nest),
+        Opcode::GetElementPtr => is_unseen(user.value(), members),
         _ if user.pointer_operand() == Some(pointer) => {
             members.iter().any(|access| access.inst == user && access.value() != pointer)
         }
@@ -123,7 +128,7 @@ pub(super) fn private(members: &[&Access], nest: &Nest) -> Option<(Buffer, Vec<F
     let local = base.allocated_bytes().zip(base.as_inst()).filter(|(_, slot)| i64::from(slot.alignment()) >= bytes);
     let buffer = |span, written| {
         let members = members.iter().map(|access| access.inst).collect();
-        Buffer { members, base, bytes, span, scope: None, filled: None, written }
+        Buffer { members, base, bytes, span, scope: None, is_window: false, filled: None, written }
     };
     let is_aligned = |access: &&Access| access.bytes == bytes && i64::from(access.inst.alignment()) >= bytes;
     let whole =
@@ -136,7 +141,7 @@ pub(super) fn private(members: &[&Access], nest: &Nest) -> Option<(Buffer, Vec<F
         return None;
     }
     let mut needs = all_of(reads.iter().map(|read| sees_own_writes(read, &writes, nest)))?;
-    if let Some(whole) = whole.filter(|_| is_unseen(base, members, nest)) {
+    if let Some(whole) = whole.filter(|_| is_unseen(base, members)) {
         return Some((buffer(whole, Vec::new()), needs));
     }
     // Every iteration writes the same cells, so the last one's are the result.
@@ -200,6 +205,56 @@ pub(super) fn stage(scope: usize, row: &[(&Access, Span)], nest: &Nest) -> Optio
     let &Access { base, bytes, .. } = members[0];
     (are_whole_cells(&members, &span.start) && written.iter().all(is_tiled) && bytes > 1).then(|| {
         let members = members.iter().map(|access| access.inst).collect();
-        (Buffer { members, base, bytes, span, scope: Some(scope), filled, written }, needs)
+        (Buffer { members, base, bytes, span, scope: Some(scope), is_window: false, filled, written }, needs)
     })
+}
+
+/// A window for those accesses of a row that are in a loop, if that is one loop directly inside `scope`.
+pub(super) fn window(scope: usize, row: &[(&Access, Span)], nest: &Nest) -> Option<Buffer> {
+    let members =
+        row.iter().map(|(access, _)| *access).filter(|access| nest.body.cycle_of(access.inst) != scope).collect_vec();
+    let cycle = members.iter().map(|access| nest.body.cycle_of(access.inst)).all_equal_value().ok()?;
+    let (first, counter) = (members[0], Atom::Counter(cycle));
+    let (step, last) = (first.stride(cycle)?.as_constant()?, &nest.symbols.trips[cycle].as_ref()?.last);
+    let is_long = last.as_constant().is_none_or(|last| last >= (2 * WINDOW).into()) && (1..=64).contains(&step.abs());
+    (is_long && nest.body.cycles[cycle].outer == Some(scope) && are_whole_cells(&members, &first.offset))
+        .then_some(())?;
+    // The bytes of one iteration, counted from the first member.
+    let bytes = |keep: fn(&Access) -> bool| {
+        let gaps =
+            members.iter().filter(|access| keep(access)).map(|access| access.offset.minus(&first.offset).as_constant());
+        let (low, high) = gaps.collect::<Option<Vec<_>>>()?.into_iter().minmax().into_option()?;
+        Some((low, high + i128::from(first.bytes)))
+    };
+    let all = bytes(|_| true)
+        .filter(|&all| Some(all) == bytes(|access| access.is_certain) && step % i128::from(first.bytes) == 0)?;
+    let over = |(low, high): (i128, i128), length: &Form| {
+        let start = replaced(&first.offset, counter, &Form::atom(Atom::WindowStart(cycle)));
+        let [down, up] = [step.min(0), step.max(0)].map(|step| length.minus(&number(1)).scale(step));
+        Span { start: start.plus(&down).plus(&number(low)), end: start.plus(&up).plus(&number(high)) }
+    };
+    let (length, reads, writes) =
+        (Form::atom(Atom::WindowLength(cycle)), bytes(|access| !access.is_write()), bytes(Access::is_write));
+    let cover = covered(members.iter().copied().filter(|access| access.is_write()), cycle, nest);
+    let is_dense = |(low, high): (i128, i128)| {
+        high - low == step.abs() && cover.iter().any(|span| span.length() == number(step.abs()))
+    };
+    writes.is_none_or(is_dense).then_some(())?;
+    let filled = reads.map(|reads| match writes {
+        // A recurrence finds all but its first cells in the window.
+        Some((low, _)) if step > 0 && reads.1 <= low => over((reads.0, low), &number(1)),
+        Some((_, high)) if step < 0 && reads.0 >= high => over((high, reads.1), &number(1)),
+        _ => over(all, &length),
+    });
+    Some(Buffer {
+        members: members.iter().map(|access| access.inst).collect(),
+        base: first.base,
+        bytes: first.bytes,
+        span: over(all, &number(WINDOW)),
+        scope: Some(cycle),
+        is_window: true,
+        filled,
+        written: writes.map(|writes| over(writes, &length)).into_iter().collect(),
+    })
+    .filter(|buffer| buffer.bytes > 1)
 }

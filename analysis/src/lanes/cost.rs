@@ -4,6 +4,7 @@
 
 use super::accesses::Access;
 use super::body::{Cycle, Table};
+use super::buffers::WINDOW;
 use super::forms::{Atom, Span, every, has_data, split};
 use super::places::{Layout, Place};
 use super::prices::{self, ACCESS, FORWARDING, SINGLE, STAGED_BYTE, SURPRISE, Width, Work};
@@ -15,7 +16,7 @@ use polly_polyhedral::Target;
 /// The iterations of a loop that ends on a test of data.
 const OPEN_TRIP: f64 = 12.0;
 /// The instructions that a processor looks ahead, by which short chains of neighbouring iterations overlap.
-const WINDOW: f64 = 150.0;
+const LOOKAHEAD: f64 = 350.0;
 
 /// The number of lanes, and the size of the registers that they are split over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +46,10 @@ impl Estimate {
         let time = self.guard + (count - rest) / self.lanes * self.group + rest * self.source;
         if count < self.least { 1.0 } else { self.source * count / time }
     }
+}
+
+fn per_byte(shape: Shape) -> f64 {
+    STAGED_BYTE * (32.0 / f64::from(shape.register)).max(1.0)
 }
 
 pub(super) struct Pricer<'a> {
@@ -107,7 +112,8 @@ impl<'a> Pricer<'a> {
         let body = &self.layout.nest.body;
         let phis = self.carried(cycle).into_iter().filter_map(|phi| Some((phi, body.next(phi).as_inst()?)));
         let length = |(start, end): (Inst, Inst)| {
-            let mut ready: Table<Inst, f64> = Table::from_iter([(start, prices::latency(start))]);
+            // LLVM mostly keeps in a register what the next iteration loads.
+            let mut ready: Table<Inst, f64> = Table::from_iter([(start, 0.0)]);
             for inst in
                 self.own(cycle).filter(|inst| inst.opcode() != Opcode::Phi || body.headed_by(inst.block()).is_none())
             {
@@ -201,9 +207,8 @@ impl<'a> Pricer<'a> {
         let Layout { nest, spread, .. } = self.layout;
         let above = nest.body.ancestors(block).take_while(|&above| nest.body.headed_by(above).is_none());
         let is_optional = |above: &Block| {
-            !nest.body.blocks[above].follows
-                && !nest.invariants.certain.contains(above)
-                && !(is_whole && spread.is_divergent(*above))
+            let is_sure = nest.body.blocks[above].follows || nest.invariants.certain.contains(above);
+            !(is_sure || (is_whole && spread.is_divergent(*above)))
         };
         // The way on from an exit test is taken in all iterations but one.
         let is_onward =
@@ -224,7 +229,7 @@ impl<'a> Pricer<'a> {
     /// What the processor cannot hide of a loop's chain.
     fn exposed_chain(&self, cycle: usize, usual: f64, growth: f64) -> f64 {
         let length = self.trip(cycle, usual) * self.own(cycle).count() as f64 * growth;
-        self.chains[cycle] * if cycle == 0 || self.is_open(cycle) { 1.0 } else { (length / WINDOW).clamp(0.1, 1.0) }
+        self.chains[cycle] * if cycle == 0 || self.is_open(cycle) { 1.0 } else { (length / LOOKAHEAD).clamp(0.1, 1.0) }
     }
 
     fn inner_loops(&self, cycle: usize) -> impl Iterator<Item = usize> + use<'_> {
@@ -357,20 +362,31 @@ impl<'a> Pricer<'a> {
             // The group goes on until its slowest lane is done.
             let (longest, entry) =
                 if spread.is_divergent(own.header) { (1.0 + 0.1 * lanes.log2(), SURPRISE) } else { (1.0, 2.0) };
-            let ramps = self.layout.wave.as_ref().map_or(0.0, |wave| 4.0 * wave.skew as f64 * lanes);
+            let ramps = self.layout.wave.as_ref().map_or(0.0, |wave| 5.0 * wave.skew as f64 * lanes);
             let steps = longest * self.trip(inner, usual) + ramps;
             self.share(own.preheader, true) * (entry + steps * self.group(inner, usual, shape))
         });
         let stages = self.layout.buffers.iter().filter(|buffer| buffer.scope == Some(cycle));
         let copies = stages.flat_map(|buffer| {
-            buffer.filled.iter().chain(&buffer.written).map(|span| self.copy(span, buffer.bytes, usual, shape))
+            let one = move |span: &Span| match buffer.is_window {
+                true => self.slide(span, cycle, usual, shape),
+                false => self.copy(span, buffer.bytes, usual, shape),
+            };
+            buffer.filled.iter().chain(&buffer.written).map(one)
         });
         inside.sum::<f64>() + copies.sum::<f64>() + work.cycles().max(chain)
     }
 
+    /// The share of one iteration in moving a window.
+    fn slide(&self, span: &Span, cycle: usize, usual: f64, shape: Shape) -> f64 {
+        let (length, iterations) = (span.length(), self.trip(cycle, usual).min(WINDOW as f64));
+        let step = length.coefficient(&[Atom::WindowLength(cycle)]) as f64;
+        f64::from(shape.lanes) * (1.5 * step * per_byte(shape) + (1.0 + SINGLE) / iterations)
+    }
+
     fn copy(&self, span: &Span, bytes: i64, usual: f64, shape: Shape) -> f64 {
         let (length, lanes) = (span.length(), f64::from(shape.lanes));
-        let per_byte = STAGED_BYTE * (32.0 / f64::from(shape.register)).max(0.8);
+        let per_byte = per_byte(shape);
         let steepest = length.terms().filter(|(atoms, _)| !atoms.is_empty()).map(|(_, factor)| factor.abs()).max();
         lanes
             * match (length.as_constant(), steepest.unwrap_or(0).max(bytes.into())) {
@@ -394,7 +410,7 @@ impl<'a> Pricer<'a> {
             guard: 2.0 + layout.tests.once.len() as f64 + wasted + if allocates { 4.0 * prices::CALL } else { 0.0 },
             group: self.group(0, usual, shape) + 1.5 * layout.tests.each_group.len() as f64 + sums,
             lanes,
-            least: if layout.is_search() { 8.0 * lanes } else { lanes },
+            least: if layout.is_search() || !layout.tests.each_group.is_empty() { 8.0 * lanes } else { lanes },
         }
     }
 

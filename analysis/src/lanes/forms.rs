@@ -16,6 +16,10 @@ pub enum Atom {
     Lanes,
     /// The address of `errno`.
     Errno,
+    /// The first iteration of the window that the loop of this index is in.
+    WindowStart(usize),
+    /// The iterations of that window.
+    WindowLength(usize),
     /// One of [`Symbols::values`], which the loop computes.
     Data(usize),
     /// The iterations that the loop of this index has finished.

@@ -19,7 +19,7 @@ pub struct Invariants {
 }
 
 impl Invariants {
-    pub(super) fn new(body: &Body, analyses: Analyses) -> Invariants {
+    pub(super) fn new(body: &Body, analyses: Analyses, hoists_loads: bool) -> Invariants {
         let (function, mut found) = (body.exit.function(), Invariants::default());
         let entry = body.cycles[0].preheader.terminator().expect("a preheader ends in a branch");
         let stores: Vec<Inst> = body.instructions().filter(|inst| inst.opcode() == Opcode::Store).collect();
@@ -39,7 +39,7 @@ impl Invariants {
                 let runs = found.certain.contains(&block) && body.position(inst) < first_exit && !is_doubtful;
                 let is_hoisted = operands.iter().all(|&operand| found.has(operand, body))
                     && match body.roles[&inst] {
-                        Role::Load if written.contains(&operands[0].underlying_object()) => false,
+                        Role::Load if !hoists_loads || written.contains(&operands[0].underlying_object()) => false,
                         Role::Load => {
                             let bytes = function.module().store_size(inst.ty());
                             runs || (!is_doubtful

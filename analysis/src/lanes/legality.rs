@@ -17,9 +17,10 @@ use crate::model::may_raise;
 use crate::target::is_sanitized;
 use itertools::Itertools;
 use polly_llvm::{Analyses, Inst, Loop, Opcode};
+use polly_polyhedral::Options;
 
 /// The most bytes that a buffer holds for one lane. Beyond that it would cost more trips to memory than it saves.
-const MAX_ROW_BYTES: i128 = 1 << 20;
+const MAX_ROW_BYTES: i128 = 1 << 15;
 /// The lanes of a wavefront count their columns in 32 bits.
 const MAX_COLUMNS: i128 = 1 << 30;
 
@@ -80,20 +81,29 @@ fn stages(layout: &Layout, relations: &Table<(Inst, Inst), Relation>) -> Vec<(Bu
             && !layout.tests.watches.contains_key(&access.inst)
     };
     let staged = |(scope, row): (usize, Vec<(&Access, Span)>)| {
-        let (buffer, needs) = buffers::stage(scope, &row, nest)?;
+        let window = buffers::window(scope, &row, nest).filter(|buffer| !may_retreat || buffer.written.is_empty());
+        let (buffer, needs) =
+            window.map(|buffer| (buffer, Vec::new())).or_else(|| buffers::stage(scope, &row, nest))?;
+        let scope = buffer.scope?;
         let is_inside = |(&(a, b), &relation): (&(Inst, Inst), &Relation)| match [a, b]
             .map(|inst| buffer.members.contains(&inst))
         {
             [true, true] => relation == Relation::SameLane,
-            both => both == [false, false],
+            [false, false] => true,
+            // Outside its loop, a window holds nothing.
+            _ => {
+                buffer.is_window
+                    && relation == Relation::SameLane
+                    && ![a, b].iter().all(|inst| nest.body.is_within(inst.block(), scope))
+            }
         };
         let is_full = !layout.spread.is_masked(nest.body.cycles[scope].header, &nest.body);
         // Single moves are cheaper for a few cells that are used once, or for some fields of many.
         let cells = buffer.span.length().as_constant().map(|length| length / i128::from(buffer.bytes));
-        let is_repeated = row.iter().any(|(access, _)| nest.body.cycle_of(access.inst) != scope);
+        let is_repeated = buffer.is_window || row.iter().any(|(access, _)| nest.body.cycle_of(access.inst) != scope);
         let used = row.iter().map(|(access, _)| &access.offset).unique().count() as i128;
         let is_close = row.iter().all(|(access, _)| layout.short_step(access).is_some());
-        let pays = (is_repeated && (cells.is_some() || !is_close))
+        let pays = (is_repeated && ((cells.is_some() && !buffer.is_window) || !is_close))
             || cells.is_some_and(|cells| {
                 cells * i128::from(buffer.bytes) >= buffers::TILE_BYTES.into() && 2 * used >= cells
             });
@@ -132,9 +142,9 @@ fn lay_out(mut nest: Nest, wave: Option<Wave>, needs: Vec<Form>, analyses: Analy
     Ok(Layout { defers_stores: must_defer(&layout, &relations)?, ..layout })
 }
 
-pub(super) fn layout(of: Loop, analyses: Analyses) -> Result<Layout, Refusal> {
+pub(super) fn layout(of: Loop, analyses: Analyses, options: &Options) -> Result<Layout, Refusal> {
     let body = Body::new(of, analyses)?;
-    let invariants = Invariants::new(&body, analyses);
+    let invariants = Invariants::new(&body, analyses, options.hoist_invariant_loads);
     let (mut nest, needs) = Nest::new(body, invariants);
     nest.symbols.trips[0].as_ref().ok_or(Refusal::Uncounted)?;
     match lay_out(nest.clone(), None, needs.clone(), analyses) {

@@ -27,7 +27,7 @@ mod waves;
 
 pub use accesses::{Access, Nest};
 pub use body::{Body, Cycle, SPELLED_OUT, Table, incoming};
-pub use buffers::{Buffer, TILE_BYTES};
+pub use buffers::{Buffer, TILE_BYTES, WINDOW};
 pub use forms::{Atom, Derived, Form, LANE, Span, Symbols, Test, is_fixed, number, split};
 pub use places::{Layout, Place};
 pub use plan::Plan;

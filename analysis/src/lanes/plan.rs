@@ -43,6 +43,8 @@ pub struct Plan {
     pub mask_bits: u32,
     /// The speed-up that is expected.
     pub gain: f64,
+    /// About how many instructions a group has.
+    pub size: usize,
     pub(super) estimate: Estimate,
 }
 
@@ -112,7 +114,7 @@ pub(super) fn plan(
     target: &Target,
     inner: &Table<Block, Estimate>,
 ) -> Result<Plan, Refusal> {
-    let mut layout = layout(of, analyses)?;
+    let mut layout = layout(of, analyses, options)?;
     let may_overlap = layout.tests.has_overlap || !layout.tests.watches.is_empty();
     if (may_overlap && !options.tests_overlap) || (!target.is_hosted && !layout.buffers.is_empty()) {
         return Err(Refusal::Untestable);
@@ -157,9 +159,10 @@ pub(super) fn plan(
         tests = settled(&tests, symbols, shape.lanes).ok_or(Refusal::Unprofitable)?;
     }
     let (estimate, element) = (pricer.estimate(shape, USUAL_TRIPS[0], &Table::default()), pricer.element as u32);
+    let size = pricer.size(shape);
     layout.tests = tests;
     let (tracks_errno, mask_bits) = (tracks_errno(&layout.nest.body), if has_mask_registers { 1 } else { 8 * element });
-    Ok(Plan { layout, target: *target, shape, tracks_errno, mask_bits, gain: expected, estimate })
+    Ok(Plan { layout, target: *target, shape, tracks_errno, mask_bits, gain: expected, size, estimate })
 }
 
 /// From half a register up to four.

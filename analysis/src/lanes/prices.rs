@@ -139,7 +139,8 @@ pub(super) fn latency(inst: Inst) -> f64 {
         _ if inst.opcode() == Opcode::Load => FORWARDING + 2.0,
         _ if is_division(inst) => 14.0,
         _ if width(inst) != Width::Vector => 2.0 * CALL,
-        (_, OpClass::Float | OpClass::IntegerMultiply) => 3.5,
+        _ if matches!(inst.opcode(), Opcode::FAdd | Opcode::FSub) => 2.5,
+        (_, OpClass::Float | OpClass::IntegerMultiply) => 3.8,
         _ if is_float || inst.opcode() == Opcode::FCmp => 2.0,
         _ => 1.0,
     }

@@ -36,7 +36,11 @@ fn screen(of: Loop, analyses: Analyses, found: &mut Visited<Block>) -> bool {
     if !can_run || own().filter(is_call).any(is_blocked) || !is_free(&Attributes::of(of)) {
         return false;
     }
-    if is_counted(of) && (!inner.is_empty() || is_numerical(of)) {
+    let mut around = std::iter::successors(of.parent(), |outer| outer.parent());
+    if around.all(|outer| Attributes::of(outer).next_request().is_none())
+        && is_counted(of)
+        && (!inner.is_empty() || is_numerical(of))
+    {
         found.insert(of.header());
     }
     true

@@ -269,6 +269,7 @@ impl Options {
     /// Whether loops run in lanes without a model.
     pub fn vectorizes_any_loop(&self) -> bool {
         self.lanes != Lanes::Never
+            && self.reschedule
             && self.post_optimizations
             && self.generates_code
             && self.vectorizer == Vectorizer::Best

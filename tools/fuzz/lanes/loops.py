@@ -30,7 +30,7 @@ class Body:
         self.rng, self.has_margin, self.names = rng, has_margin, 0
         # Each kernel has only some of the features, or hardly any would be free of dependences.
         optional = ["indirect", "math", "dependent", "rows", "columns", "cells", "loops", "exit", "carried"]
-        weights = [0.3, 0.35, 0.2, 0.5, 0.35, 0.3, 0.7, 0.1, 0.25]
+        weights = [0.3, 0.35, 0.2, 0.6, 0.35, 0.3, 0.7, 0.1, 0.25]
         self.has = {name for name, weight in zip(optional, weights, strict=True) if rng.random() < weight}
 
     def name(self, stem: str) -> str:
@@ -78,7 +78,8 @@ class Body:
         first = rng.choice(forms)
         return f"{first} {rng.choice(['&&', '||'])} {rng.choice(forms)}" if rng.random() < 0.2 else first
 
-    def loop(self, scope: Scope) -> str:
+    def loop(self, scope: Scope, is_plain: bool = False) -> str:
+        """A plain loop walks a whole row, and has no branches."""
         rng, j = self.rng, self.name("j")
         inner = replace(scope, depth=scope.depth + 1)
         row = replace(inner, column=j, shifts=(0,))
@@ -93,8 +94,11 @@ class Body:
                 (f"for (int {j} = 0; {j} < {scope.column or 'm'}; {j}++)", row),
                 (f"for (int {j} = 0; {j} < {rng.choice(['5', scope.small or '3'])}; {j}++)", replace(inner, small=j)),
                 (f"for (int {j} = 0; a < 30 && {j} < 9; {j}++, a = a * (T)1.5 + 1)", inner),
-            ]
+            ][: 5 if is_plain else None]
         )
+        if is_plain:
+            place = f"grid[i * ld + {j}]"
+            return f"{head} {{ a = a * (T)0.5 + {self.value(inside)}; {rng.choice([place, place, 'b'])} = a; }}"
         return f"{head} {{ {self.block(inside)} }}"
 
     def statement(self, scope: Scope) -> str:
@@ -170,6 +174,9 @@ def kernel(rng: Random, name: str) -> str:
         lines, outside = [outside], ""
     if rng.random() < 0.12:
         lines = [_search(rng, body)]
+    elif rng.random() < 0.15:
+        body.has = {"rows", rng.choice(["rows", "cells", "indirect", "math"])}
+        lines = [body.statement(scope), body.loop(scope, is_plain=True), body.statement(scope), "next: x[i] = a + b + c;"]
     elif has_margin and rng.random() < 0.2:
         lines = [_shifts(rng)]
     else:

@@ -5,7 +5,7 @@
 
 use super::emitter::Emitter;
 use crate::codegen::runtime;
-use polly_analysis::lanes::{Buffer, LANE, Span, TILE_BYTES, split};
+use polly_analysis::lanes::{Atom, Buffer, LANE, Span, TILE_BYTES, WINDOW, split};
 use polly_llvm::{Block, IntPredicate, Opcode, Type, Value};
 
 const ALIGNMENT: i64 = 64;
@@ -78,16 +78,41 @@ impl Emitter<'_> {
     }
 
     pub(super) fn fill_stages(&mut self, cycle: usize) {
-        for (index, buffer) in self.layout.buffers.iter().enumerate().filter(|(_, buffer)| buffer.scope == Some(cycle))
-        {
-            buffer.filled.iter().for_each(|span| self.transpose(index, span, Direction::In));
+        self.move_rows(cycle, false, Direction::In);
+        if self.has_window(cycle) {
+            let counter = self.atom(Atom::Counter(cycle));
+            let last =
+                self.evaluate(&self.layout.nest.symbols.trips[cycle].as_ref().expect("its loop is counted").last);
+            let start = self.builder.binary(Opcode::And, counter, self.number(-WINDOW));
+            let left = self.builder.binary(Opcode::Sub, self.add(last, self.number(1)), start);
+            self.atoms.insert(Atom::WindowStart(cycle), start);
+            self.atoms.insert(Atom::WindowLength(cycle), self.intrinsic("llvm.smin", &[left, self.number(WINDOW)]));
+            self.move_windows(self.builder.icmp(IntPredicate::EQ, counter, start), cycle, Direction::In);
         }
     }
 
     pub(super) fn flush_stages(&mut self, cycle: usize) {
-        for (index, buffer) in self.layout.buffers.iter().enumerate().filter(|(_, buffer)| buffer.scope == Some(cycle))
-        {
-            buffer.written.iter().for_each(|span| self.transpose(index, span, Direction::Out));
+        self.move_rows(cycle, false, Direction::Out);
+        if self.has_window(cycle) {
+            let end = self.add(self.atom(Atom::WindowStart(cycle)), self.atom(Atom::WindowLength(cycle)));
+            let next = self.add(self.atom(Atom::Counter(cycle)), self.number(1));
+            self.move_windows(self.builder.icmp(IntPredicate::EQ, next, end), cycle, Direction::Out);
+        }
+    }
+
+    fn has_window(&self, cycle: usize) -> bool {
+        self.layout.buffers.iter().any(|buffer| buffer.is_window && buffer.scope == Some(cycle))
+    }
+
+    fn move_windows(&mut self, is_due: Value, cycle: usize, direction: Direction) {
+        self.when(is_due, |this| this.move_rows(cycle, true, direction)).set_branch_weights(&[1, WINDOW as u32]);
+    }
+
+    fn move_rows(&mut self, cycle: usize, is_window: bool, direction: Direction) {
+        let is_due = |(_, buffer): &(usize, &Buffer)| (buffer.scope, buffer.is_window) == (Some(cycle), is_window);
+        for (index, buffer) in self.layout.buffers.iter().enumerate().filter(is_due) {
+            let spans = if direction == Direction::In { buffer.filled.as_slice() } else { &buffer.written };
+            spans.iter().for_each(|span| self.transpose(index, span, direction));
         }
     }
 

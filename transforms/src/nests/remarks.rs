@@ -74,13 +74,15 @@ impl<'a> Remarks<'a> {
         }
     }
 
-    /// For a loop that runs in lanes. Why it and the loops in it have no model is then of no interest.
+    /// For a loop that runs in lanes. Why it and the loops in it have no model is then of no interest, unless
+    /// the cause is ours.
     pub fn widened(&mut self, loops: &[Option<Location>], summary: &str) {
         let is_settled = |nest: &Option<Location>| nest.is_some() && loops.contains(nest);
         let settled =
             self.declined.iter().filter(|(nest, _)| is_settled(nest)).map(|(_, message)| message).collect_vec();
         self.list.retain(|(_, remark)| {
-            remark.name == "InternalError" || !settled.contains(&&(remark.location, remark.message.clone()))
+            matches!(remark.name, "InternalError" | "OverBudget")
+                || !settled.contains(&&(remark.location, remark.message.clone()))
         });
         self.add(RemarkKind::Passed, "Lanes", loops[0], format!("optimized loop nest: {summary}"));
     }

@@ -13,6 +13,10 @@ use polly_polyhedral::{Optimized, Options};
 
 /// The two estimates are made in different ways, and only that of a model knows of the caches.
 const MARGIN: f64 = 1.25;
+/// A model's vectors are transposed in registers, and its estimate for them is on the low side.
+const MARGIN_OVER_VECTORS: f64 = 3.0;
+/// Lanes use no isl, and have the function's budget once more for LLVM's work on their instructions.
+const BUDGET_PER_INSTRUCTION: u64 = 30;
 
 /// Whether lanes promise clearly more for a whole candidate, or for a loop around it, than `optimized` does.
 pub(super) fn prefers_lanes(
@@ -47,7 +51,9 @@ pub(super) fn prefers_lanes(
     let all = nests.iter().flat_map(|nest| nest.nest()).max_set_by_key(|each| each.depth());
     let gain = all.len() as f64 / all.iter().map(|each| 1.0 / gain(each.header())).sum::<f64>();
     log::debug!("expected gains: {:.2} from the model, {gain:.2} from lanes", optimized.gain);
-    gain > MARGIN * optimized.gain.max(1.0)
+    let has_vectors =
+        optimized.checked.tree().loops().iter().any(|each| each.block.is_some_and(|block| block.lanes > 1));
+    gain > if has_vectors { MARGIN_OVER_VECTORS } else { MARGIN } * optimized.gain.max(1.0)
 }
 
 /// Whether LLVM's own vectorizer does well enough for an innermost loop. Only a trial on a copy can tell.
@@ -90,6 +96,16 @@ fn widen(scratch: &Scratch, analyses: Analyses, options: &Options, remarks: &mut
         (select(&analyses.loops(function).top_level(), analyses, options), flow_order(function));
     selection.plans.retain(|plan| options.lanes == Lanes::Always || !is_left_to_llvm(plan, analyses));
     remarks.place = order.len();
+    let mut room = Some(options.function_budget / BUDGET_PER_INSTRUCTION).filter(|_| options.function_budget > 0);
+    selection.plans.sort_by(|a, b| b.gain.total_cmp(&a.gain));
+    selection.plans.retain(|plan| {
+        let fits = room.is_none_or(|room| room >= plan.size as u64);
+        match fits {
+            true => room = room.map(|room| room - plan.size as u64),
+            false => remarks.out_of_budget(vec![plan.layout.nest.body.cycles[0].location]),
+        }
+        fits
+    });
     selection.refusals.iter().for_each(|(nest, refusal)| remarks.not_widened(*nest, refusal));
     let generate = |plan: &Plan| {
         let cycles = &plan.layout.nest.body.cycles;
