@@ -381,7 +381,7 @@ impl<'a> Pricer<'a> {
     fn slide(&self, span: &Span, cycle: usize, usual: f64, shape: Shape) -> f64 {
         let (length, iterations) = (span.length(), self.trip(cycle, usual).min(WINDOW as f64));
         let step = length.coefficient(&[Atom::WindowLength(cycle)]) as f64;
-        f64::from(shape.lanes) * (1.5 * step * per_byte(shape) + (1.0 + SINGLE) / iterations)
+        f64::from(shape.lanes) * (1.8 * step * per_byte(shape) + (1.0 + SINGLE) / iterations)
     }
 
     fn copy(&self, span: &Span, bytes: i64, usual: f64, shape: Shape) -> f64 {

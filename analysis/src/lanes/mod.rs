@@ -2,7 +2,7 @@
 //!
 //! A model needs every bound and subscript of a nest to be affine. Lanes need much less: that one counted loop is
 //! independent, over as many iterations as there are lanes. So this analysis works on the IR, with polynomials and
-//! without isl, and its cost grows about linearly with the body. `docs/architecture.md` has the steps.
+//! without isl, and its cost grows about linearly with the body. `docs/lanes.md` has the steps.
 
 mod accesses;
 mod body;

@@ -18,6 +18,8 @@ use polly_polyhedral::{Options, Target};
 
 /// Less than this is within the error of the estimate.
 const LEAST_GAIN: f64 = 1.3;
+/// The same where long rows are transposed, whose time depends much on the cache that they are in.
+const LEAST_STAGED_GAIN: f64 = 1.7;
 /// The iterations of an inner loop whose count is not known: a typical count and a great one.
 const USUAL_TRIPS: [f64; 2] = [32.0, 256.0];
 /// The most bytes that buffers take from the stack.
@@ -35,6 +37,8 @@ pub struct Plan {
     pub layout: Layout,
     /// The machine.
     pub target: Target,
+    /// Fixed forms that are negative where the loops are too short to gain. The guard tests them first.
+    pub sizes: Vec<Form>,
     /// Its lanes.
     pub shape: Shape,
     /// Math calls can fail in different ways, so each lane keeps its own `errno`.
@@ -127,12 +131,14 @@ pub(super) fn plan(
         pricer.estimate(shape, usual, inner).gain(count, last.degree() == 0)
     };
     let alone = |shape, usual| gain(shape, usual, &Table::default());
+    let enough =
+        |shape| last.plus(&number(1)).minus(&number(pricer.estimate(shape, USUAL_TRIPS[0], inner).least as i64));
     let mut best: Option<(Shape, Tests, f64)> = None;
     for shape in shapes(&layout, pricer.element as u32, target).filter(|&shape| pricer.size(shape) <= MAX_SIZE) {
-        let mut tests = layout.tests.clone();
-        let least = number(pricer.estimate(shape, USUAL_TRIPS[0], inner).least as i64);
-        tests.once.insert_before(0, vec![vec![last.plus(&number(1)).minus(&least)]]);
-        let Some(tests) = settled(&tests, symbols, shape.lanes) else { continue };
+        let Some(tests) = settled(&layout.tests, symbols, shape.lanes).filter(|_| symbols.range(&enough(shape)).1 >= 0)
+        else {
+            continue;
+        };
         let [usual, great] = USUAL_TRIPS.map(|usual| alone(shape, usual));
         log::debug!("{} lanes: gain {usual:.2} to {great:.2}", shape.lanes);
         // A wavefront needs long rows, and the guard will say how long.
@@ -142,27 +148,38 @@ pub(super) fn plan(
             best = Some((shape, tests, gain));
         }
     }
-    let (shape, mut tests, expected) = best.ok_or(Refusal::Untestable)?;
+    let (shape, tests, expected) = best.ok_or(Refusal::Untestable)?;
+    let mut sizes = vec![enough(shape)];
     if options.lanes != Lanes::Always {
         // An inner loop that runs in lanes itself reads its cells in the source's order, which the caches like.
         let over_inner = gain(shape, USUAL_TRIPS[1], inner);
-        if expected < LEAST_GAIN || over_inner < LEAST_GAIN {
+        let least_gain = if layout.buffers.iter().any(|buffer| buffer.is_window) { LEAST_STAGED_GAIN } else { LEAST_GAIN };
+        if expected < least_gain || over_inner < LEAST_GAIN {
             return Err(Refusal::Unprofitable);
         }
-        let least = (0..8).map(|power| 1 << power).find(|&trip| alone(shape, trip.into()) >= LEAST_GAIN).unwrap_or(256);
+        let least = (0..8).map(|power| 1 << power).find(|&trip| alone(shape, trip.into()) >= least_gain).unwrap_or(256);
         let lasts = symbols.trips[1..].iter().flatten().map(|trip| &trip.last);
-        tests.need(
+        sizes.extend(
             lasts
                 .filter(|last| least > 1 && is_fixed(last) && last.degree() > 0)
                 .map(|last| last.minus(&number(least - 1))),
         );
-        tests = settled(&tests, symbols, shape.lanes).ok_or(Refusal::Unprofitable)?;
     }
     let (estimate, element) = (pricer.estimate(shape, USUAL_TRIPS[0], &Table::default()), pricer.element as u32);
     let size = pricer.size(shape);
     layout.tests = tests;
     let (tracks_errno, mask_bits) = (tracks_errno(&layout.nest.body), if has_mask_registers { 1 } else { 8 * element });
-    Ok(Plan { layout, target: *target, shape, tracks_errno, mask_bits, gain: expected, size, estimate })
+    Ok(Plan {
+        layout,
+        sizes: sizes.into_iter().unique().collect(),
+        target: *target,
+        shape,
+        tracks_errno,
+        mask_bits,
+        gain: expected,
+        size,
+        estimate,
+    })
 }
 
 /// From half a register up to four.

@@ -19,6 +19,8 @@ pub(crate) struct Generated {
     pub movable: Vec<Block>,
     /// What that function is to have.
     pub attributes: Vec<String>,
+    /// Its addresses are to stay as they are.
+    pub has_final_addresses: bool,
     /// The size of the routines that no earlier nest had needed.
     pub routine_instructions: usize,
     pub threaded: Vec<ThreadedLoop>,

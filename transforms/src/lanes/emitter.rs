@@ -263,11 +263,13 @@ impl<'a> Emitter<'a> {
         self.read(result)
     }
 
-    /// Goes to `away` if `condition` holds, which is rare.
-    pub fn leave_if(&self, condition: Value, away: Block) {
+    /// Goes to `away` if `condition` holds, which is rare. Returns the branch.
+    pub fn leave_if(&self, condition: Value, away: Block) -> Inst {
         let next = self.block("on");
-        self.builder.cond_br(condition, away, next).set_branch_weights(&[1, 31]);
+        let branch = self.builder.cond_br(condition, away, next);
+        branch.set_branch_weights(&[1, 31]);
         self.builder.at_end(next);
+        branch
     }
 
     pub fn retreat_if(&mut self, condition: Value) {

@@ -3,7 +3,7 @@
 //! The source's loop stays. It runs from the start if the guard fails, and otherwise what the groups leave over.
 
 use super::emitter::{Emitter, Key, Slot, is_vector};
-use crate::codegen::{Generated, Setting, runtime, tracer};
+use crate::codegen::{Generated, Setting, tracer};
 use crate::divisions;
 use polly_analysis::lanes::{LANE, Plan, incoming};
 use polly_analysis::loop_metadata::{DONE, attribute};
@@ -21,7 +21,7 @@ pub(crate) fn generate(plan: &Plan, setting: Setting) -> Generated {
     let starts: Vec<Value> = phis.iter().map(|&phi| incoming(phi, source)).collect();
     emitter.starts = phis.iter().copied().zip(starts.iter().copied()).collect();
     phis.iter().zip(starts).for_each(|(&phi, start)| emitter.set(Key::Phi(phi), start));
-    emitter.guard(fallback);
+    let past_sizes = emitter.guard(fallback);
     let heap = emitter.place_buffers(fallback);
     let trace = |emitter: &mut Emitter, way: &str| {
         if setting.options.trace {
@@ -30,13 +30,13 @@ pub(crate) fn generate(plan: &Plan, setting: Setting) -> Generated {
         }
     };
     trace(&mut emitter, "optimized");
-    emitter.groups(heap, source);
+    let resumes = emitter.groups(heap, source);
     emitter.builder.at_end(fallback);
     trace(&mut emitter, "fallback");
     emitter.builder.br(source);
 
     emitter.builder.before(source.terminator().expect("it leads to the header"));
-    for phi in phis {
+    for phi in phis.into_iter().filter(|_| resumes) {
         let edge = phi.incoming().iter().position(|&(_, from)| from == source).expect("the edge was split");
         phi.set_operand(edge, emitter.get(Key::Phi(phi)));
     }
@@ -44,20 +44,28 @@ pub(crate) fn generate(plan: &Plan, setting: Setting) -> Generated {
         let id = cycle.attributes.clone().with([attribute(context, DONE, &[])]).to_id(context);
         cycle.latch.terminator().expect("a latch branches").set_metadata("llvm.loop", Some(id));
     }
+    // A nest has a function of its own, so that it takes no registers and no stack from the source's loops.
+    let movable = function.blocks().into_iter().skip_while(|&block| block != past_sizes);
+    let movable: Vec<Block> = movable.filter(|_| emitter.body.cycles.len() > 1).collect();
+    let mut attributes = vec!["noinline".to_owned()];
     // Without this x86 would split our vectors to the width that it prefers.
     let needed_bits = 8 * plan.shape.register;
-    if function
-        .string_attribute("min-legal-vector-width")
-        .is_some_and(|bits| bits.parse().is_ok_and(|bits: u32| bits < needed_bits))
-    {
-        function.add_attribute(&format!("min-legal-vector-width={needed_bits}"));
+    let is_narrower = |bits: String| bits.parse().is_ok_and(|bits: u32| bits < needed_bits);
+    if function.string_attribute("min-legal-vector-width").is_some_and(is_narrower) {
+        attributes.push(format!("min-legal-vector-width={needed_bits}"));
     }
     if emitter.needed.iter().any(|inst| inst.opcode() == Opcode::FDiv) {
         divisions::mark(function);
     }
     polly_polyhedral::faults::panic_if_asked("emission");
     function.promote_allocas(&emitter.allocas);
-    Generated { calls_library: emitter.calls_library, ..Generated::default() }
+    Generated {
+        calls_library: emitter.calls_library,
+        movable,
+        attributes,
+        has_final_addresses: true,
+        ..Generated::default()
+    }
 }
 
 impl Emitter<'_> {
@@ -85,7 +93,9 @@ impl Emitter<'_> {
         self.body.cycles[0].header.phis().into_iter().find(|&phi| self.body.next(phi) == value)
     }
 
-    fn groups(&mut self, heap: Option<Value>, source: Block) {
+    /// Returns whether the source's loop does what is left. An innermost one has a copy for that, as LLVM compiles it
+    /// better if it always starts at the start.
+    fn groups(&mut self, heap: Option<Value>, source: Block) -> bool {
         let (body, lane_loop) = (self.body, &self.body.cycles[0]);
         let results: Vec<(Inst, Value)> =
             body.exit.phis().into_iter().map(|phi| (phi, incoming(phi, lane_loop.latch))).collect();
@@ -112,43 +122,44 @@ impl Emitter<'_> {
         let id = self.loop_id(&lane_loop.attributes, &["unroll.disable"]);
         self.builder.br(top).set_metadata("llvm.loop", Some(id));
 
+        let copy = (self.layout.buffers.iter().all(|buffer| buffer.written.is_empty() || buffer.scope.is_some())
+            && heap.is_none()
+            && body.cycles.len() == 1)
+            .then(|| self.resume(done, run, entry));
         if let Some(retreat) = self.retreat {
             self.builder.at_end(retreat);
             errno.into_iter().for_each(|code| self.restore_errno(code));
-            if heap.is_none() && body.cycles.len() == 1 {
-                self.resume(done, run, entry);
-            } else {
-                self.builder.br(rest);
-            }
+            self.builder.br(copy.unwrap_or(rest));
         }
 
         self.builder.at_end(rest);
         let finished = self.read(done);
         let is_complete = self.builder.icmp(IntPredicate::EQ, finished, count);
         self.when(is_complete, Self::flush_private);
-        heap.into_iter().for_each(|block| _ = self.builder.call(runtime(self.function, "release"), &[block]));
+        self.release_buffers(heap);
         lane_loop.header.phis().into_iter().for_each(|phi| self.set(Key::Phi(phi), self.state(phi, finished)));
-        if !can_finish {
-            self.builder.br(source);
-            return;
+        if can_finish {
+            for (phi, value) in results {
+                let result = self.successor_of(value).map_or_else(|| self.value(value), |own| self.get(Key::Phi(own)));
+                phi.add_incoming(result, self.builder.block());
+            }
+            self.builder.cond_br(is_complete, body.exit, copy.unwrap_or(source));
+        } else {
+            self.builder.br(copy.unwrap_or(source));
         }
-        for (phi, value) in results {
-            let result = self.successor_of(value).map_or_else(|| self.value(value), |own| self.get(Key::Phi(own)));
-            phi.add_incoming(result, self.builder.block());
-        }
-        self.builder.cond_br(is_complete, body.exit, source);
+        copy.is_none()
     }
 
-    /// Goes on with a scalar copy of the loop, in a loop around the groups. `entry` leads to their top.
-    fn resume(&mut self, done: Slot, run: Slot, entry: Inst) {
+    /// Returns the start of a scalar copy of the loop, in a loop around the groups. `entry` leads to their top.
+    fn resume(&mut self, done: Slot, run: Slot, entry: Inst) -> Block {
         let (top, copy, again) = (entry.successors()[0], self.block("scalar"), self.block("again"));
-        self.builder.br(copy);
         self.builder.at_end(copy);
         self.scalar_copy(done, run, again);
         self.builder.at_end(again);
         self.builder.br(top);
         // A search often ends at once, and a record is broken most often at the start.
         entry.set_successor(0, if self.layout.is_search() { copy } else { again });
+        copy
     }
 
     fn group(&mut self, errno: Option<Value>) {

@@ -8,8 +8,8 @@ use polly_llvm::{Block, IntPredicate, Opcode, Value};
 use polly_polyhedral::Op;
 
 impl Emitter<'_> {
-    /// Goes to `fallback` unless all tests hold.
-    pub(super) fn guard(&mut self, fallback: Block) {
+    /// Goes to `fallback` unless all tests hold. Returns the block after those of the sizes.
+    pub(super) fn guard(&mut self, fallback: Block) -> Block {
         let (layout, symbols) = (self.layout, &self.layout.nest.symbols);
         self.hoist(fallback);
         for (index, &value) in symbols.values.iter().enumerate() {
@@ -17,6 +17,14 @@ impl Emitter<'_> {
                 self.atoms.insert(Atom::Fixed(index), self.as_number(self.builder.freeze(self.value(value))));
             }
         }
+        for size in &self.plan.sizes {
+            let value = self.checked(size, fallback);
+            self.leave_if(self.builder.icmp(IntPredicate::SLT, value, self.number(0)), fallback)
+                .set_metadata("prof", None);
+        }
+        let past_sizes = self.block("sized");
+        self.builder.br(past_sizes);
+        self.builder.at_end(past_sizes);
         let mut forms = layout
             .tests
             .once
@@ -35,6 +43,7 @@ impl Emitter<'_> {
             self.leave_if(self.not(holds), fallback);
         }
         (0..symbols.derived.len()).for_each(|index| self.derive(index, &|this, form| this.evaluate(form)));
+        past_sizes
     }
 
     fn hoist(&mut self, fallback: Block) {

@@ -69,12 +69,24 @@ impl Emitter<'_> {
                 (bytes, _) => {
                     let slot = self.builder.entry_alloca(self.context.int(8).array(bytes.unwrap_or(0)));
                     slot.set_alignment(ALIGNMENT as u32);
+                    // With these markers it moves along when the code gets a function of its own.
+                    if self.body.cycles.len() > 1 {
+                        self.builder.lifetime(slot.value(), true);
+                    }
                     slot.value()
                 }
             };
             self.buffers.push(place);
         }
         heap
+    }
+
+    pub(super) fn release_buffers(&self, heap: Option<Value>) {
+        heap.into_iter().for_each(|block| _ = self.builder.call(runtime(self.function, "release"), &[block]));
+        self.buffers
+            .iter()
+            .filter(|place| place.allocated_bytes().is_some() && self.body.cycles.len() > 1)
+            .for_each(|&slot| self.builder.lifetime(slot, false));
     }
 
     pub(super) fn fill_stages(&mut self, cycle: usize) {
@@ -113,7 +125,26 @@ impl Emitter<'_> {
         for (index, buffer) in self.layout.buffers.iter().enumerate().filter(is_due) {
             let spans = if direction == Direction::In { buffer.filled.as_slice() } else { &buffer.written };
             spans.iter().for_each(|span| self.transpose(index, span, direction));
+            if is_window && direction == Direction::In {
+                self.prefetch(index, cycle);
+            }
         }
+    }
+
+    /// Asks for the next window, which then arrives while this one is worked on.
+    fn prefetch(&mut self, index: usize, cycle: usize) {
+        let span = &self.layout.buffers[index].span;
+        let step = span.start.coefficient(&[Atom::WindowStart(cycle)]) as i64 * WINDOW;
+        let (rows, module) = (self.rows(index, span, Direction::In), self.function.module());
+        let prefetch = module.intrinsic("llvm.prefetch", &[rows.first.ty()]);
+        let [read, locality, data] = [0, 3, 1].map(|flag| self.context.int(32).const_int(flag));
+        self.count(self.number(self.lanes), 1, &["unroll.disable"], |this, lane| {
+            let row = this.builder.byte_offset(rows.first, this.times(lane, rows.stride));
+            for at in (0..step.abs()).step_by(this.plan.target.line_bytes as usize) {
+                this.builder
+                    .call(prefetch, &[this.builder.byte_offset(row, this.number(step + at)), read, locality, data]);
+            }
+        });
     }
 
     /// Leaves in shared scratch space what the last iteration has written.

@@ -39,9 +39,13 @@ fn tidy(function: Function, analyses: Analyses, generated: &[codegen::Generated]
         generated.iter().flat_map(|nest| &nest.threaded).filter_map(|threaded| threaded.outline()).collect_vec();
     analyses.invalidate(function);
     generated.iter().zip(&homes).filter(|(nest, _)| nest.calls_library).for_each(|(_, &home)| forget_effects(home));
-    for home in homes.into_iter().chain(bodies).unique() {
+    let open = generated.iter().zip(&homes).filter(|(nest, _)| !nest.has_final_addresses).map(|(_, &home)| home);
+    let open = open.chain(bodies).collect_vec();
+    for &home in homes.iter().chain(&open).unique() {
         canonical::clean_up(home, analyses);
-        addresses::run_before_vectorizer(home, analyses);
+        if open.contains(&home) {
+            addresses::run_before_vectorizer(home, analyses);
+        }
     }
 }
 

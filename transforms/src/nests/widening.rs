@@ -13,8 +13,8 @@ use polly_polyhedral::{Optimized, Options};
 
 /// The two estimates are made in different ways, and only that of a model knows of the caches.
 const MARGIN: f64 = 1.25;
-/// A model's vectors are transposed in registers, and its estimate for them is on the low side.
-const MARGIN_OVER_VECTORS: f64 = 3.0;
+/// A wavefront in registers has none of the stores and loads between its rows that a jammed one does.
+const WAVE_MARGIN: f64 = 0.75;
 /// Lanes use no isl, and have the function's budget once more for LLVM's work on their instructions.
 const BUDGET_PER_INSTRUCTION: u64 = 30;
 
@@ -45,15 +45,13 @@ pub(super) fn prefers_lanes(
     }
     let gain = |header| {
         let own = plans.iter().find(|plan| plan.layout.nest.body.blocks.contains_key(&header));
-        own.map_or(1.0, |plan: &Plan| plan.gain)
+        own.map_or(1.0, |plan: &Plan| plan.gain / if plan.layout.wave.is_some() { WAVE_MARGIN } else { MARGIN })
     };
     // The deepest loops take the time.
     let all = nests.iter().flat_map(|nest| nest.nest()).max_set_by_key(|each| each.depth());
     let gain = all.len() as f64 / all.iter().map(|each| 1.0 / gain(each.header())).sum::<f64>();
     log::debug!("expected gains: {:.2} from the model, {gain:.2} from lanes", optimized.gain);
-    let has_vectors =
-        optimized.checked.tree().loops().iter().any(|each| each.block.is_some_and(|block| block.lanes > 1));
-    gain > if has_vectors { MARGIN_OVER_VECTORS } else { MARGIN } * optimized.gain.max(1.0)
+    gain > optimized.gain.max(1.0)
 }
 
 /// Whether LLVM's own vectorizer does well enough for an innermost loop. Only a trial on a copy can tell.
@@ -84,7 +82,6 @@ pub(super) fn widen_all(
     let function = scratch.function();
     let generated = with_block_moves_as_loops(function, analyses, || widen(scratch, analyses, options, remarks));
     if !generated.is_empty() {
-        function.remove_unreachable_blocks();
         analyses.invalidate(function);
     }
     generated
