@@ -6,6 +6,7 @@ pub mod addresses;
 mod arithmetic;
 pub mod canonical;
 mod codegen;
+mod copies;
 pub mod divisions;
 mod exits;
 mod fusion;
@@ -15,6 +16,7 @@ pub mod loop_ids;
 pub mod nests;
 pub mod recipes;
 pub mod requests;
+mod specialize;
 pub mod value_opt;
 
 pub use codegen::retire_helper;

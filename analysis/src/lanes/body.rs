@@ -37,6 +37,8 @@ pub struct Cycle {
     pub outer: Option<usize>,
     /// The edges that leave it.
     pub exits: Vec<(Block, Block)>,
+    /// The mean number of its iterations in a profile.
+    pub profiled: Option<f64>,
     /// Its metadata.
     pub attributes: Attributes,
     /// Where it starts in the source.
@@ -124,6 +126,7 @@ fn cycle(of: Loop, nest: &[Loop]) -> Result<Cycle, Refusal> {
         latch,
         outer: nest.iter().position(|&other| Some(other) == of.parent()),
         exits: of.blocks().into_iter().flat_map(leaving).unique().collect(),
+        profiled: crate::profile::trip_count(of),
         attributes,
         location: of.location(),
     })

@@ -194,6 +194,7 @@ impl<'a> Pricer<'a> {
         let known =
             span.and_then(|span| Some((span.start.as_constant()?.max(0) + 1 + span.end.as_constant()?) as f64 / 2.0));
         match known {
+            _ if let Some(mean) = self.layout.nest.body.cycles[cycle].profiled => mean,
             // A search goes half of its way. A limit that is a constant is seldom reached.
             None if cycle > 0 && self.is_open(cycle) && self.scans(cycle) => usual / 2.0,
             _ if cycle > 0 && self.is_open(cycle) => known.unwrap_or(OPEN_TRIP).min(OPEN_TRIP),

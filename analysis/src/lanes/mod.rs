@@ -22,6 +22,7 @@ mod prices;
 mod reader;
 mod refusal;
 mod selection;
+mod short_rows;
 mod spread;
 mod waves;
 
@@ -34,4 +35,5 @@ pub use plan::Plan;
 pub use prices::{Width, is_square_root, width};
 pub use refusal::Refusal;
 pub use selection::{Selection, block_moves, has_candidates, select};
+pub use short_rows::{ShortRows, find_short_rows};
 pub use waves::{COLUMNS, Grid, Link, Wave};

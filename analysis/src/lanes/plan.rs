@@ -58,6 +58,12 @@ impl Plan {
         &self.layout.nest.symbols.trips[0].as_ref().expect("a lane loop is counted").last
     }
 
+    /// Makes the guard fail unless inner loops run more often than this.
+    pub fn leave_out_rows(&mut self, length: u32) {
+        let lasts = self.layout.nest.symbols.trips[1..].iter().flatten().map(|trip| &trip.last);
+        self.sizes.extend(lasts.filter(|last| is_fixed(last)).map(|last| last.minus(&number(length))));
+    }
+
     /// Whether one instruction makes `access` under a mask.
     pub fn has_masked_moves(&self, access: &Access) -> bool {
         self.mask_bits == 1 || (self.target.has_masked_stores && access.bytes >= 4)
@@ -153,7 +159,8 @@ pub(super) fn plan(
     if options.lanes != Lanes::Always {
         // An inner loop that runs in lanes itself reads its cells in the source's order, which the caches like.
         let over_inner = gain(shape, USUAL_TRIPS[1], inner);
-        let least_gain = if layout.buffers.iter().any(|buffer| buffer.is_window) { LEAST_STAGED_GAIN } else { LEAST_GAIN };
+        let least_gain =
+            if layout.buffers.iter().any(|buffer| buffer.is_window) { LEAST_STAGED_GAIN } else { LEAST_GAIN };
         if expected < least_gain || over_inner < LEAST_GAIN {
             return Err(Refusal::Unprofitable);
         }

@@ -122,6 +122,13 @@ impl<'a> Reader<'a> {
                 (reading.form.content() % divisor == 0).then_some(Reading { form, ..reading })
             }
             And if constant()? == u32::MAX.into() => self.read(inst.operand(0)).between(Some(0), constant()),
+            // Fortran takes a negative extent as 0.
+            Call if inst.intrinsic_name()? == "llvm.smax"
+                && constant()? == 0
+                && self.invariants.has(value, self.body) =>
+            {
+                self.signed(inst.operand(0))?.between(Some(0), None)
+            }
             SExt if bits(inst.operand(0)) > 1 => self.signed(inst.operand(0)),
             ZExt if inst.is_nneg() => self.signed(inst.operand(0)),
             ZExt if bits(inst.operand(0)) >= 32 => self.natural(inst.operand(0)),

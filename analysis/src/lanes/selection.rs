@@ -38,6 +38,7 @@ fn screen(of: Loop, analyses: Analyses, found: &mut Visited<Block>) -> bool {
     }
     let mut around = std::iter::successors(of.parent(), |outer| outer.parent());
     if around.all(|outer| Attributes::of(outer).next_request().is_none())
+        && !crate::profile::is_cold(of)
         && is_counted(of)
         && (!inner.is_empty() || is_numerical(of))
     {
@@ -96,7 +97,7 @@ fn is_numerical(of: Loop) -> bool {
     of.instructions().any(|inst| matches!(inst.ty().kind(), TypeKind::Float(_)) || is_deciding(inst))
 }
 
-fn candidates(nests: &[Loop], analyses: Analyses) -> Visited<Block> {
+pub(super) fn candidates(nests: &[Loop], analyses: Analyses) -> Visited<Block> {
     let mut found = Visited::default();
     nests.iter().for_each(|&nest| _ = screen(nest, analyses, &mut found));
     found

@@ -35,6 +35,8 @@ void prs_annotations(Function *F, Sink Out) {
           Out.text(Bytes->getRawDataValues());
 }
 
+bool prs_has_profile(Function *F) { return F->hasProfileData(); }
+
 bool prs_is_fortran(Function *F) {
   if (NamedMDNode *Producers = F->getParent()->getNamedMetadata("llvm.ident"))
     for (MDNode *Producer : Producers->operands())

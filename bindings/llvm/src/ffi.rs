@@ -229,6 +229,7 @@ unsafe extern "C" {
     pub fn prs_location_file(location: Location, out: Sink);
     pub fn prs_demangled_name(function: Function, out: Sink) -> bool;
     pub fn prs_annotations(function: Function, out: Sink);
+    pub fn prs_has_profile(function: Function) -> bool;
     pub fn prs_is_fortran(function: Function) -> bool;
     pub fn prs_function_location(function: Function) -> Ptr;
     pub fn prs_set_nsw(value: Value);

@@ -66,6 +66,11 @@ impl Function {
         ffi::text(|out| unsafe { ffi::prs_annotations(self, out) }).split('\0').any(|each| each == text)
     }
 
+    /// Whether its branch weights are counts from a run.
+    pub fn has_profile(self) -> bool {
+        unsafe { ffi::prs_has_profile(self) }
+    }
+
     /// Whether flang made the module.
     pub fn is_fortran(self) -> bool {
         unsafe { ffi::prs_is_fortran(self) }

@@ -121,6 +121,8 @@ pub static TABLE: &[Spec] = &[
         Switch(Some(|o, on| o.matrix_kernels = on))),
     option("polly-lanes", "Run the iterations of any independent loop in the lanes of vectors, whatever is inside it",
         Choice(&["never", "auto", "always"], Some(|o, word| o.lanes = lanes(word)))),
+    option("polly-specialize", "Give loops over short rows a version for each likely length; needs lanes",
+        Switch(Some(|o, on| o.specializes = on))),
     option("polly-register-tiling", "Unroll and jam where a gain is expected",
         Switch(Some(|o, on| o.register_tiling = on))),
     option("polly-report", "Describe each optimized nest in a remark, for `polly-rs report`",

@@ -16,7 +16,7 @@ const FORWARDING: f64 = 4.0;
 /// Walking down a column strains the TLB and a few cache sets, even within a tile.
 const ROW_WALK: f64 = 3.0;
 /// About this many steps of a chain run alongside the chain before it.
-const CHAIN_OVERLAP: f64 = 12.0;
+const CHAIN_OVERLAP: f64 = 40.0;
 /// The share of its time that scalar code takes once pairs of operations have become one.
 const PAIRED: f64 = 0.55;
 /// A branch on data, now and then mispredicted.
@@ -68,14 +68,23 @@ pub(super) struct Pricing {
     pub target: Target,
     /// The loops are the source's, with their reloads and checks.
     pub as_written: bool,
+    /// The trip counts are those of one shape, not typical ones.
+    pub is_exact: bool,
 }
 
 impl Pricing {
+    /// The source's loops have plain bounds, and a processor foresees where a short one ends.
+    fn entry(&self) -> f64 {
+        if self.is_exact && self.as_written { LOOP_ENTRY / 2.0 } else { LOOP_ENTRY }
+    }
+
     pub(super) fn compute_cycles(&self, shape: &Shape, depth: usize) -> f64 {
         match shape {
             Shape::Leaf(leaf) => instance_cycles(leaf, None, 1.0, None),
             Shape::Sequence(parts) => parts.iter().map(|part| self.compute_cycles(part, depth)).sum(),
-            Shape::Loop { own, .. } if own.has_lanes() => lanes::block_cycles(shape.leaves()[0], depth),
+            Shape::Loop { own, .. } if own.has_lanes() => {
+                lanes::block_cycles(shape.leaves()[0], depth, self.is_exact.then_some(&self.target))
+            }
             Shape::Loop { own, body } => {
                 let leaves = body.leaves();
                 if matches!(&**body, Shape::Loop { own, .. } if own.is_within_block()) {
@@ -87,7 +96,7 @@ impl Pricing {
                 let staging = shape.trips(depth) * lanes::stage_cycles(leaves[0], depth);
                 let parts =
                     if let Shape::Sequence(parts) = &**body { parts.as_slice() } else { std::slice::from_ref(&**body) };
-                LOOP_ENTRY
+                self.entry()
                     + staging
                     + parts.iter().map(|part| part.trips(depth) * self.compute_cycles(part, depth + 1)).sum::<f64>()
             }
@@ -137,7 +146,7 @@ impl Pricing {
             let each = leaves
                 .iter()
                 .map(|leaf| leaf.trips[depth] * instance_cycles(leaf, leaf.moved[depth], lanes, copies(leaf)));
-            each.sum::<f64>() + trips * ITERATION / lanes + trips / run * LOOP_ENTRY
+            each.sum::<f64>() + trips * ITERATION / lanes + trips / run * self.entry()
         };
         let reloads = |leaf: &&Placed| self.as_written && leaf.moved[depth].is_some_and(|c| leaf.profile.reloads[c]);
         let scalar = work(1.0) + if leaves.iter().any(reloads) { trips } else { 0.0 };
@@ -145,7 +154,9 @@ impl Pricing {
         if carries == Carries::Cycle {
             let chain = |leaf: &&Placed| {
                 let moves = |access: &AccessProfile| leaf.moved[depth].is_some_and(|c| access.steps[c] != Step::Still);
-                let through_memory = leaf.profile.accesses.iter().any(|access| access.is_write && moves(access));
+                // LLVM keeps in a register what the next iteration of the source loads.
+                let through_memory =
+                    !self.as_written && leaf.profile.accesses.iter().any(|access| access.is_write && moves(access));
                 let waiting = copies(leaf).filter(|_| jammed != Some(Carries::Nothing)).map_or(1.0, |(_, count)| count);
                 latency(leaf, leaves, depth)
                     .map_or(0.0, |cycles| waiting * cycles + if through_memory { FORWARDING } else { 0.0 })

@@ -2,7 +2,7 @@
 
 use super::profile::{AccessProfile, Step, throughput};
 use super::shape::Placed;
-use crate::model::counter_mask;
+use crate::model::{Target, counter_mask};
 use crate::schedule::{Block, Edge};
 
 /// Starting and ending the loops of one block.
@@ -17,8 +17,8 @@ const ONE_BY_ONE: f64 = 4.0;
 const MOVE: f64 = 1.0;
 const STAGE_ENTRY: f64 = 100.0;
 
-/// One run of the block loop at `depth`, whose only statement is `leaf`.
-pub(super) fn block_cycles(leaf: &Placed, depth: usize) -> f64 {
+/// One run of the block loop at `depth`, whose only statement is `leaf`. With `exact`, its edges are counted.
+pub(super) fn block_cycles(leaf: &Placed, depth: usize, exact: Option<&Target>) -> f64 {
     let inside = (depth..leaf.loops.len()).filter(|&at| !leaf.loops[at].is_within_block());
     let (axes, sums): (Vec<usize>, Vec<usize>) = inside.partition(|&at| leaf.loops[at].block.is_some());
     let blocks: Vec<(usize, Block)> = axes.iter().filter_map(|&at| leaf.moved[at].zip(leaf.loops[at].block)).collect();
@@ -52,6 +52,21 @@ pub(super) fn block_cycles(leaf: &Placed, depth: usize) -> f64 {
     let cut = blocks.iter().filter(|(counter, _)| is_cut(*counter)).map(|(_, block)| block.size() as f64).sum::<f64>();
     let each =
         BLOCK_ENTRY + held.iter().map(hold).sum::<f64>() + (depths + slowdown * cut.min(depths) / 2.0) * iteration;
+    if let Some(target) = exact {
+        // An edge runs one vector of each row at a time, and idle rows repeat a live one.
+        let extent = |counter: usize| leaf.extents[depth][counter];
+        let all = |round: fn(f64) -> f64| {
+            blocks.iter().map(|&(counter, block)| round(extent(counter) / block.size() as f64)).product::<f64>()
+        };
+        let rows =
+            blocks[1..].iter().map(|&(counter, block)| (extent(counter) / block.size() as f64).ceil()).product::<f64>();
+        let copies = blocks[0].1.copies as f64;
+        let vectors = rows * (extent(column) / lanes as f64).ceil() - all(f64::floor) * copies;
+        let masks = if edge == Edge::Masked && target.has_masked_stores { 1.0 } else { ONE_BY_ONE };
+        let holding = held.iter().map(hold).sum::<f64>() / copies;
+        let vector = BLOCK_ENTRY / 2.0 + masks * (holding + depths * (1.3 * iteration / copies).max(LATENCY));
+        return all(f64::floor) * each + vectors * vector;
+    }
     // On average the last block along each axis is half empty.
     each * axes.iter().map(|&at| leaf.trips[at] + slowdown / 4.0).product::<f64>()
 }

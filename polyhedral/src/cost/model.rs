@@ -17,6 +17,8 @@ pub struct CostModel {
     profiles: Rc<IndexMap<StmtId, Profile>>,
     /// The trip count of every loop that no constant bounds.
     pub size: f64,
+    /// In place of `size`, by counter.
+    shape: Vec<f64>,
     /// Prices the loops as the source has them, with their reloads and checks.
     as_written: bool,
 }
@@ -35,6 +37,7 @@ impl CostModel {
             target,
             profiles: Rc::new(profiles),
             size: ELEMENTS.powf(1.0 / rank as f64).round(),
+            shape: Vec::new(),
             as_written: false,
         })
     }
@@ -45,6 +48,17 @@ impl CostModel {
         CostModel { size, ..self.clone() }
     }
 
+    /// The same, with a trip count for each counter of unknown length. Such counts are taken to be exact.
+    #[must_use]
+    pub fn at_shape(&self, shape: Vec<f64>) -> CostModel {
+        CostModel { shape, ..self.clone() }
+    }
+
+    /// The counters of a statement that no constant bounds.
+    pub fn open_counters(&self, id: StmtId) -> Vec<usize> {
+        self.profiles[&id].extents.iter().enumerate().filter(|(_, extent)| extent.is_none()).map(|(at, _)| at).collect()
+    }
+
     /// The same, for the loops as LLVM will compile the source.
     #[must_use]
     pub fn as_written(&self) -> CostModel {
@@ -52,7 +66,9 @@ impl CostModel {
     }
 
     fn extents(&self, id: StmtId) -> Vec<f64> {
-        self.profiles[&id].extents.iter().map(|extent| extent.map_or(self.size, |known| known as f64)).collect()
+        let open = |counter: usize| self.shape.get(counter).copied().unwrap_or(self.size);
+        let extents = self.profiles[&id].extents.iter().enumerate();
+        extents.map(|(counter, extent)| extent.map_or_else(|| open(counter), |known| known as f64)).collect()
     }
 
     /// Whether the statement's condition changes along `inner`.
@@ -118,9 +134,15 @@ impl CostModel {
 
     /// The cycles spent computing, and those spent waiting for memory.
     pub fn breakdown(&self, outer: &[&Loop], tree: &Tree) -> (f64, f64) {
-        let (tree, pricing) = (tree.in_lockstep(), Pricing { target: self.target, as_written: self.as_written });
+        let (tree, pricing) = (
+            tree.in_lockstep(),
+            Pricing { target: self.target, as_written: self.as_written, is_exact: !self.shape.is_empty() },
+        );
         let shape = self.shape(&tree, &mut outer.to_vec());
-        (pricing.compute_cycles(&shape, outer.len()), memory::Caches(self.target).memory_cycles(&shape, outer.len()))
+        (
+            pricing.compute_cycles(&shape, outer.len()),
+            memory::Caches { target: self.target, is_exact: pricing.is_exact }.memory_cycles(&shape, outer.len()),
+        )
     }
 
     fn shape<'t>(&'t self, tree: &'t Tree, path: &mut Vec<&'t Loop>) -> Shape<'t> {

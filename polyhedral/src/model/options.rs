@@ -66,6 +66,8 @@ pub struct Options {
     pub register_tiling: bool,
     /// When the iterations of an independent loop run in lanes, whatever is inside it.
     pub lanes: Lanes,
+    /// Give loops over short rows a version for each likely length.
+    pub specializes: bool,
     /// Who makes the vectors.
     pub vectorizer: Vectorizer,
     /// Map accumulators onto the array cells that they end up in.
@@ -314,6 +316,7 @@ impl Default for Options {
             matrix_kernels: true,
             register_tiling: true,
             lanes: Lanes::Auto,
+            specializes: true,
             vectorizer: Vectorizer::Best,
             map_scalars: true,
             hoist_invariant_loads: true,

@@ -1,10 +1,11 @@
 //! Decides whether a new schedule is worth having, and from which size on.
 
 use super::registers::LEAST_EXTENT;
+use super::thresholds::{self, Thresholds};
 use super::time::least_grid;
 use super::variant::Candidate;
 use crate::cost::cycles_with_threads;
-use crate::model::{Array, Error, Layout, Node, Result, Statement, StmtId, counters_used};
+use crate::model::{Array, Error, Layout, Node, Result, Statement, StmtId, counter_mask, counters_used};
 use crate::schedule::{Edge, Loop, SizeTest};
 use itertools::Itertools;
 use polly_isl::Dim;
@@ -32,6 +33,36 @@ fn gaining_in_one_chunk(before: &Candidate, after: &Candidate) -> Option<Vec<Stm
     let (rest, size) = (after.tree.renamed(&|id| Some(id).filter(is_beside))?, chunks.tile as f64 / 2.0);
     let cycles = after.variant.cost.at_size(size).cycles(&rest) + GUARD_CYCLES;
     (before.cycles(size) >= LEAST_GAIN.powi(2) * cycles).then(|| rest.statements())
+}
+
+/// The test of a box whose extents are independent of each other. `extras` counts its buffers.
+fn by_shapes(before: &Candidate, after: &Candidate, heaviest: &Statement, extras: usize) -> Option<SizeTest> {
+    const LARGE: f64 = 500.0;
+    let open = after.variant.cost.open_counters(heaviest.id);
+    let gain = |extents: &[f64]| {
+        let mut shape = vec![1.0; heaviest.depth()];
+        open.iter().zip(extents).for_each(|(&counter, &extent)| shape[counter] = extent);
+        let [before, after] = [before, after].map(|own| own.variant.cost.at_shape(shape.clone()).cycles(&own.tree));
+        log::trace!("cycles at {extents:?}: {before:.0} before, {after:.0} after");
+        before / (after + GUARD_CYCLES * (0.3 + extras as f64))
+    };
+    // A triangle is priced as its box, and has more edges than that.
+    let least_gain = if after.variant.cost.is_slanted(heaviest.id) { 2.0 * LEAST_GAIN } else { LEAST_GAIN };
+    let Thresholds { extents, volume } = thresholds::fit(open.len(), LARGE, least_gain, gain)?;
+    log::debug!("least extents {extents:?}, least volume {volume}");
+    let known = after.variant.cost.instances(heaviest.id, counter_mask(open.iter().copied()));
+    Some(SizeTest {
+        statement: heaviest.id,
+        instances: (volume * known) as i64,
+        is_per_step: false,
+        extents: open
+            .into_iter()
+            .zip(extents)
+            .filter(|&(_, least)| least > 1.0)
+            .map(|(counter, least)| (counter, least as i64))
+            .collect(),
+        counts_runs: false,
+    })
 }
 
 /// The test for sizes at which `after` wins; an error if there are none.
@@ -80,6 +111,17 @@ pub(crate) fn break_even(before: &Candidate, after: &Candidate) -> Result<Option
     let blocks = loops.iter().filter_map(|each| each.block).collect_vec();
     let is_masked = blocks.iter().any(|block| block.edge == Edge::Masked);
     let is_staged = loops.iter().any(|each| !each.stages.is_empty());
+    let is_plain = !after.tiled_in_time.contains(&heaviest.id)
+        && (is_masked || !cost.is_slanted(heaviest.id))
+        && row_tables == 0
+        && scans.is_empty()
+        && !sheds_checks;
+    if is_plain
+        && loops.iter().all(|each| !each.is_exact && !each.is_threaded)
+        && let Some(test) = by_shapes(before, after, heaviest, extras)
+    {
+        return Ok(Some(test));
+    }
     let least = |inner: &&Loop| {
         let least = match inner.block {
             Some(_) if is_staged => LEAST_EXTENT,

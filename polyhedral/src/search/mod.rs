@@ -10,6 +10,7 @@ mod nest;
 mod registers;
 mod rows;
 mod threads;
+mod thresholds;
 mod time;
 mod updates;
 mod variant;

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use polly_analysis::detect::{Search, are_all_blocked, has_candidates};
 use polly_analysis::graph::flow_order;
 use polly_analysis::rejection::{Reason, Rejection};
-use polly_analysis::{lanes, target};
+use polly_analysis::{lanes, profile, target};
 use polly_llvm::{Analyses, Function, Location, Scratch};
 use polly_polyhedral::{Allowance, Error, Options};
 
@@ -48,12 +48,14 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
         let scratch =
             Scratch::new(function, analyses).ok_or_else(|| declined("the function takes the address of a label"))?;
         canonical::prepare(scratch.function(), analyses, may_be_raw);
+        let specializes = in_lanes && goal == Goal::Optimize && options.specializes;
+        let short_rows = if specializes { lanes::find_short_rows(scratch.function(), analyses) } else { Vec::new() };
         let mut generated = Vec::new();
         if models {
             generated = optimize_all(&scratch, analyses, options, (every_loop, in_lanes), &mut remarks, &mut exchange);
         }
         if in_lanes {
-            generated.extend(widen_all(&scratch, analyses, options, &mut remarks));
+            generated.extend(widen_all(&scratch, analyses, options, &short_rows, &mut remarks));
         }
         if generated.is_empty() {
             return Ok(false);
@@ -100,6 +102,14 @@ fn optimize_all(
         log::debug!("{}: nest at line {:?}", scratch.original().name(), candidate.location.map(Location::line));
         if Allowance::is_spent() {
             remarks.out_of_budget(candidate.locations(analyses));
+            continue;
+        }
+        let loops = analyses.loops(scratch.function());
+        if candidate.headers.iter().filter_map(|&header| loops.loop_of(header)).all(profile::is_cold)
+            && !exchange.has_files()
+        {
+            remarks
+                .rejected(candidate.location, &Error::Declined("the profile shows that it hardly runs".into()).into());
             continue;
         }
         if over_budget == MAX_OVER_BUDGET {

@@ -87,6 +87,12 @@ impl<'a> Remarks<'a> {
         self.add(RemarkKind::Passed, "Lanes", loops[0], format!("optimized loop nest: {summary}"));
     }
 
+    pub fn specialized(&mut self, nest: Option<Location>, lengths: &[u32]) {
+        let message =
+            format!("unrolled the inner loops in versions for rows of length {}", lengths.iter().sorted().join(", "));
+        self.add(RemarkKind::Passed, "Specialized", nest, message);
+    }
+
     pub fn not_widened(&mut self, nest: Option<Location>, refusal: &Refusal) {
         self.add(RemarkKind::Analysis, "NoLanes", nest, format!("loop not run in lanes: {refusal}"));
     }

@@ -1,13 +1,14 @@
 //! Runs in lanes the loops for which a model has nothing better.
 
 use super::remarks::Remarks;
-use crate::codegen::{Generated, Setting};
+use crate::codegen::{Generated, Setting, tracer};
 use crate::lanes::with_block_moves_as_loops;
+use crate::specialize;
 use itertools::Itertools;
 use polly_analysis::detect::Candidate;
 use polly_analysis::graph::flow_order;
-use polly_analysis::lanes::{Plan, select};
-use polly_llvm::{Analyses, Block, Inst, Scratch};
+use polly_analysis::lanes::{Plan, ShortRows, select};
+use polly_llvm::{Analyses, Block, Builder, Inst, Scratch};
 use polly_polyhedral::options::Lanes;
 use polly_polyhedral::{Optimized, Options};
 
@@ -15,6 +16,8 @@ use polly_polyhedral::{Optimized, Options};
 const MARGIN: f64 = 1.25;
 /// A wavefront in registers has none of the stores and loads between its rows that a jammed one does.
 const WAVE_MARGIN: f64 = 0.75;
+/// The loops of one function that get versions for short rows.
+const MAX_SPECIALIZED: usize = 4;
 /// Lanes use no isl, and have the function's budget once more for LLVM's work on their instructions.
 const BUDGET_PER_INSTRUCTION: u64 = 30;
 
@@ -73,25 +76,56 @@ fn is_left_to_llvm(plan: &Plan, analyses: Analyses) -> bool {
     notes.iter().any(|note| note.name == "Vectorized") && (gathers() == before || !layout.transposes_all_rows())
 }
 
+/// `short_rows` were found before any loop was changed. Their versions go in front of the source's loops.
 pub(super) fn widen_all(
     scratch: &Scratch,
     analyses: Analyses,
     options: &Options,
+    short_rows: &[ShortRows],
     remarks: &mut Remarks,
 ) -> Vec<Generated> {
     let function = scratch.function();
-    let generated = with_block_moves_as_loops(function, analyses, || widen(scratch, analyses, options, remarks));
-    if !generated.is_empty() {
-        analyses.invalidate(function);
+    let round = |remarks: &mut Remarks| {
+        let generated =
+            with_block_moves_as_loops(function, analyses, || widen(scratch, analyses, options, short_rows, remarks));
+        if !generated.is_empty() {
+            analyses.invalidate(function);
+        }
+        generated
+    };
+    let mut generated = round(remarks);
+    let event = format!("specialized {}", scratch.original().name());
+    let trace = |builder: &Builder| _ = options.trace.then(|| builder.call(tracer(function, &event), &[]));
+    let versions = specialize::run(function, analyses, &short_rows[..short_rows.len().min(MAX_SPECIALIZED)], &trace);
+    if !versions.is_empty() {
+        versions.iter().for_each(|(location, lengths)| remarks.specialized(*location, lengths));
+        generated.push(Generated { calls_library: options.trace, has_final_addresses: true, ..Generated::default() });
+        generated.extend(round(remarks));
     }
     generated
 }
 
-fn widen(scratch: &Scratch, analyses: Analyses, options: &Options, remarks: &mut Remarks) -> Vec<Generated> {
+fn widen(
+    scratch: &Scratch,
+    analyses: Analyses,
+    options: &Options,
+    short_rows: &[ShortRows],
+    remarks: &mut Remarks,
+) -> Vec<Generated> {
     let (function, name) = (scratch.function(), scratch.original().name());
     let (mut selection, order) =
         (select(&analyses.loops(function).top_level(), analyses, options), flow_order(function));
     selection.plans.retain(|plan| options.lanes == Lanes::Always || !is_left_to_llvm(plan, analyses));
+    for plan in selection.plans.iter_mut().filter(|_| options.lanes != Lanes::Always) {
+        let header = plan.layout.nest.body.cycles[0].header;
+        let longest = short_rows
+            .iter()
+            .take(MAX_SPECIALIZED)
+            .filter(|rows| rows.header == header)
+            .flat_map(|rows| &rows.values)
+            .max();
+        longest.into_iter().for_each(|&length| plan.leave_out_rows(length));
+    }
     remarks.place = order.len();
     let mut room = Some(options.function_budget / BUDGET_PER_INSTRUCTION).filter(|_| options.function_budget > 0);
     selection.plans.sort_by(|a, b| b.gain.total_cmp(&a.gain));
