@@ -7,6 +7,11 @@ use crate::schedule::{SizeTest, Tree};
 use crate::search::{self, Candidate, Edges, Variant};
 use crate::{cost, rewrite};
 
+/// The source's order is refined too, unless another is this many times as fast already.
+const BEAM_REACH: f64 = 2.0;
+/// It must then take less than this part of the other's time.
+const BEAM_MARGIN: f64 = 0.9;
+
 /// The optional steps. A pass that runs alone picks its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Steps {
@@ -86,16 +91,22 @@ fn attempt(source: &Scop, options: &Options, target: Target, steps: Steps) -> Re
         phase("the cost model", budget, || variant.in_source_order())
     };
     let mut before = start(simple)?;
-    let mut after = model.map_or_else(|| Ok(before.clone()), start)?;
+    let after = model.map_or_else(|| Ok(before.clone()), start)?;
     before.variant.cost = before.variant.cost.as_written();
 
     let mut ignore_cost = steps.ignore_cost;
+    let mut beam = vec![after];
     if steps.reschedule {
         let is_obedient;
-        (after, is_obedient) = rescheduled(after, options, ignore_cost || is_peeled)?;
+        (beam, is_obedient) = rescheduled(beam.remove(0), options, ignore_cost || is_peeled)?;
         ignore_cost |= is_obedient;
     }
-    let after = after.refined(options, steps.reschedule, steps.use_threads)?;
+    // An order that is second best as it stands may be best once it is jammed or tiled in time.
+    let finished = beam.into_iter().map(|each| each.refined(options, steps.reschedule, steps.use_threads));
+    let cycles = |each: &Candidate| cost::cycles_with_threads(&each.tree, &each.variant.cost);
+    let better =
+        |best: Candidate, other: Candidate| if cycles(&other) < BEAM_MARGIN * cycles(&best) { other } else { best };
+    let after = finished.collect::<Result<Vec<_>>>()?.into_iter().reduce(better).expect("the beam is not empty");
     ignore_cost |= options.threading.is_forced && after.tree.loops().iter().any(|inner| inner.is_threaded);
     let price = |own: &Candidate| own.variant.cost.breakdown(&[], &own.tree);
     log::debug!("cycles before {:.3?}, after {:.3?}", price(&before), price(&after));
@@ -131,9 +142,9 @@ fn rewritten(simple: &Proved, options: &Options, target: Target, steps: Steps) -
     Ok(done)
 }
 
-/// `source` with new loops, if they are better or `takes_any`. Also whether they do as the fusion option says, which
-/// counts as a gain.
-fn rescheduled(source: Candidate, options: &Options, takes_any: bool) -> Result<(Candidate, bool)> {
+/// The orders worth refining, the cheapest first. With `takes_any`, only the new one. Also whether that does as the
+/// fusion option says, which counts as a gain.
+fn rescheduled(source: Candidate, options: &Options, takes_any: bool) -> Result<(Vec<Candidate>, bool)> {
     let (variant, budget) = (&source.variant, options.schedule_budget);
     let in_chunks = || unless_over_budget(phase("scheduling", budget, || variant.in_chunks(options)));
     let chunked = if options.uses_lanes() { in_chunks()?.flatten() } else { None };
@@ -143,8 +154,19 @@ fn rescheduled(source: Candidate, options: &Options, takes_any: bool) -> Result<
     // An operating system is built with this option throughout, and cannot afford a second copy of loops that gain nothing.
     let is_obedient = variant.cost.target.is_hosted
         && search::obeys_fusion_option(&proposal.variant.model, &proposal.tree, options.fusion());
-    let is_better = || variant.cost.cycles(&proposal.tree) < 0.98 * variant.cost.cycles(&source.tree);
-    Ok((if takes_any || is_obedient || is_chunked || is_better() { proposal } else { source }, is_obedient))
+    if takes_any
+        || is_obedient
+        || is_chunked
+        || proposal.tree.has_lanes() && variant.cost.cycles(&proposal.tree) < variant.cost.cycles(&source.tree)
+    {
+        return Ok((vec![proposal], is_obedient));
+    }
+    let beam = match variant.cost.cycles(&proposal.tree) / variant.cost.cycles(&source.tree) {
+        ratio if ratio >= 0.98 => vec![source],
+        ratio if ratio * BEAM_REACH < 1.0 => vec![proposal],
+        _ => vec![proposal, source],
+    };
+    Ok((beam, is_obedient))
 }
 
 /// Whether `reduced` has lost some instance of `whole` that writes the program's own memory.

@@ -18,6 +18,18 @@ use polly_analysis::region::preheader;
 use polly_llvm::{Analyses, Block, Builder, Function, Inst, IntPredicate, Location, Loop, Opcode, TypeKind, Value};
 
 const MAX_DEPTH: usize = 8;
+/// With fewer rows, the way into a version costs what it saves.
+const LEAST_ROWS: i64 = 16;
+
+/// The versions of one loop.
+pub(crate) struct Versions {
+    pub location: Option<Location>,
+    pub lengths: Vec<u32>,
+    /// The block that all of them come after.
+    pub entry: Block,
+    /// The headers of their inner loops, each with its count.
+    inner: Vec<(Block, u32)>,
+}
 
 /// `value` computed anew from what `known` replaces, if it depends on that.
 fn recomputed(value: Value, known: &mut Table<Value, Value>, builder: &Builder, depth: usize) -> Value {
@@ -35,8 +47,7 @@ fn recomputed(value: Value, known: &mut Table<Value, Value>, builder: &Builder, 
         .or_insert_with(|| if new != old && is_number { builder.clone_with(inst, &new).value() } else { value })
 }
 
-/// Adds the versions of one loop. Returns the headers of their inner loops, each with its count.
-fn add_versions(rows: &ShortRows, of: Loop, analyses: Analyses, trace: &dyn Fn(&Builder)) -> Option<Vec<(Block, u32)>> {
+fn add_versions(rows: &ShortRows, of: Loop, analyses: Analyses, trace: &dyn Fn(&Builder)) -> Option<Versions> {
     let (function, blocks, before) = (rows.header.function(), of.blocks(), preheader(of)?);
     let is_closed =
         |user: Inst| of.contains(user.block()) || user.incoming().iter().any(|(_, from)| of.contains(*from));
@@ -45,11 +56,18 @@ fn add_versions(rows: &ShortRows, of: Loop, analyses: Analyses, trace: &dyn Fn(&
     builder.set_location(of.location());
     before.terminator()?.erase();
     builder.at_end(before);
-    let mut inner = Vec::new();
+    let length = builder.freeze(rows.length);
+    let is = |count: u32| builder.icmp(IntPredicate::EQ, length, length.ty().const_int(count.into()));
+    let is_short = rows.values.iter().map(|&count| is(count)).reduce(|a, b| builder.binary(Opcode::Or, a, b))?;
+    let are_many =
+        rows.rows.map(|rows| builder.icmp(IntPredicate::SGE, builder.freeze(rows), rows.ty().const_int(LEAST_ROWS)));
+    let (first, mut inner) = (function.append_block("versions"), Vec::new());
+    builder.cond_br(are_many.map_or(is_short, |many| builder.binary(Opcode::And, is_short, many)), first, source);
+    builder.at_end(first);
     for &count in &rows.values {
         let (constant, [entry, other]) =
-            (rows.length.ty().const_int(count.into()), ["version", "other"].map(|name| function.append_block(name)));
-        builder.cond_br(builder.icmp(IntPredicate::EQ, builder.freeze(rows.length), constant), entry, other);
+            (length.ty().const_int(count.into()), ["version", "other"].map(|name| function.append_block(name)));
+        builder.cond_br(is(count), entry, other);
         builder.at_end(entry);
         trace(&builder);
         let mut known = Table::from_iter([(rows.length, constant)]);
@@ -74,33 +92,27 @@ fn add_versions(rows: &ShortRows, of: Loop, analyses: Analyses, trace: &dyn Fn(&
         inner.extend(of.sub_loops().into_iter().map(|each| (copies.block(each.header()), count)));
         builder.at_end(other);
     }
-    builder.br(source);
+    builder.unreachable();
     let done = attribute(function.context(), DONE, &[]);
     of.nest().into_iter().for_each(|each| set_attributes(each, &Attributes::of(each).with([done])));
-    Some(inner)
+    Some(Versions { location: of.location(), lengths: rows.values.clone(), entry: first, inner })
 }
 
-/// Returns the place of each loop that got versions, with their lengths.
 pub(crate) fn run(
     function: Function,
     analyses: Analyses,
     found: &[ShortRows],
     trace: &dyn Fn(&Builder),
-) -> Vec<(Option<Location>, Vec<u32>)> {
-    let (mut done, mut inner) = (Vec::new(), Vec::new());
-    for rows in found {
-        let Some(of) = analyses.loops(function).loop_of(rows.header) else { continue };
-        let location = of.location();
-        if let Some(added) = add_versions(rows, of, analyses, trace) {
-            inner.extend(added);
-            done.push((location, rows.values.clone()));
-            analyses.invalidate(function);
+) -> Vec<Versions> {
+    let one = |rows: &ShortRows| {
+        let versions = add_versions(rows, analyses.loops(function).loop_of(rows.header)?, analyses, trace)?;
+        analyses.invalidate(function);
+        for &(header, count) in &versions.inner {
+            if analyses.loop_facts(header).trip_count == count {
+                analyses.unroll_loop(header, count, false);
+            }
         }
-    }
-    for (header, count) in inner {
-        if analyses.loop_facts(header).trip_count == count {
-            analyses.unroll_loop(header, count, false);
-        }
-    }
-    done
+        Some(versions)
+    };
+    found.iter().filter_map(one).collect()
 }

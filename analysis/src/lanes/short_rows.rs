@@ -25,6 +25,8 @@ pub struct ShortRows {
     pub header: Block,
     /// From before that loop.
     pub length: Value,
+    /// About the number of rows, if one value from before the loop says that.
+    pub rows: Option<Value>,
     /// The lengths that get a version.
     pub values: Vec<u32>,
 }
@@ -54,9 +56,15 @@ fn short_rows(of: Loop, analyses: Analyses) -> Option<ShortRows> {
         }
         None => Vec::new(),
     };
-    let length = nest.symbols.values[index];
-    let is_outside = length.as_inst().is_none_or(|inst| !nest.body.contains(inst));
-    (is_outside && !values.is_empty()).then(|| ShortRows { header: of.header(), length, values })
+    let outside = |index: usize| {
+        Some(nest.symbols.values[index]).filter(|value| value.as_inst().is_none_or(|inst| !nest.body.contains(inst)))
+    };
+    let rows = match count(0)?.terms().filter(|(atoms, _)| !atoms.is_empty()).exactly_one() {
+        Ok((&[Atom::Fixed(index)], 1)) => outside(index),
+        _ => None,
+    };
+    Some(ShortRows { header: of.header(), length: outside(index)?, rows, values })
+        .filter(|found| !found.values.is_empty())
 }
 
 /// In a function that is in canonical form.

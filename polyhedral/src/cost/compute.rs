@@ -15,6 +15,8 @@ const ITERATION: f64 = 0.5;
 const FORWARDING: f64 = 4.0;
 /// Walking down a column strains the TLB and a few cache sets, even within a tile.
 const ROW_WALK: f64 = 3.0;
+/// Rows of this many bytes strain them in full.
+const LONG_ROW: f64 = 256.0;
 /// About this many steps of a chain run alongside the chain before it.
 const CHAIN_OVERLAP: f64 = 40.0;
 /// The share of its time that scalar code takes once pairs of operations have become one.
@@ -22,7 +24,7 @@ const PAIRED: f64 = 0.55;
 /// A branch on data, now and then mispredicted.
 const DATA_BRANCH: f64 = 1.5;
 
-fn access_cycles(access: &AccessProfile, counter: Option<usize>, lanes: f64) -> f64 {
+fn access_cycles(access: &AccessProfile, counter: Option<usize>, lanes: f64, row_walk: f64) -> f64 {
     let scalar = if access.is_write { 1.0 } else { 0.5 };
     let scattered = if lanes > 1.0 { scalar + 0.5 } else { scalar };
     match counter.map_or(Step::Far, |counter| access.steps[counter]) {
@@ -32,7 +34,7 @@ fn access_cycles(access: &AccessProfile, counter: Option<usize>, lanes: f64) -> 
         Step::Bytes(bytes) if bytes.abs() == access.bytes => scalar / lanes,
         Step::Bytes(bytes) if bytes.abs() <= 4 * access.bytes => scattered.min(3.0 * scalar / lanes).min(scalar),
         Step::Bytes(bytes) if bytes.abs() <= 64 => scattered,
-        _ => scattered + if counter.is_some() { ROW_WALK } else { 0.0 },
+        _ => scattered + if counter.is_some() { row_walk } else { 0.0 },
     }
 }
 
@@ -48,7 +50,14 @@ fn instance_cycles(leaf: &Placed, counter: Option<usize>, lanes: f64, copies: Op
             (cycles, false) => times(mask) * (cycles + if lanes > 1.0 { 0.5 } else { 0.0 }),
         });
     let accesses = profile.accesses.iter().map(|access| {
-        times(access.subscripts.iter().fold(0, |all, mask| all | mask)) * access_cycles(access, counter, lanes)
+        // Short rows share their pages and their lines.
+        let along = |(step, extent): (&Step, &f64)| {
+            if let Step::Bytes(bytes) = step { bytes.abs() as f64 * extent } else { 0.0 }
+        };
+        let row = access.steps.iter().zip(&leaf.extents[0]).map(along).fold(0.0, f64::max);
+        let row_walk = if leaf.is_exact && row > 0.0 { ROW_WALK * (row / LONG_ROW).min(1.0) } else { ROW_WALK };
+        times(access.subscripts.iter().fold(0, |all, mask| all | mask))
+            * access_cycles(access, counter, lanes, row_walk)
     });
     let branch = profile.condition.filter(|&mask| varies(mask)).map_or(0.0, |mask| times(mask) * DATA_BRANCH / lanes);
     operations.chain(accesses).sum::<f64>() + branch

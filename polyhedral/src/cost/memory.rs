@@ -24,17 +24,13 @@ struct Footprint {
     fetched: f64,
 }
 
-pub(super) struct Caches {
-    pub target: Target,
-    /// The extents are those of one shape, in which whole rows are taken to follow each other without a gap.
-    pub is_exact: bool,
-}
+pub(super) struct Caches(pub Target);
 
 impl Caches {
     pub(super) fn memory_cycles(&self, shape: &Shape, depth: usize) -> f64 {
-        let caches = [self.target.l1_bytes as f64, self.target.l2_bytes as f64, LAST_CACHE_BYTES];
+        let caches = [self.0.l1_bytes as f64, self.0.l2_bytes as f64, LAST_CACHE_BYTES];
         let misses = |bytes: f64| {
-            let lines = USABLE * bytes / self.target.line_bytes as f64;
+            let lines = USABLE * bytes / self.0.line_bytes as f64;
             // Data that fits is taken to be there already.
             let fits = depth == 0 && self.footprint(shape, 0, 0).room <= lines;
             if fits { 0.0 } else { self.misses(shape, depth, lines) }
@@ -87,7 +83,7 @@ impl Caches {
     }
 
     fn access_footprint(&self, leaf: &Placed, access: &AccessProfile, depth: usize) -> Footprint {
-        let (extents, line) = (&leaf.extents[depth], self.target.line_bytes as f64);
+        let (extents, line) = (&leaf.extents[depth], self.0.line_bytes as f64);
         let counters = |mask: u32| (0..extents.len()).filter(move |counter| mask >> counter & 1 == 1);
         if access.is_ours {
             let cells: f64 =
@@ -108,7 +104,8 @@ impl Caches {
         }
         let span: f64 = (0..extents.len()).filter_map(|counter| Some(near(counter)? * (extents[counter] - 1.0))).sum();
         let is_whole = |counter: usize| near(counter).is_none() || extents[counter] >= leaf.extents[0][counter];
-        if self.is_exact && span > 0.0 && (0..extents.len()).filter(|&c| access.steps[c] != Step::Still).all(is_whole) {
+        // Whole rows are taken to follow each other without a gap.
+        if leaf.is_exact && span > 0.0 && (0..extents.len()).filter(|&c| access.steps[c] != Step::Still).all(is_whole) {
             let lines = 1.0 + rows * (span + access.bytes as f64) / line;
             return Footprint { room: lines, fetched: lines * if access.is_write { 1.3 } else { 1.0 } };
         }

@@ -139,10 +139,7 @@ impl CostModel {
             Pricing { target: self.target, as_written: self.as_written, is_exact: !self.shape.is_empty() },
         );
         let shape = self.shape(&tree, &mut outer.to_vec());
-        (
-            pricing.compute_cycles(&shape, outer.len()),
-            memory::Caches { target: self.target, is_exact: pricing.is_exact }.memory_cycles(&shape, outer.len()),
-        )
+        (pricing.compute_cycles(&shape, outer.len()), memory::Caches(self.target).memory_cycles(&shape, outer.len()))
     }
 
     fn shape<'t>(&'t self, tree: &'t Tree, path: &mut Vec<&'t Loop>) -> Shape<'t> {
@@ -165,6 +162,7 @@ impl CostModel {
             moved: Vec::new(),
             trips: Vec::new(),
             extents: Vec::new(),
+            is_exact: !self.shape.is_empty(),
         };
         let (mut extents, mut fixed) = (self.extents(id), 0);
         for outer in path {

@@ -12,6 +12,8 @@ pub(super) struct Placed<'a> {
     pub trips: Vec<f64>,
     /// How many values each counter takes in one run of the loop; a last entry stands for one instance.
     pub extents: Vec<Vec<f64>>,
+    /// Those are of one shape, not typical ones.
+    pub is_exact: bool,
 }
 
 pub(super) enum Shape<'a> {

@@ -98,9 +98,27 @@ pub(super) fn widen_all(
     let trace = |builder: &Builder| _ = options.trace.then(|| builder.call(tracer(function, &event), &[]));
     let versions = specialize::run(function, analyses, &short_rows[..short_rows.len().min(MAX_SPECIALIZED)], &trace);
     if !versions.is_empty() {
-        versions.iter().for_each(|(location, lengths)| remarks.specialized(*location, lengths));
-        generated.push(Generated { calls_library: options.trace, has_final_addresses: true, ..Generated::default() });
-        generated.extend(round(remarks));
+        let in_lanes = round(remarks);
+        let dominators = analyses.dominators(function);
+        for each in &versions {
+            remarks.specialized(each.location, &each.lengths);
+            // In a function of their own, they take no registers from the source's loops.
+            let is_own = |block: &Block| {
+                *block == each.entry || dominators.is_reachable(*block) && dominators.dominates(each.entry, *block)
+            };
+            let movable =
+                [each.entry].into_iter().chain(function.blocks().into_iter().filter(is_own)).unique().collect_vec();
+            let calls_library = options.trace || in_lanes.iter().any(|nest| nest.calls_library);
+            let movable = if in_lanes.iter().all(|nest| nest.movable.is_empty()) { movable } else { Vec::new() };
+            generated.push(Generated {
+                calls_library,
+                movable,
+                attributes: vec!["noinline".into()],
+                has_final_addresses: true,
+                ..Generated::default()
+            });
+        }
+        generated.extend(in_lanes);
     }
     generated
 }
