@@ -2,7 +2,7 @@
 
 use crate::graph::with_callers;
 use polly_llvm::{Analyses, Function};
-use polly_polyhedral::{Options, Target};
+use polly_polyhedral::{Options, Target, Timings};
 
 /// What LLVM knows of the function's machine, overruled by the options. Vector widths are powers of two, or 0 for none.
 pub fn target(function: Function, analyses: Analyses, options: &Options) -> Target {
@@ -69,6 +69,7 @@ fn as_llvm_sees_it(function: Function, analyses: Analyses) -> Target {
         line_bytes: or(facts.cache_line, usual.line_bytes),
         l1_bytes: or(facts.l1_bytes, usual.l1_bytes),
         l2_bytes: or(facts.l2_bytes, usual.l2_bytes),
+        timings: Timings::of(&function.string_attribute("target-cpu").unwrap_or_default()),
         is_hosted: has_heap && !is_system_code(function) && !must_not_block(function),
     }
 }

@@ -17,6 +17,6 @@ pub mod schedule;
 pub mod search;
 
 pub use model::options::{self, Backend, Fusion, Options, Scheduling, Threading};
-pub use model::{Error, Op, Polynomial, Result, Target, faults, phase};
+pub use model::{Error, Op, Polynomial, Result, Target, Timings, faults, phase};
 pub use optimize::{Optimized, Steps, optimize, realize};
 pub use polly_isl::Allowance;

@@ -7,7 +7,7 @@ use super::body::{Cycle, Table};
 use super::buffers::WINDOW;
 use super::forms::{Atom, Span, every, has_data, split};
 use super::places::{Layout, Place};
-use super::prices::{self, ACCESS, FORWARDING, SINGLE, STAGED_BYTE, SURPRISE, Width, Work};
+use super::prices::{self, ACCESS, SINGLE, STAGED_BYTE, STALL, Width, Work};
 use crate::graph::{Visited, value_operands};
 use itertools::Itertools;
 use polly_llvm::{Block, Inst, Opcode, TypeKind};
@@ -15,6 +15,8 @@ use polly_polyhedral::Target;
 
 /// The iterations of a loop that ends on a test of data.
 const OPEN_TRIP: f64 = 12.0;
+/// From a comparison to the mask of the next iteration.
+const MASK_CHAIN: f64 = 5.0;
 /// The instructions that a processor looks ahead, by which short chains of neighbouring iterations overlap.
 const LOOKAHEAD: f64 = 350.0;
 
@@ -120,7 +122,7 @@ impl<'a> Pricer<'a> {
                 let operands =
                     value_operands(inst).into_iter().filter_map(|value| ready.get(&value.as_inst()?).copied());
                 if let Some(time) = operands.reduce(f64::max) {
-                    ready.insert(inst, time + prices::latency(inst));
+                    ready.insert(inst, time + prices::latency(inst, &self.target.timings));
                 }
             }
             ready.get(&end).copied().unwrap_or(0.0)
@@ -251,7 +253,7 @@ impl<'a> Pricer<'a> {
                 split(&access.offset, Atom::Counter(cycle))?.0.as_constant().filter(|_| !has_data(&access.offset))
             };
             let price = match nest.accesses.get(&inst) {
-                _ if lanes == 1.0 && self.is_unforeseen(inst) => Work::plain(SURPRISE / 5.0),
+                _ if lanes == 1.0 && self.is_unforeseen(inst) => Work::plain(self.target.timings.surprise / 5.0),
                 _ if lanes == 1.0 => prices::scalar(inst),
                 Some(access) => Work::plain(match stride(access).map(|bytes| bytes.abs() / i128::from(access.bytes)) {
                     Some(0 | 1) => ACCESS,
@@ -264,7 +266,7 @@ impl<'a> Pricer<'a> {
             work.add(price, self.share(inst.block(), lanes > 1.0) / lanes);
         }
         let inside = self.inner_loops(cycle).map(|inner| {
-            let (own, entry) = (&nest.body.cycles[inner], if self.is_open(inner) { SURPRISE / 2.0 } else { 2.0 });
+            let (own, entry) = (&nest.body.cycles[inner], if self.is_open(inner) { STALL / 2.0 } else { 2.0 });
             let all = entry + self.trip(inner, usual) * self.source(inner, usual, gains);
             let gain = gains.get(&own.header).map_or(1.0, |own| own.gain(self.trip(inner, usual), false).max(1.0));
             self.share(own.preheader, false) * all / gain
@@ -297,7 +299,7 @@ impl<'a> Pricer<'a> {
             }
             _ if layout.wave.as_ref().is_some_and(|wave| wave.rolls(access.inst).is_some()) => 2.0,
             _ if layout.forwarder(access, shape.lanes).is_some() => 1.0 + registers,
-            _ if layout.trailed(access).any(|(_, lag)| lag < 4 * shape.lanes && lag % shape.lanes != 0) => SURPRISE,
+            _ if layout.trailed(access).any(|(_, lag)| lag < 4 * shape.lanes && lag % shape.lanes != 0) => STALL,
             Place::Uniform => ACCESS + watch.min(1.0),
             Place::Contiguous { .. } if is_masked && (!self.target.has_masked_stores || access.bytes < 4) => {
                 2.0 * lanes
@@ -355,14 +357,14 @@ impl<'a> Pricer<'a> {
             0 => self.chains[0] * lanes,
             _ if self.layout.wave.is_some() => self.chains[cycle].max(2.0) + 3.0,
             _ => {
-                self.exposed_chain(cycle, usual, registers) + if spread.is_divergent(header) { FORWARDING } else { 0.0 }
+                self.exposed_chain(cycle, usual, registers) + if spread.is_divergent(header) { MASK_CHAIN } else { 0.0 }
             }
         };
         let inside = self.inner_loops(cycle).map(|inner| {
             let own = &nest.body.cycles[inner];
             // The group goes on until its slowest lane is done.
             let (longest, entry) =
-                if spread.is_divergent(own.header) { (1.0 + 0.1 * lanes.log2(), SURPRISE) } else { (1.0, 2.0) };
+                if spread.is_divergent(own.header) { (1.0 + 0.1 * lanes.log2(), STALL) } else { (1.0, 2.0) };
             let ramps = self.layout.wave.as_ref().map_or(0.0, |wave| 5.0 * wave.skew as f64 * lanes);
             let steps = longest * self.trip(inner, usual) + ramps;
             self.share(own.preheader, true) * (entry + steps * self.group(inner, usual, shape))
@@ -382,7 +384,8 @@ impl<'a> Pricer<'a> {
     fn slide(&self, span: &Span, cycle: usize, usual: f64, shape: Shape) -> f64 {
         let (length, iterations) = (span.length(), self.trip(cycle, usual).min(WINDOW as f64));
         let step = length.coefficient(&[Atom::WindowLength(cycle)]) as f64;
-        f64::from(shape.lanes) * (1.8 * step * per_byte(shape) + (1.0 + SINGLE) / iterations)
+        // Each window is started, asked for in advance and ended.
+        f64::from(shape.lanes) * (1.8 * step * per_byte(shape) + 6.0 / iterations)
     }
 
     fn copy(&self, span: &Span, bytes: i64, usual: f64, shape: Shape) -> f64 {
@@ -405,7 +408,7 @@ impl<'a> Pricer<'a> {
         let allocates = layout.buffers.iter().any(|buffer| buffer.span.length().degree() > 0);
         let sums = layout.carried.sums.len() as f64 * lanes.log2();
         // A group that is given up is wasted, and a search gives up the first ones most often.
-        let wasted = if layout.is_search() { 2.0 * SURPRISE + 2.0 * lanes * self.source(0, usual, inner) } else { 0.0 };
+        let wasted = if layout.is_search() { 2.0 * STALL + 2.0 * lanes * self.source(0, usual, inner) } else { 0.0 };
         Estimate {
             source: self.source(0, usual, inner),
             guard: 2.0 + layout.tests.once.len() as f64 + wasted + if allocates { 4.0 * prices::CALL } else { 0.0 },

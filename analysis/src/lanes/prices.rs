@@ -3,6 +3,7 @@
 use crate::model::class;
 use crate::rejection::operation_name;
 use polly_llvm::{Inst, Opcode, TypeKind, Value};
+use polly_polyhedral::Timings;
 use polly_polyhedral::model::OpClass;
 
 /// A load or a store of one register.
@@ -11,10 +12,8 @@ pub(super) const ACCESS: f64 = 0.5;
 pub(super) const SINGLE: f64 = 0.9;
 /// Moving one byte into a stage or out of it.
 pub(super) const STAGED_BYTE: f64 = 0.055;
-/// A branch that goes the other way than foreseen.
-pub(super) const SURPRISE: f64 = 15.0;
-/// From a store to a load of the same cell.
-pub(super) const FORWARDING: f64 = 5.0;
+/// A load that waits for several stores, or the end of a loop whose length changes.
+pub(super) const STALL: f64 = 15.0;
 /// A math function.
 pub(super) const CALL: f64 = 20.0;
 
@@ -119,7 +118,7 @@ pub(super) fn vector(inst: Inst, lanes: f64, least: f64, register: f64) -> Work 
         (Some(divider), _) => Work { plain: 0.5 * registers, divider: divider * (all / 20.0).max(1.0) },
         _ if inst.opcode() == Opcode::Phi => Work::default(),
         _ if is_division(inst) => Work { plain: 3.0 * lanes, divider: 6.0 * lanes },
-        _ if width(inst) != Width::Vector => Work::plain((CALL + 2.0) * lanes + SURPRISE),
+        _ if width(inst) != Width::Vector => Work::plain((CALL + 2.0) * lanes + STALL),
         (_, OpClass::IntegerMultiply) if inst.opcode() == Opcode::Mul => {
             Work::plain(registers * if is_long { 3.0 } else { 1.0 })
         }
@@ -131,16 +130,16 @@ pub(super) fn vector(inst: Inst, lanes: f64, least: f64, register: f64) -> Work 
     }
 }
 
-pub(super) fn latency(inst: Inst) -> f64 {
+pub(super) fn latency(inst: Inst, timings: &Timings) -> f64 {
     let is_float = matches!(inst.ty().kind(), TypeKind::Float(_));
     match (divider(inst), class(inst)) {
-        (Some(divider), _) => 4.0 + 2.5 * divider,
+        (Some(divider), _) => timings.divide * (4.0 + 2.5 * divider) / 14.0,
         _ if matches!(inst.opcode(), Opcode::Phi | Opcode::Store | Opcode::GetElementPtr) => 0.0,
-        _ if inst.opcode() == Opcode::Load => FORWARDING + 2.0,
+        _ if inst.opcode() == Opcode::Load => timings.forwarding + 2.0,
         _ if is_division(inst) => 14.0,
         _ if width(inst) != Width::Vector => 2.0 * CALL,
-        _ if matches!(inst.opcode(), Opcode::FAdd | Opcode::FSub) => 2.5,
-        (_, OpClass::Float | OpClass::IntegerMultiply) => 3.8,
+        _ if matches!(inst.opcode(), Opcode::FAdd | Opcode::FSub) => timings.add,
+        (_, OpClass::Float | OpClass::IntegerMultiply) => timings.multiply,
         _ if is_float || inst.opcode() == Opcode::FCmp => 2.0,
         _ => 1.0,
     }

@@ -11,8 +11,6 @@ const LOOP_ENTRY: f64 = 8.0;
 /// A vector loop's further checks and its scalar remainder.
 const VECTOR_ENTRY: f64 = 12.0;
 const ITERATION: f64 = 0.5;
-/// A value that goes round through memory waits for the store to be forwarded.
-const FORWARDING: f64 = 4.0;
 /// Walking down a column strains the TLB and a few cache sets, even within a tile.
 const ROW_WALK: f64 = 3.0;
 /// Rows of this many bytes strain them in full.
@@ -167,8 +165,9 @@ impl Pricing {
                 let through_memory =
                     !self.as_written && leaf.profile.accesses.iter().any(|access| access.is_write && moves(access));
                 let waiting = copies(leaf).filter(|_| jammed != Some(Carries::Nothing)).map_or(1.0, |(_, count)| count);
-                latency(leaf, leaves, depth)
-                    .map_or(0.0, |cycles| waiting * cycles + if through_memory { FORWARDING } else { 0.0 })
+                latency(leaf, leaves, depth).map_or(0.0, |cycles| {
+                    waiting * cycles + if through_memory { self.target.timings.forwarding } else { 0.0 }
+                })
             };
             // The processor overlaps the chains of short loops that follow one another.
             let whole = leaves.iter().filter_map(|leaf| Some(leaf.extents[0][leaf.moved[depth]?])).fold(1.0, f64::max);
@@ -181,6 +180,7 @@ impl Pricing {
             leaf.profile.sets_errno
                 || leaf.profile.forbids_vectors
                 || reloads(leaf)
+                || (!self.as_written && leaf.moved[depth].is_some_and(|c| leaf.profile.accesses.iter().any(|access| !access.is_ours && access.steps[c] == Step::Far)))
                 || (!self.as_written && leaf.moved[depth].is_some_and(|c| leaf.profile.protected >> c & 1 == 1))
                 // The branch itself counts as free, so that no loop is copied just to save it.
                 || (self.as_written && leaf.profile.has_blocking_check)

@@ -27,7 +27,8 @@ impl CostModel {
     /// Profiles each statement, and picks a size at which the arrays outgrow the caches.
     pub fn new(scop: &Scop, target: Target) -> Result<CostModel> {
         const ELEMENTS: f64 = 4e6;
-        let profiles = scop.statements.iter().map(|statement| Ok((statement.id, Profile::new(scop, statement)?)));
+        let profiles =
+            scop.statements.iter().map(|statement| Ok((statement.id, Profile::new(scop, statement, &target.timings)?)));
         let profiles: IndexMap<StmtId, Profile> = profiles.collect::<Result<_>>()?;
         let accesses = profiles.values().flat_map(|profile| &profile.accesses).filter(|access| !access.is_ours);
         let rank = accesses.map(|access| access.subscripts.iter().filter(|&&mask| mask != 0).count()).max();

@@ -80,22 +80,22 @@ pub(super) fn throughput(class: OpClass) -> (f64, bool) {
     }
 }
 
-fn latency(class: OpClass) -> f64 {
+fn latency(class: OpClass, timings: &Timings) -> f64 {
     match class {
         OpClass::Simple => 1.0,
         OpClass::IntegerMultiply | OpClass::Opaque => 3.0,
-        OpClass::Float => 4.0,
+        OpClass::Float => timings.multiply,
         OpClass::Gather => 5.0,
-        OpClass::Divide => 14.0,
+        OpClass::Divide => timings.divide,
         OpClass::Call => 50.0,
     }
 }
 
-fn chain(body: &Body, start: NodeId, read: &Access, counters: u32) -> Option<Chain> {
+fn chain(body: &Body, start: NodeId, read: &Access, counters: u32, timings: &Timings) -> Option<Chain> {
     let mut cycles: Vec<Option<f64>> = Vec::new();
     for (id, node) in body.nodes() {
         let longest = node.operands().iter().filter_map(|operand| cycles[operand.index()]).reduce(f64::max);
-        let own = if let Node::Op(operation, _) = node { latency(operation.class) } else { 0.0 };
+        let own = if let Node::Op(operation, _) = node { latency(operation.class, timings) } else { 0.0 };
         cycles.push(if id == start { Some(0.0) } else { longest.map(|before| before + own) });
     }
     let cycles = body.writes.iter().filter_map(|write| cycles[write.value.index()]).reduce(f64::max)?;
@@ -123,7 +123,7 @@ fn linear_part(subscript: &PwAff, depth: usize) -> Result<(Vec<i64>, i64, bool)>
 }
 
 impl Profile {
-    pub fn new(scop: &Scop, statement: &Statement) -> Result<Profile> {
+    pub fn new(scop: &Scop, statement: &Statement, timings: &Timings) -> Result<Profile> {
         let (depth, body) = (statement.depth(), &statement.body);
         let hull = if statement.domain.piece_count()? > 1 {
             statement.domain.simple_hull().to_set()
@@ -154,7 +154,7 @@ impl Profile {
             accesses,
             operations,
             written: body.writes.iter().map(|write| write.access.array).collect(),
-            chains: carried.filter_map(|(id, read)| chain(body, id, read, masks[id.index()])).collect(),
+            chains: carried.filter_map(|(id, read)| chain(body, id, read, masks[id.index()], timings)).collect(),
             condition: body.condition.map(|condition| masks[condition.index()]),
             protected: body.protecting_conditions().iter().fold(0, |all, condition| all | masks[condition.index()]),
             sets_errno: body

@@ -112,6 +112,28 @@ impl Writer<'_> {
         self.either(are_likely, with_adjacent_cells, |writer| writer.innermost(&inner.clone().cooled(Heat::Warm)));
     }
 
+    /// Whether `inner` moves an access by a stride that is not known. Without gathers, LLVM's vector code for that takes
+    /// three times as long as scalar code.
+    fn walks_columns(&self, inner: &For) -> bool {
+        fn is_scaled(offset: &Expr, moving: &[Expr]) -> bool {
+            let Expr::Binary(op, a, b) = offset else { return false };
+            let scales = |factor: &Expr, index: &Expr| {
+                factor.params().next().is_some() && moving.iter().any(|each| index.mentions(each))
+            };
+            (*op == Op::Mul && (scales(a, b) || scales(b, a))) || is_scaled(a, moving) || is_scaled(b, moving)
+        }
+        let walks = |own: &Instance| {
+            let moving = own
+                .coordinates
+                .iter()
+                .positions(|at| at.mentions(&inner.counter()))
+                .map(Expr::Coordinate)
+                .collect_vec();
+            self.places.statements[&own.statement].addresses.values().any(|address| is_scaled(&address.offset, &moving))
+        };
+        self.assumed.is_empty() && inner.body.instances().any(walks)
+    }
+
     fn innermost(&mut self, inner: &For) {
         // Threads could not share a variable.
         let held = if inner.threaded_at.is_none() { self.held_cells(inner) } else { Vec::new() };
@@ -128,7 +150,7 @@ impl Writer<'_> {
             runs.filter_map(|own| self.scop.statement(own.statement).loops.last().copied()).unique().collect();
         let hints = Hints {
             innermost_of,
-            is_protected: self.guards_exceptions(&inner.body, inner, false),
+            is_protected: self.guards_exceptions(&inner.body, inner, false) || self.walks_columns(inner),
             ..inner.hints.clone()
         };
         let described = For { hints, ..inner.clone() };

@@ -30,6 +30,7 @@ mod relations;
 mod scop;
 mod statement;
 mod target;
+mod timings;
 
 pub use access::{Access, Element, Kind, Slot, Touch};
 pub use body::{Body, Errno, Node, OpClass, Operation, Reducer, Write};
@@ -45,3 +46,4 @@ pub use polynomial::Polynomial;
 pub use scop::*;
 pub use statement::Statement;
 pub use target::Target;
+pub use timings::Timings;

@@ -1,7 +1,9 @@
 //! The machine, and what the function may do on it.
 
+use super::timings::Timings;
+
 /// What the optimizer knows about the machine and the function that it compiles for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Target {
     /// 0 if the function may use no vectors.
     pub vector_bytes: i64,
@@ -17,6 +19,8 @@ pub struct Target {
     pub l1_bytes: i64,
     /// The size of the second.
     pub l2_bytes: i64,
+    /// How long its operations take.
+    pub timings: Timings,
     /// The function may call `malloc` and `free`, and use a few kilobytes of stack.
     pub is_hosted: bool,
     /// Other threads can run in the caller's floating-point environment.
@@ -34,6 +38,7 @@ impl Default for Target {
             line_bytes: 64,
             l1_bytes: 32 << 10,
             l2_bytes: 256 << 10,
+            timings: Timings::USUAL,
             is_hosted: true,
             has_threads: true,
         }

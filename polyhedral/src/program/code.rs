@@ -226,7 +226,7 @@ pub struct Hints {
     pub is_parallel: bool,
     /// It is innermost, and no two iterations touch one cell unless both only read it.
     pub has_independent_accesses: bool,
-    /// A test keeps an operation in it from raising an exception, so that must not run in every lane.
+    /// It is to stay scalar: a test keeps an operation in it from raising an exception, or it walks down columns.
     pub is_protected: bool,
     /// The source loop that it stands for.
     pub source: Option<LoopId>,

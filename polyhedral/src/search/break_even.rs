@@ -4,9 +4,9 @@ use super::registers::LEAST_EXTENT;
 use super::thresholds::{self, Thresholds};
 use super::time::least_grid;
 use super::variant::Candidate;
-use crate::cost::cycles_with_threads;
+use crate::cost::{CostModel, cycles_with_threads};
 use crate::model::{Array, Error, Layout, Node, Result, Statement, StmtId, counter_mask, counters_used};
-use crate::schedule::{Edge, Loop, SizeTest};
+use crate::schedule::{Edge, Loop, SizeTest, Tree};
 use itertools::Itertools;
 use polly_isl::Dim;
 
@@ -42,9 +42,11 @@ fn by_shapes(before: &Candidate, after: &Candidate, heaviest: &Statement, extras
     let gain = |extents: &[f64]| {
         let mut shape = vec![1.0; heaviest.depth()];
         open.iter().zip(extents).for_each(|(&counter, &extent)| shape[counter] = extent);
-        let [before, after] = [before, after].map(|own| own.variant.cost.at_shape(shape.clone()).cycles(&own.tree));
-        log::trace!("cycles at {extents:?}: {before:.0} before, {after:.0} after");
-        before / (after + GUARD_CYCLES * (0.3 + extras as f64))
+        let costs = [before, after].map(|own| (own.variant.cost.at_shape(shape.clone()), &own.tree));
+        let guard = GUARD_CYCLES * (0.3 + extras as f64);
+        let ratio = |price: &dyn Fn(&(CostModel, &Tree)) -> f64| price(&costs[0]) / (price(&costs[1]) + guard);
+        // Which cache the data is in depends on what ran before, so a gain must show without the caches too.
+        ratio(&|(cost, tree)| cost.cycles(tree)).min(ratio(&|(cost, tree)| cost.breakdown(&[], tree).0))
     };
     // A triangle is priced as its box, and has more edges than that.
     let least_gain = if after.variant.cost.is_slanted(heaviest.id) { 2.0 * LEAST_GAIN } else { LEAST_GAIN };

@@ -1,0 +1,1 @@
+"""Times nests at many shapes, to check the cost model."""
