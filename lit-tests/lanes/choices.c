@@ -8,12 +8,11 @@
 // RUN: %opt -passes=polly-lanes -S %t.o | FileCheck %s --check-prefix=ALONE
 // RUN: %{build} -O3 -mllvm -polly --target=aarch64-linux-gnu -march=armv8-a -S -o - | FileCheck %s --check-prefix=NEON
 
-// ALONE-LABEL: @taken(
-// ALONE: fdiv <{{[0-9]+}} x double>
-// ALONE-LABEL: @forbidden(
+// ALONE-LABEL: define {{.*}} @forbidden(
 // ALONE-NOT: x double>
-// ALONE: ret void
-// NEON-LABEL: taken:
+// ALONE-LABEL: define internal {{.*}} @taken.polly(
+// ALONE: fdiv <{{[0-9]+}} x double>
+// NEON-LABEL: taken.polly:
 // NEON: fdiv v{{[0-9]+}}.2d
 // CHECK: choices.c:[[@LINE+2]]:{{.*}} side by side in lanes
 void taken(int n, double *x) {

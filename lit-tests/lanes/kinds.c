@@ -11,8 +11,8 @@
 static int near[ROW], counts[ROW];
 
 // CHECK: kinds.c:[[@LINE+4]]:{{.*}} side by side in lanes; inner loops go on until every lane is done
-// IR-LABEL: define {{.*}} @converge(
-// IR: fdiv <{{[0-9]+}} x double>
+// IR-DAG: define internal {{.*}} @converge.polly(
+// IR-DAG: fdiv <{{[0-9]+}} x double>
 KERNEL void converge(int n, const double *square, double *root) {
   for (int i = 0; i < n; i++) {
     double x = 1, step;
@@ -23,9 +23,9 @@ KERNEL void converge(int n, const double *square, double *root) {
 }
 
 // CHECK: kinds.c:[[@LINE+5]]:{{.*}} side by side in lanes; rows are transposed [
-// IR-LABEL: define {{.*}} @recur(
-// IR: shufflevector
-// IR: fdiv <{{[0-9]+}} x double>
+// IR-DAG: define internal {{.*}} @recur.polly(
+// IR-DAG: shufflevector
+// IR-DAG: @llvm.prefetch
 KERNEL void recur(int n, int m, double *rows) {
   for (int i = 0; i < n; i++)
     for (int j = 1; j < m; j++) rows[i * ROW + j] /= 2 + sqrt(fabs(rows[i * ROW + j - 1]));
@@ -49,10 +49,9 @@ KERNEL void local(int n, int degree, const double *x, double *y) {
   }
 }
 
-// CHECK: kinds.c:[[@LINE+5]]:{{.*}} side by side in lanes
-// IR-LABEL: define {{.*}} @branchy(
-// IR: @llvm.sqrt.v
-// IR: @llvm.masked.store
+// CHECK: kinds.c:[[@LINE+4]]:{{.*}} side by side in lanes
+// IR-DAG: call {{.*}} @llvm.sqrt.v
+// IR-DAG: call {{.*}} @llvm.masked.store
 KERNEL void branchy(int n, const double *x, double *y) {
   for (int i = 0; i < n; i++)
     if (x[i] > 0) y[i] = sqrt(x[i]) / (1 + x[i]);

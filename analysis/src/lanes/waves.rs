@@ -58,6 +58,11 @@ impl Wave {
         (if link.is_above { self.skew } else { 0 }) - link.shift
     }
 
+    /// Whether some cell needs one from another column.
+    pub fn looks_sideways(&self) -> bool {
+        self.links.values().any(|link| link.shift != 0)
+    }
+
     /// The index of the rolling rows that `inst` stores to.
     pub fn rolls(&self, inst: Inst) -> Option<usize> {
         self.grids.iter().position(|grid| !grid.rows.is_empty() && (grid.store == inst || grid.edge == Some(inst)))

@@ -38,6 +38,7 @@ fn gaining_in_one_chunk(before: &Candidate, after: &Candidate) -> Option<Vec<Stm
 /// The test of a box whose extents are independent of each other. `extras` counts its buffers.
 fn by_shapes(before: &Candidate, after: &Candidate, heaviest: &Statement, extras: usize) -> Option<SizeTest> {
     const LARGE: f64 = 500.0;
+    const FINE_VOLUME: f64 = 20_000.0;
     let open = after.variant.cost.open_counters(heaviest.id);
     let gain = |extents: &[f64]| {
         let mut shape = vec![1.0; heaviest.depth()];
@@ -52,6 +53,8 @@ fn by_shapes(before: &Candidate, after: &Candidate, heaviest: &Statement, extras
     let least_gain = if after.variant.cost.is_slanted(heaviest.id) { 2.0 * LEAST_GAIN } else { LEAST_GAIN };
     let Thresholds { extents, volume } = thresholds::fit(open.len(), LARGE, least_gain, gain)?;
     log::debug!("least extents {extents:?}, least volume {volume}");
+    // The grid is too coarse for a gain that sets in late.
+    (volume <= FINE_VOLUME && extents.iter().all(|&least| least < LARGE)).then_some(())?;
     let known = after.variant.cost.instances(heaviest.id, counter_mask(open.iter().copied()));
     Some(SizeTest {
         statement: heaviest.id,

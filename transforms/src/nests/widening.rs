@@ -7,7 +7,7 @@ use crate::specialize;
 use itertools::Itertools;
 use polly_analysis::detect::Candidate;
 use polly_analysis::graph::flow_order;
-use polly_analysis::lanes::{Plan, ShortRows, select};
+use polly_analysis::lanes::{Plan, ShortRows, Wave, select};
 use polly_llvm::{Analyses, Block, Builder, Inst, Scratch};
 use polly_polyhedral::options::Lanes;
 use polly_polyhedral::{Optimized, Options};
@@ -48,7 +48,9 @@ pub(super) fn prefers_lanes(
     }
     let gain = |header| {
         let own = plans.iter().find(|plan| plan.layout.nest.body.blocks.contains_key(&header));
-        own.map_or(1.0, |plan: &Plan| plan.gain / if plan.layout.wave.is_some() { WAVE_MARGIN } else { MARGIN })
+        own.map_or(1.0, |plan: &Plan| {
+            plan.gain / if plan.layout.wave.as_ref().is_some_and(Wave::looks_sideways) { WAVE_MARGIN } else { MARGIN }
+        })
     };
     // The deepest loops take the time.
     let all = nests.iter().flat_map(|nest| nest.nest()).max_set_by_key(|each| each.depth());
