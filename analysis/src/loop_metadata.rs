@@ -295,8 +295,7 @@ impl Attributes {
     pub fn are_hints(&self, is_innermost: bool) -> bool {
         use Transformation::*;
         let is_hint = |transformation| is_innermost && matches!(transformation, Vectorize | Unroll);
-        let is_tied =
-            ["disable_nonforced", "parallel_accesses", "unroll.full", "isvectorized"].iter().any(|name| self.has(name));
+        let is_tied = ["disable_nonforced", "unroll.full", "isvectorized"].iter().any(|name| self.has(name));
         let has_chain = self.names().any(|name| name.starts_with("unroll.followup"));
         !is_tied
             && !has_chain

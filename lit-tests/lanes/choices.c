@@ -10,6 +10,7 @@
 
 // ALONE-LABEL: define {{.*}} @forbidden(
 // ALONE-NOT: x double>
+// ALONE: ret void
 // ALONE-LABEL: define internal {{.*}} @taken.polly(
 // ALONE: fdiv <{{[0-9]+}} x double>
 // NEON-LABEL: taken.polly:

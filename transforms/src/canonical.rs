@@ -42,6 +42,11 @@ pub(crate) fn after_inlining(function: Function, analyses: Analyses) {
     run(function, analyses, &format!("{AFTER_INLINING},{LOOP_FORM}"));
 }
 
+pub(crate) fn after_reshaping(function: Function, analyses: Analyses) {
+    function.remove_unreachable_blocks();
+    run(function, analyses, &format!("instsimplify,{AFTER_INLINING},simplifycfg,{LOOP_FORM}"));
+}
+
 pub(crate) fn clean_up(function: Function, analyses: Analyses) {
     run(function, analyses, CLEAN_UP);
 }

@@ -16,6 +16,7 @@ pub mod loop_ids;
 pub mod nests;
 pub mod recipes;
 pub mod requests;
+mod reshape;
 mod specialize;
 pub mod value_opt;
 

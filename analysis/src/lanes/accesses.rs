@@ -59,6 +59,8 @@ pub struct Nest {
     pub symbols: Symbols,
     /// Each phi of a header that gains the same in every iteration, with that step.
     pub inductions: Table<Inst, Form>,
+    /// The strides of some Fortran descriptors are taken to be one cell, which LLVM would not do.
+    pub has_unit_strides: bool,
     /// In the body's order.
     pub accesses: Table<Inst, Access>,
 }
@@ -108,11 +110,13 @@ impl Nest {
         }
         let found = body.instructions().filter_map(|inst| Some((inst, access(inst, &mut reader, &body, &mut needs)?)));
         let (accesses, symbols) = (found.collect(), reader.symbols);
-        let mut nest = Nest { body, invariants, symbols, inductions, accesses };
+        let mut nest = Nest { body, invariants, symbols, inductions, has_unit_strides: false, accesses };
         for index in 0..nest.accesses.len() {
             nest.accesses[index].is_certain = nest.is_certain(nest.accesses[index].inst);
         }
-        needs.extend(nest.assume_unit_strides());
+        let units = nest.assume_unit_strides();
+        nest.has_unit_strides = !units.is_empty();
+        needs.extend(units);
         (nest, needs)
     }
 

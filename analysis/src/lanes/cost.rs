@@ -164,7 +164,10 @@ impl<'a> Pricer<'a> {
                 nest.body.sets_errno(inst) || (inst.opcode() == Opcode::Call && prices::width(inst) == Width::Calls)
             })
             && (cycle > 0
-                || (tests.each_group.is_empty() && !nest.body.is_reordered() && !self.accesses(0).any(is_blocked)))
+                || (tests.each_group.is_empty()
+                    && !nest.body.is_reordered()
+                    && !nest.has_unit_strides
+                    && !self.accesses(0).any(is_blocked)))
     }
 
     /// Whether a loop ends on a test of what it computes, and not of a counter.

@@ -20,6 +20,8 @@ use polly_polyhedral::{Options, Target};
 const LEAST_GAIN: f64 = 1.3;
 /// The same where long rows are transposed, whose time depends much on the cache that they are in.
 const LEAST_STAGED_GAIN: f64 = 1.7;
+/// The same over an inner loop in lanes, whose count may be far greater and whose buffers are smaller.
+const LEAST_GAIN_OVER_INNER: f64 = 2.0;
 /// The iterations of an inner loop whose count is not known: a typical count and a great one.
 const USUAL_TRIPS: [f64; 2] = [32.0, 256.0];
 /// The most bytes that buffers take from the stack.
@@ -161,7 +163,7 @@ pub(super) fn plan(
         let over_inner = gain(shape, USUAL_TRIPS[1], inner);
         let least_gain =
             if layout.buffers.iter().any(|buffer| buffer.is_window) { LEAST_STAGED_GAIN } else { LEAST_GAIN };
-        if expected < least_gain || over_inner < LEAST_GAIN {
+        if expected < least_gain || over_inner < if inner.is_empty() { LEAST_GAIN } else { LEAST_GAIN_OVER_INNER } {
             return Err(Refusal::Unprofitable);
         }
         let least = (0..8).map(|power| 1 << power).find(|&trip| alone(shape, trip.into()) >= least_gain).unwrap_or(256);

@@ -5,6 +5,7 @@ use super::jscop;
 use super::planning::{Goal, Plan, catching};
 use super::remarks::Remarks;
 use super::widening::{prefers_lanes, widen_all};
+use crate::reshape::{self, Reshaped};
 use crate::{canonical, codegen};
 use itertools::Itertools;
 use polly_analysis::detect::{Search, are_all_blocked, has_candidates};
@@ -48,11 +49,27 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
         let scratch =
             Scratch::new(function, analyses).ok_or_else(|| declined("the function takes the address of a label"))?;
         canonical::prepare(scratch.function(), analyses, may_be_raw);
+        let reshapes = goal == Goal::Optimize
+            && options.reschedule
+            && options.generates_code
+            && !exchange.has_files()
+            && !target::is_system_code(function);
+        let reshaped = if reshapes { reshape::run(scratch.function(), analyses) } else { Reshaped::default() };
+        reshaped.collapsed.iter().for_each(|&location| remarks.split_collapsed(location));
         let specializes = in_lanes && goal == Goal::Optimize && options.specializes;
         let short_rows = if specializes { lanes::find_short_rows(scratch.function(), analyses) } else { Vec::new() };
-        let mut generated = Vec::new();
-        if models {
-            generated = optimize_all(&scratch, analyses, options, (every_loop, in_lanes), &mut remarks, &mut exchange);
+        let mut generated = Vec::from_iter(
+            reshaped.collapsed.first().map(|_| codegen::Generated { has_final_addresses: true, ..Default::default() }),
+        );
+        if models || reshaped.has_changed {
+            generated.extend(optimize_all(
+                &scratch,
+                analyses,
+                options,
+                (every_loop, in_lanes),
+                &mut remarks,
+                &mut exchange,
+            ));
         }
         if in_lanes {
             generated.extend(widen_all(&scratch, analyses, options, &short_rows, &mut remarks));

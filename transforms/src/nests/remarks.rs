@@ -93,6 +93,15 @@ impl<'a> Remarks<'a> {
         self.add(RemarkKind::Passed, "Specialized", nest, message);
     }
 
+    pub fn split_collapsed(&mut self, nest: Option<Location>) {
+        self.add(
+            RemarkKind::Passed,
+            "Collapsed",
+            nest,
+            "turned a loop that divides its counter into rows and columns".into(),
+        );
+    }
+
     pub fn not_widened(&mut self, nest: Option<Location>, refusal: &Refusal) {
         self.add(RemarkKind::Analysis, "NoLanes", nest, format!("loop not run in lanes: {refusal}"));
     }

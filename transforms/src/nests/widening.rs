@@ -62,8 +62,9 @@ pub(super) fn prefers_lanes(
 /// Whether LLVM's own vectorizer does well enough for an innermost loop. Only a trial on a copy can tell.
 fn is_left_to_llvm(plan: &Plan, analyses: Analyses) -> bool {
     let (layout, header) = (&plan.layout, plan.layout.nest.body.cycles[0].header);
-    // Its tests for overlap cover the whole loop, and fail where ours must be made for each group.
-    if layout.nest.body.cycles.len() > 1 || !layout.tests.each_group.is_empty() {
+    // Its tests for overlap cover the whole loop, and fail where ours must be made for each group. It takes an unknown
+    // stride to be one byte.
+    if layout.nest.body.cycles.len() > 1 || !layout.tests.each_group.is_empty() || layout.nest.has_unit_strides {
         return false;
     }
     let Some(trial) = Scratch::new(header.function(), analyses) else { return false };
