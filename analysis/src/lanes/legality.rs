@@ -20,7 +20,7 @@ use polly_llvm::{Analyses, Inst, Loop, Opcode};
 use polly_polyhedral::Options;
 
 /// The most bytes that a buffer holds for one lane. Beyond that it would cost more trips to memory than it saves.
-const MAX_ROW_BYTES: i128 = 1 << 15;
+const MAX_ROW_BYTES: i128 = 1 << 17;
 /// The lanes of a wavefront count their columns in 32 bits.
 const MAX_COLUMNS: i128 = 1 << 30;
 

@@ -235,7 +235,11 @@ void prs_repair_ssa(Instruction *Original, Value *Copy, BasicBlock *CopyBlock) {
 Function *prs_outline(BasicBlock *const *Blocks, size_t Count) {
   CodeExtractor Extractor(ArrayRef(Blocks, Count), nullptr, false, nullptr, nullptr, nullptr, false, true, nullptr,
                           "polly");
-  return Extractor.extractCodeRegion(CodeExtractorAnalysisCache(*Blocks[0]->getParent()));
+  Function *Outlined = Extractor.extractCodeRegion(CodeExtractorAnalysisCache(*Blocks[0]->getParent()));
+  // It inherits this from such as the body of an OpenMP region, and could then not be marked `noinline`.
+  if (Outlined)
+    Outlined->removeFnAttr(Attribute::AlwaysInline);
+  return Outlined;
 }
 
 bool prs_inline_call(CallBase *Call) {

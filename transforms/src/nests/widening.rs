@@ -10,7 +10,7 @@ use polly_analysis::graph::flow_order;
 use polly_analysis::lanes::{Plan, ShortRows, Wave, select};
 use polly_llvm::{Analyses, Block, Builder, Inst, Scratch};
 use polly_polyhedral::options::Lanes;
-use polly_polyhedral::{Optimized, Options};
+use polly_polyhedral::{Allowance, Optimized, Options};
 
 /// The two estimates are made in different ways, and only that of a model knows of the caches.
 const MARGIN: f64 = 1.25;
@@ -18,8 +18,10 @@ const MARGIN: f64 = 1.25;
 const WAVE_MARGIN: f64 = 0.75;
 /// The loops of one function that get versions for short rows.
 const MAX_SPECIALIZED: usize = 4;
-/// Lanes use no isl, and have the function's budget once more for LLVM's work on their instructions.
-const BUDGET_PER_INSTRUCTION: u64 = 30;
+/// Lanes use no isl, and pay for LLVM's work on their instructions.
+const BUDGET_PER_INSTRUCTION: u64 = 60;
+/// They have what models have left of the function's budget, and at least this part of it.
+const LEAST_SHARE: u64 = 8;
 
 /// Whether lanes promise clearly more for a whole candidate, or for a loop around it, than `optimized` does.
 pub(super) fn prefers_lanes(
@@ -148,7 +150,8 @@ fn widen(
         longest.into_iter().for_each(|&length| plan.leave_out_rows(length));
     }
     remarks.place = order.len();
-    let mut room = Some(options.function_budget / BUDGET_PER_INSTRUCTION).filter(|_| options.function_budget > 0);
+    let left = options.function_budget.saturating_sub(Allowance::used()).max(options.function_budget / LEAST_SHARE);
+    let mut room = Some(left / BUDGET_PER_INSTRUCTION).filter(|_| options.function_budget > 0);
     selection.plans.sort_by(|a, b| b.gain.total_cmp(&a.gain));
     selection.plans.retain(|plan| {
         let fits = room.is_none_or(|room| room >= plan.size as u64);

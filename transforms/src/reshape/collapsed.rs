@@ -166,7 +166,12 @@ pub(super) fn split(of: Loop, flat: &Flat) -> Option<()> {
         let known = if matches!(division.opcode(), SDiv | UDiv) { row } else { column };
         inside.value(division.value()).replace_all_uses_with(narrow(known.value(), division.value()));
     }
-    let counter = builder.binary_nsw(Add, builder.binary_nsw(Mul, row.value(), length), column.value());
+    // LLVM writes a remainder as `v - v / n * n`, in which the frozen length must be seen to be `n`.
+    let counter = builder.binary_nsw(
+        Add,
+        builder.binary_nsw(Mul, row.value(), builder.int_cast(flat.row, i64, true)),
+        column.value(),
+    );
     inside.value(flat.counter.value()).replace_all_uses_with(narrow(counter, starts[at]));
     end_with(inside.block(latch), inside.block(header), after, &builder, || {
         let next = builder.binary_nsw(Add, column.value(), one);
