@@ -64,12 +64,16 @@ def main() -> int:
     programs = [(build(source, "plain", flags, []), plain), (build(source, "polly-rs", flags, ours), subject)]
     for program, best in programs * args.runs:
         measure(program, best)
-    ratios = {name: plain[name][0] / subject[name][0] for name in plain if min(plain[name][0], subject[name][0]) > LEAST_S}
+    ratios = {
+        name: plain[name][0] / subject[name][0] for name in plain if min(plain[name][0], subject[name][0]) > LEAST_S
+    }
     differing = [name for name in plain if plain[name][1] != subject[name][1]]
     rows = [[name, f"{plain[name][0]:.4f} s", f"{ratio:.2f}x"] for name, ratio in ratios.items()]
     print(table(["Loop", "Plain", "polly-rs"], rows))
     gaining = sum(ratio >= 1.2 for ratio in ratios.values())
-    print(f"geometric mean {geometric_mean(ratios.values()):.2f}x over {len(ratios)} loops; {gaining} gain 1.2x or more")
+    print(
+        f"geometric mean {geometric_mean(ratios.values()):.2f}x over {len(ratios)} loops; {gaining} gain 1.2x or more"
+    )
     print(f"OTHER BITS: {' '.join(differing)}" if differing else f"all {len(plain)} checksums agree")
     return int(bool(differing))
 

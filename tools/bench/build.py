@@ -33,7 +33,9 @@ class Binary:
 
 def command(source: Path, variant: str, args: argparse.Namespace) -> list[str] | None:
     """None if the variant does not apply to this program."""
-    compiler = str(TARGET / "rivals" / RIVALS[variant][source.suffix]) if variant in RIVALS else COMPILERS[source.suffix]
+    compiler = (
+        str(TARGET / "rivals" / RIVALS[variant][source.suffix]) if variant in RIVALS else COMPILERS[source.suffix]
+    )
     if variant in RIVALS and not shutil.which(compiler):
         return None
     if variant == OPENBLAS and "#ifdef OPENBLAS" not in source.read_text():
@@ -75,7 +77,9 @@ def build(source: Path, variant: str, words: list[str], scratch: Path, limit_s: 
     folder.mkdir(parents=True, exist_ok=True)
     made = Build()
     try:
-        compile_program([*words, "-o", binary.name], folder, made, limit_s if variant in (POLLY, *RIVALS) else TIME_LIMIT_S)
+        compile_program(
+            [*words, "-o", binary.name], folder, made, limit_s if variant in (POLLY, *RIVALS) else TIME_LIMIT_S
+        )
     except Failure as failure:
         made.error = str(failure)
     if made.error in (None, "build timed out"):

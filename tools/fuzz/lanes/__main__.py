@@ -15,7 +15,9 @@ from .trial import KERNELS, Verdict, judge
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/fuzz lanes", description=__doc__)
     add_common(parser, count=16, output="lanes")
-    parser.add_argument("--min-optimized", type=share, default=0, help="fail if a smaller share of kernels ran in lanes")
+    parser.add_argument(
+        "--min-optimized", type=share, default=0, help="fail if a smaller share of kernels ran in lanes"
+    )
     args = parser.parse_args()
     require_plugin(parser, args.plugin)
 

@@ -38,7 +38,10 @@ class Body:
         return f"{stem}{self.names}"
 
     def places(self, scope: Scope, to_write: bool) -> list[str]:
-        rng, found = self.rng, ["w[i]", "x[i]"] if to_write else ["u[i]", "v[i]", "w[i]", "x[i]", "u[n - 1 - i]", "table[0]"]
+        rng, found = (
+            self.rng,
+            ["w[i]", "x[i]"] if to_write else ["u[i]", "v[i]", "w[i]", "x[i]", "u[n - 1 - i]", "table[0]"],
+        )
         column = f"{scope.column} + {rng.choice(scope.shifts)}" if scope.column else rng.choice(["0", "m - 1"])
         small = scope.small or str(rng.randrange(5))
         own = {
@@ -73,7 +76,12 @@ class Body:
 
     def condition(self, scope: Scope) -> str:
         rng, value = self.rng, self.value(scope, 1)
-        forms = [f"{value} > {rng.choice(['1', '2', '3.9', 'a'])}"] * 4 + ["m > 4", "i % 3 == 1", "any[i] > i", "count < 2"]
+        forms = [f"{value} > {rng.choice(['1', '2', '3.9', 'a'])}"] * 4 + [
+            "m > 4",
+            "i % 3 == 1",
+            "any[i] > i",
+            "count < 2",
+        ]
         forms += [f"{scope.column} > 2"] * (scope.column is not None)
         first = rng.choice(forms)
         return f"{first} {rng.choice(['&&', '||'])} {rng.choice(forms)}" if rng.random() < 0.2 else first
@@ -103,7 +111,13 @@ class Body:
 
     def statement(self, scope: Scope) -> str:
         rng = self.rng
-        kinds = {"assign": 5, "store": 5, "count": 1, "branch": 2.5 * (scope.depth < 3), "switch": 0.3 * (scope.depth < 2)}
+        kinds = {
+            "assign": 5,
+            "store": 5,
+            "count": 1,
+            "branch": 2.5 * (scope.depth < 3),
+            "switch": 0.3 * (scope.depth < 2),
+        }
         kinds["loop"] = 4 * ("loops" in self.has and scope.depth < 2)
         kinds["jump"] = 1.0 * (scope.column is not None)
         kinds["carry"] = 3 * ("carried" in self.has and scope.column is None)
@@ -129,7 +143,14 @@ class Body:
                 return f"if ({self.condition(scope)}) {rng.choice(['break', 'break', 'continue', 'goto next'])};"
             case "carry":
                 value = self.value(scope, 1)
-                return rng.choice([f"total += {value};", f"total = total * (T)0.5 + {value}; w[i] = total;", "found++;", f"a += total; total = {value};"])
+                return rng.choice(
+                    [
+                        f"total += {value};",
+                        f"total = total * (T)0.5 + {value}; w[i] = total;",
+                        "found++;",
+                        f"a += total; total = {value};",
+                    ]
+                )
             case _:
                 return f"if ({rng.choice(['u[i] > (T)3.98', 'any[i] == 5', 'w[i] < (T)0.02'])}) {{ found = i; break; }}"
 
@@ -150,7 +171,8 @@ class Body:
 
 def _search(rng: Random, body: Body) -> str:
     value = rng.choice(["u[i]", "fabs(u[i] - v[i])", "w[i]", "u[n - 1 - i]", "cells[5 * i + 1]"])
-    keep = f"if ({value} {rng.choice(['<', '<=', '>', '>='])} total) {{ total = {value}; {rng.choice(['', 'found = i;'])} }}"
+    relation = rng.choice(["<", "<=", ">", ">="])
+    keep = f"if ({value} {relation} total) {{ total = {value}; {rng.choice(['', 'found = i;'])} }}"
     stop = f"if ({rng.choice(['u[i] > (T)3.99', 'any[i] == 5', 'u[i] == v[i]'])}) {{ found = i; break; }}"
     parts = [rng.choice([keep, stop]), *[f"x[i] = {body.value(Scope(), 1)};"] * (rng.random() < 0.4)]
     return " ".join(rng.sample(parts, len(parts)))
@@ -162,7 +184,9 @@ def _shifts(rng: Random) -> str:
     def cell() -> str:
         return f"{rng.choice('wx')}[i + {rng.choice([-1, 0, 0, 1])}]"
 
-    return " ".join(f"{cell()} = {cell()} * (T)0.5 + {rng.choice([cell(), 'u[i]', 'v[i]'])};" for _ in range(rng.randint(2, 3)))
+    return " ".join(
+        f"{cell()} = {cell()} * (T)0.5 + {rng.choice([cell(), 'u[i]', 'v[i]'])};" for _ in range(rng.randint(2, 3))
+    )
 
 
 def kernel(rng: Random, name: str) -> str:
@@ -176,7 +200,12 @@ def kernel(rng: Random, name: str) -> str:
         lines = [_search(rng, body)]
     elif rng.random() < 0.15:
         body.has = {"rows", rng.choice(["rows", "cells", "indirect", "math"])}
-        lines = [body.statement(scope), body.loop(scope, is_plain=True), body.statement(scope), "next: x[i] = a + b + c;"]
+        lines = [
+            body.statement(scope),
+            body.loop(scope, is_plain=True),
+            body.statement(scope),
+            "next: x[i] = a + b + c;",
+        ]
     elif has_margin and rng.random() < 0.2:
         lines = [_shifts(rng)]
     else:

@@ -12,6 +12,13 @@ use std::path::PathBuf;
 /// The pass name of descriptions that are meant for a record alone, which `-Rpass-analysis=polly` must not match.
 const RECORDED: &str = "nest-description";
 
+/// A nest without a model, and the remark about that.
+struct Declined {
+    nest: Option<Location>,
+    location: Option<Location>,
+    message: String,
+}
+
 pub(super) struct Remarks<'a> {
     function: Function,
     pass: &'static str,
@@ -19,8 +26,7 @@ pub(super) struct Remarks<'a> {
     /// Where the current nest lies in the function. Remarks come out in that order.
     pub place: usize,
     list: Vec<(usize, Remark)>,
-    /// The nests without a model, each with the place and the text of a remark about that.
-    declined: Vec<(Option<Location>, (Option<Location>, String))>,
+    declined: Vec<Declined>,
     /// The optimized nests, to be described if anyone listens.
     nests: Vec<(Option<Location>, Optimized)>,
 }
@@ -52,7 +58,7 @@ impl<'a> Remarks<'a> {
         let elsewhere = nest.filter(|nest| location.is_some_and(|at| at.line() != nest.line()));
         let which = elsewhere.map(|nest| format!(" at line {}", nest.line())).unwrap_or_default();
         let message = format!("loop nest{which} not optimized: {reason}");
-        self.declined.push((nest, (location.or(nest), message.clone())));
+        self.declined.push(Declined { nest, location: location.or(nest), message: message.clone() });
         self.add(RemarkKind::Missed, reason.name(), location.or(nest), message);
     }
 
@@ -77,12 +83,10 @@ impl<'a> Remarks<'a> {
     /// For a loop that runs in lanes. Why it and the loops in it have no model is then of no interest, unless
     /// the cause is ours.
     pub fn widened(&mut self, loops: &[Option<Location>], summary: &str) {
-        let is_settled = |nest: &Option<Location>| nest.is_some() && loops.contains(nest);
-        let settled =
-            self.declined.iter().filter(|(nest, _)| is_settled(nest)).map(|(_, message)| message).collect_vec();
+        let settled = self.declined.iter().filter(|it| it.nest.is_some() && loops.contains(&it.nest)).collect_vec();
         self.list.retain(|(_, remark)| {
             matches!(remark.name, "InternalError" | "OverBudget")
-                || !settled.contains(&&(remark.location, remark.message.clone()))
+                || !settled.iter().any(|it| it.location == remark.location && it.message == remark.message)
         });
         self.add(RemarkKind::Passed, "Lanes", loops[0], format!("optimized loop nest: {summary}"));
     }
