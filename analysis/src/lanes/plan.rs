@@ -141,6 +141,7 @@ pub(super) fn plan(
     let alone = |shape, usual| gain(shape, usual, &Table::default());
     let enough =
         |shape| last.plus(&number(1)).minus(&number(pricer.estimate(shape, USUAL_TRIPS[0], inner).least as i64));
+    let least_gain = if layout.buffers.iter().any(|buffer| buffer.is_window) { LEAST_STAGED_GAIN } else { LEAST_GAIN };
     let mut best: Option<(Shape, Tests, f64)> = None;
     for shape in shapes(&layout, pricer.element as u32, target).filter(|&shape| pricer.size(shape) <= MAX_SIZE) {
         let Some(tests) = settled(&layout.tests, symbols, shape.lanes).filter(|_| symbols.range(&enough(shape)).1 >= 0)
@@ -151,8 +152,8 @@ pub(super) fn plan(
         log::debug!("{} lanes: gain {usual:.2} to {great:.2}", shape.lanes);
         // A wavefront needs long rows, and the guard will say how long.
         let gain = if layout.wave.is_some() { great } else { usual.min(great) };
-        // More lanes leave more iterations to the scalar loop, and are more code.
-        if best.as_ref().is_none_or(|best| gain > 1.08 * best.2) {
+        // More lanes leave more iterations to the scalar loop, and are more code, but that is no cause to have none.
+        if best.as_ref().is_none_or(|best| gain > 1.08 * best.2 || (best.2 < least_gain && gain >= least_gain)) {
             best = Some((shape, tests, gain));
         }
     }
@@ -161,8 +162,6 @@ pub(super) fn plan(
     if options.lanes != Lanes::Always {
         // An inner loop that runs in lanes itself reads its cells in the source's order, which the caches like.
         let over_inner = gain(shape, USUAL_TRIPS[1], inner);
-        let least_gain =
-            if layout.buffers.iter().any(|buffer| buffer.is_window) { LEAST_STAGED_GAIN } else { LEAST_GAIN };
         if expected < least_gain || over_inner < if inner.is_empty() { LEAST_GAIN } else { LEAST_GAIN_OVER_INNER } {
             return Err(Refusal::Unprofitable);
         }
