@@ -27,7 +27,14 @@ const MAX_COLUMNS: i128 = 1 << 30;
 /// The position of the last test by which a group may be given up after it has begun.
 fn last_retreat(layout: &Layout) -> Option<usize> {
     let body = &layout.nest.body;
-    let tests = body.side_exits().chain(layout.tests.watches.keys().copied()).map(|inst| body.position(inst));
+    // In an inner loop, a test is made again after all that follows it there.
+    let latest = |test: Inst| {
+        let inner = body.around(test.block()).filter(|&cycle| cycle > 0).last();
+        let last =
+            inner.and_then(|cycle| body.instructions().filter(|inst| body.is_within(inst.block(), cycle)).last());
+        body.position(last.unwrap_or(test))
+    };
+    let tests = body.side_exits().chain(layout.tests.watches.keys().copied()).map(latest);
     tests.chain((!layout.carried.records.is_empty()).then_some(usize::MAX)).max()
 }
 
@@ -67,7 +74,9 @@ fn must_defer(layout: &Layout, relations: &Table<(Inst, Inst), Relation>) -> Res
         let (first, second) = (&accesses[&first], &accesses[&second]);
         let is_forwarded =
             relation == Relation::SameLane && first.is_at(second) && first.value().ty() == second.value().ty();
-        !first.is_write() || second.is_write() || !is_direct(second) || is_forwarded
+        // A window is filled from memory, where a waiting store has not arrived.
+        let is_stale = is_direct(first) && layout.buffer_of(second.inst).is_some();
+        !first.is_write() || (!is_stale && (second.is_write() || !is_direct(second) || is_forwarded))
     };
     (stores.iter().all(can_wait) && relations.iter().all(can_pass)).then_some(true).ok_or(Refusal::IndirectRead)
 }

@@ -19,6 +19,7 @@ use polly_llvm::{Analyses, Block, Function, Inst, Location, Loop, Remark, Remark
 
 struct Edit {
     location: Option<Location>,
+    blocks: Vec<Block>,
     forms: Vec<(Inst, ClosedForm)>,
     /// The preheader and exit to join, if the loop goes.
     shortcut: Option<(Block, Block)>,
@@ -31,6 +32,11 @@ fn exits(of: Loop) -> Vec<Block> {
 fn has_effects(of: Loop) -> bool {
     let is_hint = |name: String| matches!(name.as_str(), "llvm.assume" | "llvm.experimental.noalias.scope.decl");
     of.instructions().any(|inst| inst.may_have_side_effects() && !inst.intrinsic_name().is_some_and(is_hint))
+}
+
+fn is_used_outside(blocks: &[Block]) -> bool {
+    let mut users = blocks.iter().flat_map(|block| block.instructions()).flat_map(|inst| inst.value().users());
+    users.any(|user| !blocks.contains(&user.block()))
 }
 
 /// Whether no data that the loop itself comes by goes into `value`.
@@ -70,7 +76,12 @@ fn plan(of: Loop, queries: &Queries, effort: Effort) -> Option<Edit> {
         && (effort != Effort::Shrinking || growth <= of.instructions().count())
         && !of.nest().into_iter().any(|each| queries.may_be_infinite(Scope::Function, each.header()));
     let is_wanted = can_go || (effort == Effort::Thorough && !forms.is_empty());
-    is_wanted.then(|| Edit { location: of.location(), forms, shortcut: can_go.then(|| (entry, exits[0])) })
+    is_wanted.then(|| Edit {
+        location: of.location(),
+        blocks: of.blocks(),
+        forms,
+        shortcut: can_go.then(|| (entry, exits[0])),
+    })
 }
 
 /// The edits of `loops`, and of the loops inside those that stay.
@@ -94,7 +105,7 @@ pub(super) fn run(function: Function, analyses: Analyses, effort: Effort, remark
     let Some(scratch) = has_work.then(|| Scratch::new(function, analyses)).flatten() else { return false };
     let copy = scratch.function();
     canonical::prepare(copy, analyses, false);
-    let edits = plan_all(analyses.loops(copy).top_level(), &analyses.get::<ValueAnalysis>(copy), effort);
+    let mut edits = plan_all(analyses.loops(copy).top_level(), &analyses.get::<ValueAnalysis>(copy), effort);
     // One form may mention a phi that another replaces, so all are built first.
     let forms = edits.iter().flat_map(|edit| &edit.forms).map(|(phi, form)| (*phi, form.build(*phi))).collect_vec();
     for (index, &(phi, value)) in forms.iter().enumerate() {
@@ -103,6 +114,11 @@ pub(super) fn run(function: Function, analyses: Analyses, effort: Effort, remark
         phi.value().replace_all_uses_with(latest);
     }
     forms.into_iter().for_each(|(phi, _)| phi.erase());
+    // The form of a later loop may be in terms of this one's last iteration.
+    for edit in edits.iter_mut().filter(|edit| is_used_outside(&edit.blocks)) {
+        edit.shortcut = None;
+    }
+    edits.retain(|edit| edit.shortcut.is_some() || !edit.forms.is_empty());
     for (entry, exit) in edits.iter().filter_map(|edit| edit.shortcut) {
         entry.terminator().expect("a preheader ends in a branch").set_successor(0, exit);
     }
