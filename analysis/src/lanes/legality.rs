@@ -30,8 +30,7 @@ fn last_retreat(layout: &Layout) -> Option<usize> {
     // In an inner loop, a test is made again after all that follows it there.
     let latest = |test: Inst| {
         let inner = body.around(test.block()).filter(|&cycle| cycle > 0).last();
-        let last =
-            inner.and_then(|cycle| body.instructions().filter(|inst| body.is_within(inst.block(), cycle)).last());
+        let last = inner.and_then(|cycle| body.instructions().rfind(|inst| body.is_within(inst.block(), cycle)));
         body.position(last.unwrap_or(test))
     };
     let tests = body.side_exits().chain(layout.tests.watches.keys().copied()).map(latest);
