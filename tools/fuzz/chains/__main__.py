@@ -1,13 +1,11 @@
 """Check that a chain of requests never changes the output, and is either carried out or refused with a warning."""
 
 import argparse
-import shutil
-from concurrent.futures import ThreadPoolExecutor
 
 from ...options import require_plugin
 from ...process import exit_with
 from ..arguments import add_common, share
-from ..faults import Faulty, Workspace
+from ..seeds import judge_all
 from .trial import Verdict, judge
 
 
@@ -18,20 +16,7 @@ def main() -> int:
     args = parser.parse_args()
     require_plugin(parser, args.plugin)
 
-    def one(seed: int) -> Verdict:
-        folder = args.output.resolve() / f"seed-{seed}"
-        try:
-            verdict = judge(seed, args.plugin.resolve(), Workspace(folder))
-        except Faulty as faulty:
-            verdict = Verdict(faults=[f"{faulty.fault.kind}\n{faulty.fault.detail}"])
-        for fault in verdict.faults:
-            print(f"{folder}: {fault}", flush=True)
-        if not verdict.faults:
-            shutil.rmtree(folder)
-        return verdict
-
-    with ThreadPoolExecutor(args.jobs) as pool:
-        verdicts = list(pool.map(one, range(args.seed, args.seed + args.count)))
+    verdicts = judge_all(args, judge, Verdict)
     met, refused = sum(verdict.met for verdict in verdicts), sum(verdict.refused for verdict in verdicts)
     faulty = sum(bool(verdict.faults) for verdict in verdicts)
     print(f"chains: {met} carried out, {refused} refused")

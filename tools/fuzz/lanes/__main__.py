@@ -1,14 +1,12 @@
 """Check that loops in lanes give the same bits, the same errno and no new floating-point exception."""
 
 import argparse
-import shutil
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 
 from ...options import require_plugin
 from ...process import exit_with
 from ..arguments import add_common, share
-from ..faults import Faulty, Workspace
+from ..seeds import judge_all
 from .trial import KERNELS, Verdict, judge
 
 
@@ -21,20 +19,7 @@ def main() -> int:
     args = parser.parse_args()
     require_plugin(parser, args.plugin)
 
-    def one(seed: int) -> Verdict:
-        folder = args.output.resolve() / f"seed-{seed}"
-        try:
-            verdict = judge(seed, args.plugin.resolve(), Workspace(folder))
-        except Faulty as faulty:
-            verdict = Verdict(faults=[f"{faulty.fault.kind}\n{faulty.fault.detail}"])
-        for fault in verdict.faults:
-            print(f"{folder}: {fault}", flush=True)
-        if not verdict.faults:
-            shutil.rmtree(folder)
-        return verdict
-
-    with ThreadPoolExecutor(args.jobs) as pool:
-        verdicts = list(pool.map(one, range(args.seed, args.seed + args.count)))
+    verdicts = judge_all(args, judge, Verdict)
     optimized, kernels = sum(verdict.optimized for verdict in verdicts), KERNELS * len(verdicts)
     faulty = sum(bool(verdict.faults) for verdict in verdicts)
     for feature, count in sum((verdict.features for verdict in verdicts), Counter[str]()).most_common():
