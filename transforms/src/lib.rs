@@ -18,6 +18,7 @@ pub mod recipes;
 pub mod requests;
 mod reshape;
 mod specialize;
+mod straighten;
 pub mod value_opt;
 
 pub use codegen::retire_helper;

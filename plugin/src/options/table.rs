@@ -123,6 +123,8 @@ pub static TABLE: &[Spec] = &[
         Choice(&["never", "auto", "always"], Some(|o, word| o.lanes = lanes(word)))),
     option("polly-specialize", "Give loops over short rows a version for each likely length; needs lanes",
         Switch(Some(|o, on| o.specializes = on))),
+    option("polly-straighten", "Split innermost loops where a test on the counter changes, and roll up unrolled ones; needs lanes",
+        Switch(Some(|o, on| o.straightens = on))),
     option("polly-register-tiling", "Unroll and jam where a gain is expected",
         Switch(Some(|o, on| o.register_tiling = on))),
     option("polly-report", "Describe each optimized nest in a remark, for `polly-rs report`",

@@ -68,6 +68,8 @@ pub struct Options {
     pub lanes: Lanes,
     /// Give loops over short rows a version for each likely length.
     pub specializes: bool,
+    /// Split the ranges of innermost loops, and roll up their bodies.
+    pub straightens: bool,
     /// Who makes the vectors.
     pub vectorizer: Vectorizer,
     /// Map accumulators onto the array cells that they end up in.
@@ -317,6 +319,7 @@ impl Default for Options {
             register_tiling: true,
             lanes: Lanes::Auto,
             specializes: true,
+            straightens: true,
             vectorizer: Vectorizer::Best,
             map_scalars: true,
             hoist_invariant_loads: true,

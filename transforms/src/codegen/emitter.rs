@@ -26,6 +26,13 @@ pub(crate) struct Generated {
     pub threaded: Vec<ThreadedLoop>,
 }
 
+impl Generated {
+    /// For loops that were edited where they stand.
+    pub fn in_place() -> Generated {
+        Generated { has_final_addresses: true, ..Generated::default() }
+    }
+}
+
 /// What the names in one function of the program stand for.
 #[derive(Default)]
 pub(super) struct Names {

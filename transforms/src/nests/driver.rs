@@ -4,9 +4,10 @@ use super::finishing::finish;
 use super::jscop;
 use super::planning::{Goal, Plan, catching};
 use super::remarks::Remarks;
-use super::widening::{prefers_lanes, widen_all};
+use super::widening::{prefers_lanes, straighten_all, widen_all};
+use crate::codegen::Generated;
 use crate::reshape::{self, Reshaped};
-use crate::{canonical, codegen};
+use crate::{canonical, codegen, straighten};
 use itertools::Itertools;
 use polly_analysis::detect::{Search, are_all_blocked, has_candidates};
 use polly_analysis::graph::flow_order;
@@ -40,45 +41,63 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
     let in_lanes = matches!(goal, Goal::Optimize | Goal::Lanes)
         && !exchange.has_files()
         && (lanes::has_candidates(function, analyses, options) || (may_be_raw && function.has_promotable_allocas()));
-    if !models && !in_lanes {
-        return false;
+    let is_free = goal == Goal::Optimize && !exchange.has_files();
+    let main_stage = |scratch: &Scratch, remarks: &mut Remarks| {
+        let reshapes = is_free && options.reschedule && options.generates_code && !target::is_system_code(function);
+        let reshaped = if reshapes { reshape::run(scratch.function(), analyses) } else { Reshaped::default() };
+        reshaped.collapsed.iter().for_each(|&location| remarks.split_collapsed(location));
+        let bent = || if is_free { straighten::candidates(scratch.function(), analyses, options) } else { Vec::new() };
+        let specializes = in_lanes && is_free && options.specializes;
+        let mut short_rows =
+            if specializes { lanes::find_short_rows(scratch.function(), analyses) } else { Vec::new() };
+        if !short_rows.is_empty() {
+            // Rows with edges are not short.
+            let (loops, bent) = (analyses.loops(scratch.function()), bent());
+            short_rows
+                .retain(|rows| loops.loop_of(rows.header).is_none_or(|of| !bent.iter().any(|&own| of.contains(own))));
+        }
+        let mut generated = Vec::from_iter(reshaped.collapsed.first().map(|_| Generated::in_place()));
+        if models || reshaped.has_changed {
+            generated.extend(optimize_all(scratch, analyses, options, (every_loop, in_lanes), remarks, &mut exchange));
+        }
+        if in_lanes {
+            generated.extend(widen_all(scratch, analyses, options, (&short_rows, &bent()), remarks));
+        }
+        generated
+    };
+    let mut changed = (models || in_lanes) && on_copy(function, analyses, may_be_raw, &mut remarks, main_stage);
+    if is_free && !straighten::candidates(function, analyses, options).is_empty() {
+        let last_stage = |scratch: &Scratch, remarks: &mut Remarks| straighten_all(scratch, analyses, options, remarks);
+        changed |= on_copy(function, analyses, false, &mut remarks, last_stage);
     }
+    if goal == Goal::OptimizeEarly {
+        remarks.withdraw_failures();
+    }
+    remarks.emit();
+    changed
+}
+
+/// Runs `stage` on a canonical copy of the function, which takes its place if there is new code. Returns whether so.
+fn on_copy(
+    function: Function,
+    analyses: Analyses,
+    may_be_raw: bool,
+    remarks: &mut Remarks,
+    stage: impl FnOnce(&Scratch, &mut Remarks) -> Vec<Generated>,
+) -> bool {
     let outcome = catching(|| {
         let declined = |why: &str| Error::Declined(why.into());
         target::unsupported(function).map_or(Ok(()), |why| Err(declined(why)))?;
         let scratch =
             Scratch::new(function, analyses).ok_or_else(|| declined("the function takes the address of a label"))?;
         canonical::prepare(scratch.function(), analyses, may_be_raw);
-        let reshapes = goal == Goal::Optimize
-            && options.reschedule
-            && options.generates_code
-            && !exchange.has_files()
-            && !target::is_system_code(function);
-        let reshaped = if reshapes { reshape::run(scratch.function(), analyses) } else { Reshaped::default() };
-        reshaped.collapsed.iter().for_each(|&location| remarks.split_collapsed(location));
-        let specializes = in_lanes && goal == Goal::Optimize && options.specializes;
-        let short_rows = if specializes { lanes::find_short_rows(scratch.function(), analyses) } else { Vec::new() };
-        let mut generated = Vec::from_iter(
-            reshaped.collapsed.first().map(|_| codegen::Generated { has_final_addresses: true, ..Default::default() }),
-        );
-        if models || reshaped.has_changed {
-            generated.extend(optimize_all(
-                &scratch,
-                analyses,
-                options,
-                (every_loop, in_lanes),
-                &mut remarks,
-                &mut exchange,
-            ));
-        }
-        if in_lanes {
-            generated.extend(widen_all(&scratch, analyses, options, &short_rows, &mut remarks));
-        }
+        let generated = stage(&scratch, remarks);
         if generated.is_empty() {
             return Ok(false);
         }
         scratch.function().verify().map_err(|why| Error::Internal(format!("invalid code was generated: {why}")))?;
         scratch.commit();
+        remarks.confirm();
         finish(function, analyses, &generated);
         Ok(true)
     });
@@ -86,10 +105,6 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
         remarks.withdraw_successes();
         remarks.rejected(function.location(), rejection);
     }
-    if goal == Goal::OptimizeEarly {
-        remarks.withdraw_failures();
-    }
-    remarks.emit();
     outcome == Ok(true)
 }
 
@@ -105,7 +120,7 @@ fn optimize_all(
     (every_loop, in_lanes): (bool, bool),
     remarks: &mut Remarks,
     exchange: &mut jscop::Exchange,
-) -> Vec<codegen::Generated> {
+) -> Vec<Generated> {
     exchange.name_blocks(scratch.function(), analyses);
     let mut search = Search::new(scratch.function(), analyses, options, every_loop);
     let (mut generated, mut over_budget) = (Vec::new(), 0);

@@ -29,11 +29,22 @@ pub(super) struct Remarks<'a> {
     declined: Vec<Declined>,
     /// The optimized nests, to be described if anyone listens.
     nests: Vec<(Option<Location>, Optimized)>,
+    /// How many remarks of success, and how many of these nests, can no longer be withdrawn.
+    confirmed: (usize, usize),
 }
 
 impl<'a> Remarks<'a> {
     pub fn new(function: Function, pass: &'static str, options: &'a Options) -> Self {
-        Remarks { function, pass, options, place: 0, list: Vec::new(), declined: Vec::new(), nests: Vec::new() }
+        Remarks {
+            function,
+            pass,
+            options,
+            place: 0,
+            list: Vec::new(),
+            declined: Vec::new(),
+            nests: Vec::new(),
+            confirmed: (0, 0),
+        }
     }
 
     pub fn hears_reasons(&self) -> bool {
@@ -80,15 +91,15 @@ impl<'a> Remarks<'a> {
         }
     }
 
-    /// For a loop that runs in lanes. Why it and the loops in it have no model is then of no interest, unless
+    /// For a loop that gains without a model. Why it and the loops in it have none is then of no interest, unless
     /// the cause is ours.
-    pub fn widened(&mut self, loops: &[Option<Location>], summary: &str) {
+    pub fn changed(&mut self, name: &'static str, loops: &[Option<Location>], summary: &str) {
         let settled = self.declined.iter().filter(|it| it.nest.is_some() && loops.contains(&it.nest)).collect_vec();
         self.list.retain(|(_, remark)| {
             matches!(remark.name, "InternalError" | "OverBudget")
                 || !settled.iter().any(|it| it.location == remark.location && it.message == remark.message)
         });
-        self.add(RemarkKind::Passed, "Lanes", loops[0], format!("optimized loop nest: {summary}"));
+        self.add(RemarkKind::Passed, name, loops[0], format!("optimized loop nest: {summary}"));
     }
 
     pub fn specialized(&mut self, nest: Option<Location>, lengths: &[u32]) {
@@ -110,9 +121,19 @@ impl<'a> Remarks<'a> {
         self.add(RemarkKind::Analysis, "NoLanes", nest, format!("loop not run in lanes: {refusal}"));
     }
 
+    /// What has been reported so far is in the function for good.
+    pub fn confirm(&mut self) {
+        self.confirmed = (self.successes(), self.nests.len());
+    }
+
     pub fn withdraw_successes(&mut self) {
-        self.list.retain(|(_, remark)| remark.kind == RemarkKind::Missed);
-        self.nests.clear();
+        let mut seen = 0..;
+        self.list.retain(|(_, remark)| remark.kind == RemarkKind::Missed || seen.next() < Some(self.confirmed.0));
+        self.nests.truncate(self.confirmed.1);
+    }
+
+    fn successes(&self) -> usize {
+        self.list.iter().filter(|(_, remark)| remark.kind != RemarkKind::Missed).count()
     }
 
     pub fn withdraw_failures(&mut self) {

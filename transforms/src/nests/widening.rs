@@ -3,7 +3,7 @@
 use super::remarks::Remarks;
 use crate::codegen::{Generated, Setting, tracer};
 use crate::lanes::with_block_moves_as_loops;
-use crate::specialize;
+use crate::{specialize, straighten};
 use itertools::Itertools;
 use polly_analysis::detect::Candidate;
 use polly_analysis::graph::flow_order;
@@ -81,18 +81,38 @@ fn is_left_to_llvm(plan: &Plan, analyses: Analyses) -> bool {
     notes.iter().any(|note| note.name == "Vectorized") && (gathers() == before || !layout.transposes_all_rows())
 }
 
-/// `short_rows` were found before any loop was changed. Their versions go in front of the source's loops.
+/// Straightens what models and lanes have left, and tries lanes on the new loops.
+pub(super) fn straighten_all(
+    scratch: &Scratch,
+    analyses: Analyses,
+    options: &Options,
+    remarks: &mut Remarks,
+) -> Vec<Generated> {
+    let (function, event) = (scratch.function(), format!("straightened {}", scratch.original().name()));
+    let trace = |builder: &Builder| _ = options.trace.then(|| builder.call(tracer(function, &event), &[]));
+    let done = straighten::run(function, analyses, options, &trace);
+    if done.is_empty() {
+        return Vec::new();
+    }
+    done.iter().for_each(|each| remarks.changed(each.remark, &[each.location], &each.summary));
+    let in_lanes = widen(scratch, analyses, options, (&[], &[]), remarks);
+    in_lanes.into_iter().chain([Generated { calls_library: options.trace, ..Generated::in_place() }]).collect()
+}
+
+/// `short_rows` were found before any loop was changed. Their versions go in front of the source's loops. The loops
+/// with the headers `bent` are to be straightened, unless they run in the lanes of a loop around them.
 pub(super) fn widen_all(
     scratch: &Scratch,
     analyses: Analyses,
     options: &Options,
-    short_rows: &[ShortRows],
+    (short_rows, bent): (&[ShortRows], &[Block]),
     remarks: &mut Remarks,
 ) -> Vec<Generated> {
     let function = scratch.function();
     let round = |remarks: &mut Remarks| {
-        let generated =
-            with_block_moves_as_loops(function, analyses, || widen(scratch, analyses, options, short_rows, remarks));
+        let generated = with_block_moves_as_loops(function, analyses, || {
+            widen(scratch, analyses, options, (short_rows, bent), remarks)
+        });
         if !generated.is_empty() {
             analyses.invalidate(function);
         }
@@ -132,13 +152,15 @@ fn widen(
     scratch: &Scratch,
     analyses: Analyses,
     options: &Options,
-    short_rows: &[ShortRows],
+    (short_rows, bent): (&[ShortRows], &[Block]),
     remarks: &mut Remarks,
 ) -> Vec<Generated> {
     let (function, name) = (scratch.function(), scratch.original().name());
     let (mut selection, order) =
         (select(&analyses.loops(function).top_level(), analyses, options), flow_order(function));
-    selection.plans.retain(|plan| options.lanes == Lanes::Always || !is_left_to_llvm(plan, analyses));
+    let is_left =
+        |plan: &Plan| bent.contains(&plan.layout.nest.body.cycles[0].header) || is_left_to_llvm(plan, analyses);
+    selection.plans.retain(|plan| options.lanes == Lanes::Always || !is_left(plan));
     for plan in selection.plans.iter_mut().filter(|_| options.lanes != Lanes::Always) {
         let header = plan.layout.nest.body.cycles[0].header;
         let longest = short_rows
@@ -165,7 +187,11 @@ fn widen(
     let generate = |plan: &Plan| {
         let cycles = &plan.layout.nest.body.cycles;
         remarks.place = order.iter().position(|block| *block == cycles[0].header).unwrap_or(order.len());
-        remarks.widened(&cycles.iter().map(|cycle| cycle.location).collect_vec(), &crate::lanes::summary(plan));
+        remarks.changed(
+            "Lanes",
+            &cycles.iter().map(|cycle| cycle.location).collect_vec(),
+            &crate::lanes::summary(plan),
+        );
         crate::lanes::generate(plan, Setting { options, name: &name, labels: &[], stays_in_place: false })
     };
     selection.plans.iter().map(generate).collect()
