@@ -302,6 +302,12 @@ impl Attributes {
             && Transformation::ALL.into_iter().all(|each| is_hint(each) || self.mode(each) != Mode::Forced)
     }
 
+    /// Whether the loop asks for vectors as `omp simd` does without clauses, so that any vectors will do.
+    pub fn is_plain_simd(&self) -> bool {
+        let mut own = self.names().filter(|name| Transformation::Vectorize.owns(name));
+        self.has("parallel_accesses") && own.all(|name| name == "vectorize.enable")
+    }
+
     /// Those that [`Attributes::are_hints`] speaks of.
     #[must_use]
     pub fn hints(&self) -> Vec<Metadata> {

@@ -8,7 +8,7 @@ use polly_polyhedral::options::Prints;
 use polly_polyhedral::{Allowance, Options};
 use polly_transforms::nests::{self, Goal};
 use polly_transforms::value_opt::{self, Effort};
-use polly_transforms::{addresses, divisions, inline, requests};
+use polly_transforms::{addresses, assignments, divisions, inline, requests};
 
 use crate::selection::Selection;
 use crate::{link_time, panics, printers, recipes};
@@ -102,7 +102,8 @@ fn optimize(function: Function, analyses: Analyses, options: &Options, level: Le
         true => requests::run_after(automatic, function, analyses, options, level),
         false => automatic(),
     };
-    changed || inlined || simplified
+    let assigned = !is_small && assignments::run(function, analyses, options);
+    changed || inlined || simplified || assigned
 }
 
 /// What this leaves gets another try, and its remarks, at the usual place. So it needs little budget.

@@ -4,6 +4,7 @@
 
 pub mod addresses;
 mod arithmetic;
+pub mod assignments;
 pub mod canonical;
 mod codegen;
 mod copies;

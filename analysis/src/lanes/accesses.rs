@@ -1,6 +1,7 @@
 //! The loads and stores of a loop, each as a base pointer and a polynomial offset.
 
-use super::body::{Body, Table};
+use super::body::{Body, Table, incoming};
+use super::cursors::{Cursor, cursor};
 use super::forms::*;
 use super::invariants::Invariants;
 use super::reader::Reader;
@@ -59,6 +60,8 @@ pub struct Nest {
     pub symbols: Symbols,
     /// Each phi of a header that gains the same in every iteration, with that step.
     pub inductions: Table<Inst, Form>,
+    /// By their phis.
+    pub cursors: Table<Inst, Cursor>,
     /// The strides of some Fortran descriptors are taken to be one cell, which LLVM would not do.
     pub has_unit_strides: bool,
     /// In the body's order.
@@ -109,8 +112,15 @@ impl Nest {
             }
         }
         let found = body.instructions().filter_map(|inst| Some((inst, access(inst, &mut reader, &body, &mut needs)?)));
-        let (accesses, symbols) = (found.collect(), reader.symbols);
-        let mut nest = Nest { body, invariants, symbols, inductions, has_unit_strides: false, accesses };
+        let (accesses, mut cursors) = (found.collect(), Table::default());
+        for phi in body.cycles[0].header.phis() {
+            let Some(found) = cursor(phi, &body, &accesses, &reader.symbols) else { continue };
+            let (atom, start) = (reader.atom(phi.value()), reader.atom(incoming(phi, body.cycles[0].preheader)));
+            reader.symbols.cursors.push((atom, Form::atom(start)));
+            cursors.insert(phi, found);
+        }
+        let symbols = reader.symbols;
+        let mut nest = Nest { body, invariants, symbols, inductions, cursors, has_unit_strides: false, accesses };
         for index in 0..nest.accesses.len() {
             nest.accesses[index].is_certain = nest.is_certain(nest.accesses[index].inst);
         }
@@ -172,6 +182,11 @@ impl Nest {
                 .next(inst)
                 .as_inst()
                 .is_some_and(|next| body.contains(next) && !reachable([inst], users).contains(&next))
+    }
+
+    /// Whether `inst` is an access at a cursor.
+    pub fn is_packed(&self, inst: Inst) -> bool {
+        self.cursors.values().any(|cursor| cursor.accesses.contains(&inst))
     }
 
     /// Whether the guard makes this access, and not the loop.

@@ -115,8 +115,12 @@ fn is_delay(phi: Inst, nest: &Nest) -> bool {
 impl Carried {
     pub(super) fn new(nest: &Nest, dependences: &Dependences) -> Result<Carried, Refusal> {
         let body = &nest.body;
-        let phis =
-            body.cycles[0].header.phis().into_iter().filter(|phi| !nest.inductions.contains_key(phi)).collect_vec();
+        let phis = body.cycles[0]
+            .header
+            .phis()
+            .into_iter()
+            .filter(|phi| !nest.inductions.contains_key(phi) && !nest.cursors.contains_key(phi))
+            .collect_vec();
         let conflicts = dependences.relations.iter().filter(|(_, relation)| **relation == Relation::Conflict);
         let conflicts = conflicts.flat_map(|(&(a, b), _)| [a, b]).collect_vec();
         let mut sums: Table<Inst, _> = phis.iter().filter_map(|&phi| Some((phi, sum_family(phi, nest)?))).collect();
@@ -136,6 +140,7 @@ impl Carried {
         delays.retain(|phi| !tied.contains(phi));
         let can_wait = |inst: &Inst| {
             body.cycle_of(*inst) == 0
+                && !nest.is_packed(*inst)
                 && !inst.is_terminator()
                 && !body.sets_errno(*inst)
                 && !nest.invariants.hoisted.contains(inst)

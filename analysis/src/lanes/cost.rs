@@ -311,6 +311,11 @@ impl<'a> Pricer<'a> {
             Place::Contiguous { is_reversed } => {
                 (ACCESS + f64::from(u8::from(is_reversed || is_masked))) * registers + watch
             }
+            Place::Packed if self.has_mask_registers && access.bytes >= 4 && registers == 1.0 => 4.0,
+            Place::Packed => 2.0 + SINGLE * lanes,
+            _ if self.target.has_masked_stores && access.bytes >= 4 && layout.either_row(access).is_some() => {
+                2.0 * registers
+            }
             _ if let Some(step) = layout.short_step(access).filter(|_| !is_masked) => 0.8 * f64::from(step) * registers,
             Place::Strided if !is_masked => SINGLE * lanes + watch,
             _ if !is_masked && layout.neighbour_index(access).is_some() => 3.0 + 0.5 * SINGLE * lanes,
@@ -336,6 +341,11 @@ impl<'a> Pricer<'a> {
                     Work::plain((prices::scalar(inst).cycles() + 0.6 + if is_masked { 1.0 } else { 0.0 }) * lanes)
                 }
                 Some(access) => Work::plain(self.vector_access(access, shape)),
+                None if inst.opcode() == Opcode::Phi
+                    && nest.cursors.keys().any(|&phi| nest.body.next(phi) == inst.value()) =>
+                {
+                    Work::default()
+                }
                 None if !self
                     .layout
                     .inputs(inst)
@@ -425,7 +435,7 @@ impl<'a> Pricer<'a> {
     pub fn size(&self, shape: Shape) -> usize {
         let registers = (f64::from(shape.lanes) * self.element / f64::from(shape.register)).ceil() as usize;
         let size = |inst: &Inst| match self.layout.nest.accesses.get(inst).map(|access| self.layout.place(access)) {
-            Some(Place::Strided | Place::Indexed) => 3 * shape.lanes as usize,
+            Some(Place::Strided | Place::Indexed | Place::Packed) => 3 * shape.lanes as usize,
             _ => registers,
         };
         self.needed.iter().map(size).sum()

@@ -106,6 +106,9 @@ impl Dependences {
         if array.written.is_some() && array.accesses.iter().any(|access| nest.is_hoisted(access)) {
             return Err(Refusal::Dependent);
         }
+        if nest.is_packed(array.accesses[0].inst) {
+            return Ok(());
+        }
         if let Some((buffer, needs)) = buffers::private(&array.accesses.iter().collect_vec(), nest) {
             self.private.push(buffer);
             self.tests.need(needs);

@@ -124,11 +124,19 @@ pub struct Symbols {
     pub derived: Visited<Derived>,
     /// By loop.
     pub trips: Vec<Option<Trip>>,
+    /// The atoms that gain at most 1 in an iteration of the lane loop, each with its start.
+    pub cursors: Vec<(Atom, Form)>,
 }
 
 impl Symbols {
     pub(super) fn new(module: Module) -> Symbols {
-        Symbols { module, values: Visited::default(), derived: Visited::default(), trips: Vec::new() }
+        Symbols {
+            module,
+            values: Visited::default(),
+            derived: Visited::default(),
+            trips: Vec::new(),
+            cursors: Vec::new(),
+        }
     }
 
     pub(super) fn quotient(&mut self, form: &Form, divisor: i128) -> Option<Form> {
@@ -234,6 +242,9 @@ impl Symbols {
         let Some(atom) = form.atoms().filter(is_running).max_by_key(order) else { return Some(form.clone()) };
         let (low, high) = match atom {
             Atom::Counter(cycle) => (Form::default(), self.trips.get(cycle)?.as_ref()?.last.clone()),
+            _ if let Some((_, start)) = self.cursors.iter().find(|(own, _)| *own == atom) => {
+                (start.clone(), start.plus(&self.trips[0].as_ref()?.last))
+            }
             _ => Some(self.range(&Form::atom(atom)))
                 .filter(|(low, high)| high.saturating_sub(*low) <= MAX_TABLE)
                 .map(|(low, high)| (number(low), number(high)))?,

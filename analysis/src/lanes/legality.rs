@@ -131,6 +131,10 @@ fn lay_out(mut nest: Nest, wave: Option<Wave>, needs: Vec<Form>, analyses: Analy
     let mut layout =
         Layout { nest, spread, carried, tests, buffers: private, wave, may_read_gaps, defers_stores: false };
     check_early_exits(&layout)?;
+    // A group that is given up could not take its cursors back.
+    if !layout.nest.cursors.is_empty() && last_retreat(&layout).is_some() {
+        return Err(Refusal::IndirectRead);
+    }
     if let Some(wave) = &layout.wave {
         let is_tied = |access: &Access| {
             layout.carried.serial.contains(&access.inst) && !wave.bases(access.base, &layout.nest).is_empty()

@@ -4,7 +4,7 @@ use super::accesses::{Access, Nest};
 use super::buffers::Buffer;
 use super::carried::Carried;
 use super::dependences::Tests;
-use super::forms::{Atom, Form, has_data, number};
+use super::forms::{Atom, Form, has_data, is_fixed, number, replaced};
 use super::prices::is_square_root;
 use super::spread::Spread;
 use super::waves::{Link, Wave};
@@ -24,6 +24,8 @@ pub enum Place {
     },
     /// Cells at even distances.
     Strided,
+    /// One cell after the other for the live lanes alone, from where a cursor stands.
+    Packed,
     /// Anywhere.
     Indexed,
 }
@@ -70,6 +72,7 @@ impl Layout {
     pub fn place(&self, access: &Access) -> Place {
         let [_, stride, irregular] = self.offset(access);
         match stride.as_constant() {
+            _ if self.nest.is_packed(access.inst) => Place::Packed,
             _ if !irregular.is_zero() || self.spread.varies(access.base) => Place::Indexed,
             Some(0) => Place::Uniform,
             Some(bytes) if bytes.abs() == access.bytes.into() => Place::Contiguous { is_reversed: bytes < 0 },
@@ -117,12 +120,6 @@ impl Layout {
             && lag < lanes.min(4)
             && !self.tests.watches.contains_key(&load.inst))
         .then_some((store, lag))
-    }
-
-    /// Whether there are stages, and no access has an address that is data.
-    pub fn transposes_all_rows(&self) -> bool {
-        self.buffers.iter().any(|buffer| buffer.scope.is_some())
-            && self.nest.accesses.values().all(|access| self.place(access) != Place::Indexed)
     }
 
     /// The stores that groups make to the program's own memory.
@@ -183,6 +180,36 @@ impl Layout {
         let is_plain = stride.is_zero() && factor == access.bytes.into() && !self.spread.varies(access.base);
         (is_plain && matches!(value.ty().kind(), TypeKind::Int(32 | 64)) && loads.iter().all(is_regular))
             .then_some(value)
+    }
+
+    /// For a load from one of two rows of neighbouring cells: the flag that picks the row, and how far the second is
+    /// from the first.
+    pub fn either_row(&self, access: &Access) -> Option<(Value, Form)> {
+        let [_, stride, irregular] = self.offset(access);
+        let flag @ Atom::Data(index) =
+            irregular.atoms().filter(|&atom| !is_fixed(&Form::atom(atom))).unique().exactly_one().ok()?
+        else {
+            return None;
+        };
+        let value = self.nest.symbols.values[index];
+        let is_plain = stride == number(access.bytes)
+            && value.ty().kind() == TypeKind::Int(1)
+            && !access.is_write()
+            && !self.spread.varies(access.base)
+            && self.wave.is_none()
+            && self.buffer_of(access.inst).is_none()
+            && !self.tests.watches.contains_key(&access.inst);
+        is_plain.then(|| (value, replaced(&irregular, flag, &number(-1))))
+    }
+
+    /// Whether vectors need no gather where LLVM's would: at a fixed stride, or for a choice between two rows.
+    pub fn avoids_gathers(&self) -> bool {
+        let (indexed, others): (Vec<_>, Vec<_>) =
+            self.nest.accesses.values().partition(|access| self.place(access) == Place::Indexed);
+        let is_staged = self.buffers.iter().any(|buffer| buffer.scope.is_some());
+        let is_strided = || others.iter().any(|access| self.place(access) == Place::Strided);
+        (is_staged || (!indexed.is_empty() && !is_strided()))
+            && indexed.iter().all(|access| self.either_row(access).is_some())
     }
 
     /// For a remainder of what counts up with the lanes, as at a periodic edge: the dividend.

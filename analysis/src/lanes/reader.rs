@@ -129,6 +129,11 @@ impl<'a> Reader<'a> {
             {
                 self.signed(inst.operand(0))?.between(Some(0), None)
             }
+            Select => self.either(inst.operand(0), [1, 2].map(|side| inst.operand(side))),
+            ZExt | SExt if bits(inst.operand(0)) == 1 => {
+                let set = value.ty().const_int(if inst.opcode() == ZExt { 1 } else { -1 });
+                self.either(inst.operand(0), [set, value.ty().zero()])
+            }
             SExt if bits(inst.operand(0)) > 1 => self.signed(inst.operand(0)),
             ZExt if inst.is_nneg() => self.signed(inst.operand(0)),
             ZExt if bits(inst.operand(0)) >= 32 => self.natural(inst.operand(0)),
@@ -164,6 +169,18 @@ impl<'a> Reader<'a> {
             }
             _ => None,
         }
+    }
+
+    /// A choice between two values at a fixed distance, as of an upwind cell. As an atom, a set `flag` is -1.
+    fn either(&mut self, flag: Value, sides: [Value; 2]) -> Option<Reading> {
+        let is_number = matches!(sides[0].ty().kind(), TypeKind::Int(2..) | TypeKind::Pointer { .. });
+        (is_number && !self.invariants.has(flag, self.body)).then_some(())?;
+        let [set, clear] = sides.map(|side| self.read(side));
+        let gap = clear.form.minus(&set.form);
+        let is_size = |atom| matches!(atom, Atom::Fixed(index) if matches!(self.symbols.values[index].ty().kind(), TypeKind::Int(_)));
+        (set.is_exact && clear.is_exact && gap.atoms().all(is_size)).then_some(())?;
+        let shift = gap.times(&Form::atom(self.atom(flag)));
+        Some(clear.with(set, true, |clear, _| clear.plus(&shift)))
     }
 
     fn offset(&mut self, constant: i64, terms: &[(Value, i64)]) -> Option<Reading> {

@@ -21,7 +21,9 @@ pub struct Spread {
 impl Spread {
     pub(super) fn new(nest: &Nest, private: &[Buffer], carried: &Carried, wave: Option<&Wave>) -> Spread {
         let (body, mut spread) = (&nest.body, Spread::default());
-        let phis = body.cycles[0].header.phis().into_iter().filter(|phi| !carried.records.contains(phi));
+        // A cursor stands for the place of the first live lane.
+        let is_scalar = |inst: &Inst| carried.records.contains(inst) || nest.cursors.contains_key(inst);
+        let phis = body.cycles[0].header.phis().into_iter().filter(|phi| !is_scalar(phi));
         spread.varying.extend(phis.chain(private.iter().flat_map(|buffer| buffer.members.clone())).map(Inst::value));
         if let Some(wave) = wave {
             spread
@@ -35,7 +37,7 @@ impl Spread {
                 if spread.diverges(block, body) && !(wave.is_some() && body.headed_by(block).is_some()) {
                     spread.divergent.insert(block);
                 }
-                for inst in block.instructions().into_iter().filter(|inst| !carried.records.contains(inst)) {
+                for inst in block.instructions().into_iter().filter(|inst| !is_scalar(inst)) {
                     let is_blended = inst.opcode() == Opcode::Phi && body.blocks[&block].is_join;
                     if (is_blended && spread.divergent.contains(&block))
                         || (body.sets_errno(inst) && !is_square_root(inst))

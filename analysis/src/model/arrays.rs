@@ -9,7 +9,7 @@ use crate::values::{Answer, Atom, Need, ParamInfo, Pointer, Poly, Symbolic, as_i
 use indexmap::IndexMap;
 use itertools::Itertools;
 use num_integer::gcd;
-use polly_isl::{PwAff, Set};
+use polly_isl::Set;
 use polly_llvm::{Inst, Type, TypeKind, Value};
 use polly_polyhedral::model::*;
 
@@ -20,11 +20,11 @@ const MAX_WIDTH: i64 = 16;
 pub(super) struct Site {
     pub inst: Inst,
     pub is_write: bool,
-    base: Pointer,
-    offset: Poly,
-    ty: Type,
-    domain: Set,
-    depth: usize,
+    pub base: Pointer,
+    pub offset: Poly,
+    pub ty: Type,
+    pub domain: Set,
+    pub depth: usize,
 }
 
 /// A site with its row, if it has one, and its subscripts.
@@ -32,13 +32,13 @@ type Member<'a> = (&'a Site, Option<Poly>, Vec<Poly>);
 
 /// Accesses with the same key may belong to one array.
 #[derive(PartialEq, Eq, Hash)]
-enum BaseKey {
+pub(super) enum BaseKey {
     Pointer(ParamId),
     Rows(ParamId),
 }
 
 impl Builder<'_> {
-    fn site(&mut self, inst: Inst, pointer: Value, ty: Type, is_write: bool) -> Answer<Site> {
+    pub(super) fn site(&mut self, inst: Inst, pointer: Value, ty: Type, is_write: bool) -> Answer<Site> {
         let block = inst.block();
         let Symbolic { base, poly, needs, .. } = self.values.value(pointer, block)?;
         let bytes = self.module.store_size(ty);
@@ -48,66 +48,6 @@ impl Builder<'_> {
         self.assumptions.impose(&mut self.values, &needs, block)?;
         let (domain, depth) = (self.values.domain(block)?, self.region.depth(block));
         Ok(Site { inst, is_write, base: base.ok_or(Cause::Type)?, offset: poly, ty, domain, depth })
-    }
-
-    /// A `memset` or `memcpy` as a loop over elements of the type that its pointers are otherwise used with.
-    fn block_sites(&mut self, call: Inst, role: Role, plain: &[Site]) -> Result<Vec<Site>, Rejection> {
-        let irregular = |cause| Reason::IrregularCopy(cause).at(call);
-        let (block, byte) = (call.block(), self.module.context().int(8));
-        let mut sites = vec![self.site(call, call.operand(0), byte, true).map_err(irregular)?];
-        if role != Role::Fill {
-            sites.push(self.site(call, call.operand(1), byte, false).map_err(irregular)?);
-        }
-        let bits = crate::values::width(call.operand(2).ty()).map_err(irregular)?;
-        let length = self.values.value(call.operand(2), block).map_err(irregular)?.unsigned(bits);
-        self.assumptions.impose(&mut self.values, &length.needs, block).map_err(irregular)?;
-
-        let filler = (role == Role::Fill).then(|| call.operand(1));
-        let suits = |ty: &Type| {
-            let bytes = i128::from(self.module.store_size(*ty));
-            let is_plain = matches!(ty.kind(), TypeKind::Int(8 | 16 | 32 | 64) | TypeKind::Float(32 | 64));
-            let can_fill = filler.is_none_or(|filler| {
-                filler.is_null() || bytes == 1 || (filler.is_constant() && matches!(ty.kind(), TypeKind::Int(_)))
-            });
-            is_plain
-                && can_fill
-                && length.poly.terms().all(|(atoms, scale)| scale % bytes == 0 || (!varies(atoms) && !atoms.is_empty()))
-        };
-        let neighbours = plain.iter().filter(|other| sites.iter().any(|site| key(&site.base) == key(&other.base)));
-        let dividing = [64, 32, 16].into_iter().filter(|bits| length.poly.content() % i128::from(bits / 8) == 0);
-        let aligned = |bits: &u32| sites.iter().all(|site| site.offset.content() % i128::from(bits / 8) == 0);
-        let ty = neighbours
-            .map(|other| other.ty)
-            .chain(dividing.filter(aligned).map(|bits| self.module.context().int(bits)))
-            .find(suits)
-            .unwrap_or(byte);
-
-        let (bytes, depth) = (i128::from(self.module.store_size(ty)), self.region.depth(block));
-        let length_function = self.values.affine(&length.poly, depth).map_err(irregular)?;
-        let whole = length_function.floor_div(bytes).scale(bytes);
-        self.assumptions.forbid(&sites[0].domain.intersect(&length_function.ne_set(&whole)));
-        let mut index = Poly::atom(Atom::Counter(depth)).scale(bytes);
-        if let [to, from] = &sites[..]
-            && role == (Role::Copy { may_overlap: true })
-            && key(&to.base) == key(&from.base)
-        {
-            let distance = to.offset.minus(&from.offset).as_constant().filter(|_| to.base == from.base);
-            if distance.ok_or(Reason::OverlappingMove.at(call))? > 0 {
-                index = length.poly.minus(&index).minus(&Poly::constant(bytes));
-            }
-        }
-        let counter = PwAff::variable(depth + 1, depth);
-        let range = PwAff::constant(depth + 1, 0)
-            .le_set(&counter)
-            .intersect(&counter.scale(bytes).lt_set(&length_function.resized(depth + 1)));
-        let widen = |site: Site| Site {
-            offset: site.offset.plus(&index),
-            domain: site.domain.resized(depth + 1).intersect(&range),
-            depth: depth + 1,
-            ty,
-            ..site
-        };
-        Ok(sites.into_iter().map(widen).collect())
     }
 
     /// Fills `self.located` and `self.gathers`.
@@ -127,6 +67,7 @@ impl Builder<'_> {
                 _ => {}
             }
         }
+        sites.iter_mut().for_each(|site| self.unify(site));
         for (&call, &role) in roles.iter().filter(|(_, role)| matches!(role, Role::Fill | Role::Copy { .. })) {
             match self.block_sites(call, role, &sites) {
                 Ok(more) => sites.extend(more),
@@ -153,19 +94,20 @@ impl Builder<'_> {
         if rejections.is_empty() { Ok(()) } else { Err(rejections) }
     }
 
-    /// Writes a site with one name for each value, so that a stride and its reload make one dimension.
-    fn unify(&self, site: &mut Site) {
-        let rename = |poly: &Poly| {
-            let same = |atom| {
-                if let Atom::Param(param) = atom { Atom::Param(self.assumptions.representative(param)) } else { atom }
-            };
-            poly.terms().map(|(atoms, scale)| (atoms.iter().copied().map(same).collect(), scale)).collect()
+    pub(super) fn unified(&self, poly: &Poly) -> Poly {
+        let same = |atom| {
+            if let Atom::Param(param) = atom { Atom::Param(self.assumptions.representative(param)) } else { atom }
         };
-        site.offset = rename(&site.offset);
+        poly.terms().map(|(atoms, scale)| (atoms.iter().copied().map(same).collect(), scale)).collect()
+    }
+
+    /// Writes a site with one name for each value, so that a stride and its reload make one dimension.
+    pub(super) fn unify(&self, site: &mut Site) {
+        site.offset = self.unified(&site.offset);
         let (Pointer::Param(base) | Pointer::Row { table: base, .. }) = &mut site.base;
         *base = self.assumptions.representative(*base);
         if let Pointer::Row { entry, .. } = &mut site.base {
-            *entry = rename(entry);
+            *entry = self.unified(entry);
         }
     }
 
@@ -328,7 +270,7 @@ impl Builder<'_> {
     }
 }
 
-fn key(base: &Pointer) -> BaseKey {
+pub(super) fn key(base: &Pointer) -> BaseKey {
     match *base {
         Pointer::Param(pointer) => BaseKey::Pointer(pointer),
         Pointer::Row { table, .. } => BaseKey::Rows(table),

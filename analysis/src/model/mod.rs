@@ -2,6 +2,7 @@
 
 mod aliasing;
 mod arrays;
+mod block_moves;
 mod bodies;
 mod builder;
 mod checks;
@@ -159,6 +160,7 @@ impl Builder<'_> {
             let line = line_of(header).filter(|_| region.nest(header).iter().map(|&outer| line_of(outer)).all_unique());
             let line = line.map(|line| format!("line {line}"));
             let attributes = loops.loop_of(header).map(Attributes::of).unwrap_or_default();
+            let is_asked = |each| matches!(attributes.mode(each), Mode::Forced | Mode::Enabled);
             let is_inside = |inst: &Inst| region.nest(inst.block()).last() == Some(&header);
             self.loops[self.loop_ids[&header].index()] = Loop {
                 name: name.or(line).unwrap_or_else(|| format!("loop {}", region.depth(header))),
@@ -170,9 +172,7 @@ impl Builder<'_> {
                 has_blocking_check: loops.loop_of(header).is_some_and(has_blocking_check),
                 forbids_unrolling: [Unroll, UnrollAndJam].iter().any(|&each| attributes.mode(each) == Mode::Suppressed),
                 forbids_vectors: attributes.mode(Vectorize) == Mode::Suppressed,
-                has_hints: [Unroll, Vectorize]
-                    .iter()
-                    .any(|&each| matches!(attributes.mode(each), Mode::Forced | Mode::Enabled)),
+                has_hints: is_asked(Unroll) || (is_asked(Vectorize) && !attributes.is_plain_simd()),
                 ..Default::default()
             };
             SourceLoop { header, variable }

@@ -85,8 +85,8 @@ impl Builder<'_> {
     fn store(&mut self, inst: Inst, role: Role) -> Built<Placed> {
         let (block, located) = (inst.block(), &self.located[&(inst, true)]);
         let (cell, domain) = (located.access.clone(), located.domain.clone());
-        let mut draft =
-            Draft::new(block, self.region.position(inst), self.region.depth(block) + usize::from(role != Role::Store));
+        let depth = domain.dim(polly_isl::Dim::Out)?;
+        let mut draft = Draft::new(block, self.region.position(inst), depth);
         if role != Role::Store {
             // Its loop may overwrite what the condition or the filler read.
             draft.position += 1;
@@ -105,7 +105,7 @@ impl Builder<'_> {
         };
         draft.position = self.region.position(inst);
         let mut placed = self.finish(draft, Turn::Store, domain, condition, &cell, value);
-        if role != Role::Store {
+        for _ in self.region.depth(block)..depth {
             placed.statement.loops.push(LoopId::new(self.loops.len()));
             self.loops.push(Loop { name: "block copy".into(), is_block_copy: true, ..Default::default() });
         }

@@ -4,7 +4,7 @@ use polly_analysis::target::errno_accessor;
 use polly_llvm::Function;
 
 /// The function `name`, which `source` defines unless the module of `user` has it already.
-pub(super) fn helper(user: Function, name: &str, source: &str) -> Function {
+pub(crate) fn helper(user: Function, name: &str, source: &str) -> Function {
     let module = user.module();
     // A helper serves only functions of its own target: another's instructions may not exist where this one runs.
     if module.function(name).is_some_and(|known| !known.has_same_target_as(user)) {

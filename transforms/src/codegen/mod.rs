@@ -25,6 +25,6 @@ mod threads;
 
 pub(crate) use emitter::Generated;
 pub use helpers::retire_helper;
-pub(crate) use helpers::{runtime, tracer};
+pub(crate) use helpers::{helper, runtime, tracer};
 pub(crate) use region::generate;
 pub(crate) use setting::Setting;

@@ -29,6 +29,7 @@ impl Emitter<'_> {
                 self.instruction(inst);
                 self.keep(inst);
                 self.delay(inst);
+                self.advance(inst);
             }
         }
         let end = block.terminator().expect("the block is complete");

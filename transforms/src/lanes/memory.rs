@@ -16,7 +16,7 @@ impl Emitter<'_> {
     }
 
     /// The address of the first lane, without the part of it that is irregular.
-    fn start(&self, access: &Access) -> Value {
+    pub(super) fn start(&self, access: &Access) -> Value {
         self.builder.byte_offset(self.base(access), self.evaluate(&self.layout.offset(access)[0]))
     }
 
@@ -106,6 +106,12 @@ impl Emitter<'_> {
                 self.builder.load(access.inst.ty(), pointer, access.inst.alignment()).value()
             }
             Place::Contiguous { is_reversed } => self.load_row(access, is_reversed),
+            Place::Packed => self.unpack(access),
+            _ if let Some((flag, distance)) =
+                self.layout.either_row(access).filter(|_| self.plan.has_masked_moves(access)) =>
+            {
+                self.load_either(access, self.vector(flag), &distance)
+            }
             _ if let Some(step) = self.layout.short_step(access).filter(|_| self.mask.is_none()) => {
                 self.load_every(access, step)
             }
@@ -154,6 +160,16 @@ impl Emitter<'_> {
             }
         };
         self.reversed(loaded, is_reversed)
+    }
+
+    /// Each lane reads the row that its flag picks.
+    fn load_either(&self, access: &Access, flags: Value, distance: &Form) -> Value {
+        let (start, ty) = (self.start(access), access.inst.ty().vector(self.lanes));
+        let rows = [(self.builder.byte_offset(start, self.evaluate(distance)), flags), (start, self.not(flags))];
+        let [set, clear] = rows.map(|(row, own)| {
+            self.builder.masked_load(ty, row, self.alignment(access), self.flags(self.live_where(own))).value()
+        });
+        self.builder.select(flags, set, clear)
     }
 
     /// What `store` has just written `lag` lanes earlier. Only the first lanes read memory.
@@ -214,6 +230,8 @@ impl Emitter<'_> {
         if self.slots.contains_key(&Key::WaitingLanes(access.inst)) {
             self.set(Key::WaitingLanes(access.inst), self.live());
             self.set(Key::WaitingValue(access.inst), value);
+        } else if self.layout.place(access) == Place::Packed {
+            self.pack(access, value);
         } else if !self.store_in_wave(access, value) {
             self.store_now(access, value);
         }

@@ -22,6 +22,7 @@ mod guard;
 mod masks;
 mod memory;
 mod operations;
+mod packing;
 mod scalar_copy;
 mod serial;
 mod stages;

@@ -15,6 +15,7 @@ pub(crate) fn summary(plan: &Plan) -> String {
         (has_buffer(true), "rows are transposed"),
         (has_buffer(false), "each lane has its own scratch space"),
         (!layout.carried.serial.is_empty(), "what depends on earlier iterations runs in their order"),
+        (!layout.nest.cursors.is_empty(), "cells that pass a test are packed or unpacked together"),
         (layout.is_search(), "groups that find nothing are skipped"),
         (!layout.tests.watches.is_empty(), "indirect reads are tested as they are made"),
     ];

@@ -78,7 +78,7 @@ fn is_left_to_llvm(plan: &Plan, analyses: Analyses) -> bool {
     };
     let (before, (_, notes)) = (gathers(), analyses.vectorize_loop(trial.copy_of(header)));
     // Gathers at a fixed stride are slow on many processors, and never faster than transposing.
-    notes.iter().any(|note| note.name == "Vectorized") && (gathers() == before || !layout.transposes_all_rows())
+    notes.iter().any(|note| note.name == "Vectorized") && (gathers() == before || !layout.avoids_gathers())
 }
 
 /// Straightens what models and lanes have left, and tries lanes on the new loops.

@@ -35,8 +35,9 @@ pub(crate) fn run(function: Function, analyses: Analyses) -> Reshaped {
             let (location, flat) = (of.location(), collapsed::find(of, analyses));
             match flat {
                 Some(flat) if is_open(of) => collapsed::split(of, &flat).map(|()| Some(location)),
-                _ => (swapped::trades_pointers(of, analyses) && is_open(of) && swapped::unroll(of, analyses))
-                    .then_some(None),
+                _ => swapped::period(of, analyses)
+                    .filter(|&count| is_open(of) && swapped::unroll(of, count, analyses))
+                    .map(|_| None),
             }
         };
         let Some(change) = analyses.loops(function).all().into_iter().find_map(reshape) else { break };

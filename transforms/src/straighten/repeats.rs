@@ -78,7 +78,10 @@ impl Matcher<'_> {
         if let Some(&known) = self.counterparts.get(&(a, copy)) {
             return known == b;
         }
-        let kind = |inst: Inst| (inst.opcode(), inst.ty(), inst.int_predicate(), inst.float_predicate(), inst.callee());
+        let kind = |inst: Inst| {
+            let licence = (inst.allows_reassoc(), inst.allows_contract());
+            (inst.opcode(), inst.ty(), inst.int_predicate(), inst.float_predicate(), inst.callee(), licence)
+        };
         if depth > MAX_DEPTH || kind(a) != kind(b) || a.opcode() == Opcode::Phi {
             return false;
         }

@@ -8,7 +8,7 @@
 
 use super::counted::{Counted, Frame};
 use super::repeats::Repeats;
-use polly_llvm::{Analyses, Builder, IntPredicate, Opcode};
+use polly_llvm::{Analyses, Builder, Inst, IntPredicate, Opcode};
 
 /// With fewer cells no vector loop would run.
 const LEAST_CELLS: i64 = 32;
@@ -22,16 +22,13 @@ pub(super) fn run(counted: &Counted, repeats: &Repeats, analyses: Analyses, trac
     let is_modest = builder.icmp(IntPredicate::ULT, frame.last, frame.number(MAX_ROWS));
     let rows = builder.select(is_modest, builder.binary(Opcode::Add, frame.last, one), frame.number(MAX_ROWS));
     let last = builder.binary(Opcode::Sub, builder.binary_nsw(Opcode::Mul, rows, frame.number(repeats.count)), one);
-    let start = |(access, _): (&polly_llvm::Inst, _)| Some(frame.at(access.pointer_operand()?, frame.number(0)));
+    let start = |(access, _): (&Inst, _)| Some(frame.at(access.pointer_operand()?, frame.number(0)));
     let starts: Vec<_> = repeats.moving.iter().filter_map(start).collect();
-    // The copies may have promised different things of their operands.
-    counted.of.instructions().filter(|inst| !counted.is_linear(inst.value())).for_each(|inst| {
-        if inst.opcode() != Opcode::GetElementPtr {
-            inst.drop_poison_flags();
-        }
-    });
     frame.copy(last, rows, &[], |copies, counter| {
-        let own = |inst: polly_llvm::Inst| copies.value(inst.value()).as_inst().expect("it was copied");
+        let own = |inst: Inst| copies.value(inst.value()).as_inst().expect("it was copied");
+        // The copies may have promised different things of their operands.
+        let body = copies.block(counted.latch).instructions();
+        body.into_iter().filter(|inst| !inst.operands().contains(&counter)).for_each(Inst::drop_poison_flags);
         for ((&access, &bytes), start) in repeats.moving.iter().zip(starts) {
             let (access, is_store) = (own(access), access.opcode() == Opcode::Store);
             builder.before(access);
