@@ -48,6 +48,8 @@ pub struct Optimized {
     pub lowered: Lowered,
     /// Some store to the program's own memory is gone.
     pub removed_dead_code: bool,
+    /// The source was blocked or unrolled by hand, and the model is the plain nest.
+    pub is_recovered: bool,
     /// The speed-up that the cost model expects at large sizes; 1 if it was not asked.
     pub gain: f64,
 }
@@ -85,6 +87,22 @@ fn attempt(source: &Scop, options: &Options, target: Target, steps: Steps) -> Re
         // Better to learn now than after scheduling that the guard cannot follow an indirect read.
         lower::can_scan(&simple).map(|()| simple)
     })?;
+    if steps.reschedule && options.uses_lanes() {
+        let plain = phase("recovering the plain nest", budget.div_ceil(2), || rewrite::plain_nest(&simple));
+        // Only a kernel of our own is sure to beat the author's blocks.
+        match unless_over_budget(plain)?.flatten().map(|plain| scheduled(plain, options, target, steps)) {
+            Some(Ok(found)) if found.checked.tree().has_lanes() => {
+                return Ok(Optimized { is_recovered: true, ..found });
+            }
+            Some(Err(error @ Error::Internal(_))) => return Err(error),
+            _ => {}
+        }
+    }
+    scheduled(simple, options, target, steps)
+}
+
+fn scheduled(simple: Proved, options: &Options, target: Target, steps: Steps) -> Result<Optimized> {
+    let budget = options.schedule_budget;
     let Rewritten { model, removed_dead_code, is_peeled } = rewritten(&simple, options, target, steps)?;
     let start = |model| {
         let variant = Variant::new(model, target, options)?;
@@ -154,14 +172,11 @@ fn rescheduled(source: Candidate, options: &Options, takes_any: bool) -> Result<
     // An operating system is built with this option throughout, and cannot afford a second copy of loops that gain nothing.
     let is_obedient = variant.cost.target.is_hosted
         && search::obeys_fusion_option(&proposal.variant.model, &proposal.tree, options.fusion());
-    if takes_any
-        || is_obedient
-        || is_chunked
-        || proposal.tree.has_lanes() && variant.cost.cycles(&proposal.tree) < variant.cost.cycles(&source.tree)
-    {
+    if takes_any || is_obedient || is_chunked {
         return Ok((vec![proposal], is_obedient));
     }
     let beam = match variant.cost.cycles(&proposal.tree) / variant.cost.cycles(&source.tree) {
+        ratio if ratio < 1.0 && proposal.tree.has_lanes() => vec![proposal],
         ratio if ratio >= 0.98 => vec![source],
         ratio if ratio * BEAM_REACH < 1.0 => vec![proposal],
         _ => vec![proposal, source],
@@ -182,5 +197,5 @@ fn finish(model: Proved, tree: Tree, sizes: Option<SizeTest>, options: &Options,
     let checked = phase("the legality check", options.schedule_budget, || Checked::new(model, tree))?;
     let lower = || lower::lower(&checked, sizes.as_ref(), options, target);
     let lowered = phase("code generation", options.schedule_budget, lower)?;
-    Ok(Optimized { checked, lowered, removed_dead_code: false, gain: 1.0 })
+    Ok(Optimized { checked, lowered, removed_dead_code: false, is_recovered: false, gain: 1.0 })
 }

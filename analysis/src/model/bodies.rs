@@ -198,6 +198,7 @@ impl Builder<'_> {
         let is_storable = matches!(inst.ty().kind(), TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Pointer { .. });
         let operation = Operation {
             id: self.recipe(recipe),
+            likeness: self.likeness(recipe),
             name: if matches!(recipe, Recipe::MulAdd(..)) { "llvm.fmuladd".into() } else { operation_name(inst) },
             class: operations::class(inst),
             result: is_storable.then(|| self.element(inst.ty())),
@@ -233,6 +234,7 @@ impl Builder<'_> {
         ];
         let operation = Operation {
             id: self.recipe(Recipe::Induction(phi)),
+            likeness: self.recipe(Recipe::Induction(phi)),
             name: "induction".into(),
             class: OpClass::Simple,
             result: Some(self.element(phi.ty())),

@@ -130,6 +130,11 @@ impl<'a> Builder<'a> {
         Element { id: TypeId::new(self.types.insert_full(ty).0), bytes: self.module.store_size(ty) as i64, kind }
     }
 
+    /// The first recipe that does what `recipe` does.
+    pub fn likeness(&mut self, recipe: Recipe) -> OpId {
+        self.recipes.iter().position(|known| known.is_like(recipe)).map_or_else(|| self.recipe(recipe), OpId::new)
+    }
+
     pub fn recipe(&mut self, recipe: Recipe) -> OpId {
         OpId::new(self.recipes.insert_full(recipe).0)
     }

@@ -38,6 +38,23 @@ impl Recipe {
         let (Recipe::Clone(inst) | Recipe::Induction(inst) | Recipe::MulAdd(inst, _) | Recipe::Product(inst)) = self;
         inst
     }
+
+    /// Whether both give the same result from the same operands. Only plain arithmetic is compared.
+    pub(super) fn is_like(self, other: Recipe) -> bool {
+        use polly_llvm::Opcode::*;
+        let kind = |recipe: Recipe| {
+            let inst = recipe.inst();
+            let is_plain = match recipe {
+                Recipe::Clone(_) => matches!(inst.opcode(), Add | Sub | Mul | FAdd | FSub | FMul | SExt | ZExt | FPExt),
+                _ => !matches!(recipe, Recipe::Induction(_)),
+            };
+            let form = if let Recipe::MulAdd(_, form) = recipe { Some(form) } else { None };
+            let flags = [Inst::has_nsw, Inst::has_nuw, Inst::is_nneg, Inst::allows_reassoc, Inst::allows_contract];
+            is_plain
+                .then(|| (std::mem::discriminant(&recipe), inst.opcode(), inst.ty(), form, flags.map(|has| has(inst))))
+        };
+        kind(self).is_some_and(|own| kind(other) == Some(own))
+    }
 }
 
 /// A loop of the source.

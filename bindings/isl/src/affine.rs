@@ -128,6 +128,8 @@ methods! { PwAff:
     pub to_map = isl_map_from_pw_aff(take) -> Map;
     /// Appends `count` dimensions that nothing constrains.
     pub add_dims = isl_pw_aff_add_dims(take, keep dim: Dim, keep count: usize) -> PwAff;
+    /// With `count` unused dimensions before the one at `first`.
+    pub insert_dims = isl_pw_aff_insert_dims(take, keep dim: Dim, keep first: usize, keep count: usize) -> PwAff;
     /// Removes dimensions, which it should not involve.
     pub drop_dims = isl_pw_aff_drop_dims(take, keep dim: Dim, keep first: usize, keep count: usize) -> PwAff;
     /// Over all inputs and parameters. An infinity if it is unbounded, and NaN if it is nowhere defined.

@@ -4,7 +4,7 @@ use crate::dependence::dataflow::{self, Origins, Producer};
 use crate::model::{ArrayId, Result, Scop, Statement, StmtId, Touch};
 use indexmap::IndexMap;
 use itertools::Itertools;
-use polly_isl::Map;
+use polly_isl::{Map, Set};
 
 /// How many copies in a row are followed.
 const MAX_COPIES: usize = 4;
@@ -67,23 +67,25 @@ pub(super) fn reads_agree(
     same_origins(origins(old)?, origins(new)?, copies)
 }
 
-/// Whether the cells of `array` end with the same values, and `after` writes none that `before` leaves alone.
-fn ends_alike(before: &Scop, after: &Scop, array: ArrayId, copies: &[StmtId]) -> Result<bool> {
+/// Whether the cells `used` of `array` end with the same values, and `after` writes none that `before` leaves alone.
+fn ends_alike(before: &Scop, after: &Scop, (array, used): (ArrayId, &Set), copies: &[StmtId]) -> Result<bool> {
     let Some(cells) = dataflow::written_cells(before, array) else { return Ok(!after.is_written(array)) };
     let written = dataflow::written_cells(after, array).map(|written| written.intersect_params(&before.facts()));
     if !written.map_or(Ok(true), |written| written.is_subset(&cells))? {
         return Ok(false);
     }
+    let cells = cells.intersect(used);
     let last = |scop| dataflow::final_origins(scop, array, &cells).map(|origins| (scop, origins));
     Ok(!before.array(array).live_out || same_origins(last(before)?, last(after)?, copies)?)
 }
 
-/// Whether `after`, which keeps `temporary` inside `home` and lacks the copies `removed`, has the same dataflow.
+/// Whether `after`, which keeps `temporary` in the cells `used` of `home` and lacks the copies `removed`, has the same
+/// dataflow. Nothing has changed for the other cells.
 pub(super) fn storage_agrees(
     before: &Scop,
     after: &Scop,
     temporary: ArrayId,
-    home: ArrayId,
+    (home, used): (ArrayId, &Set),
     removed: &[StmtId],
 ) -> Result<bool> {
     let moved = |array| array == temporary || array == home;
@@ -96,6 +98,12 @@ pub(super) fn storage_agrees(
             return Ok(false);
         }
         for (old_read, new_read) in old_reads.iter().zip(&new_reads) {
+            if old_read.array == home
+                && new_read.relation.plain_is_equal(&old_read.relation)?
+                && old_read.relation.range().is_disjoint(used)?
+            {
+                continue;
+            }
             let (was, is) = (dataflow::origins(before, old, old_read)?, dataflow::origins(after, new, new_read)?);
             if !same_origins((before, was), (after, is), removed)? {
                 return Ok(false);
@@ -105,13 +113,13 @@ pub(super) fn storage_agrees(
     // A conditional write may never happen, so it does not show that the cell can be written.
     let sure = |statement: &Statement| statement.body.condition.is_none();
     let all_sure = before.statements.iter().filter(|statement| statement.writes(home)).all(sure);
-    Ok(all_sure && ends_alike(before, after, home, removed)?)
+    Ok(all_sure && ends_alike(before, after, (home, used), removed)?)
 }
 
 /// Whether `after`, which lacks some instances of `before`, has the same dataflow in those that remain.
 pub(super) fn removal_is_unseen(before: &Scop, after: &Scop) -> Result<bool> {
     let facts = before.facts();
-    let survives = |origins: Origins, readers: Option<&polly_isl::Set>| -> Result<bool> {
+    let survives = |origins: Origins, readers: Option<&Set>| -> Result<bool> {
         for (producer, map) in origins {
             let Producer::Write(id, _) = producer else { continue };
             let needed = readers.map_or(map.range(), |readers| readers.apply(&map)).intersect_params(&facts);

@@ -18,13 +18,16 @@ mod local_arrays;
 mod merging;
 mod order;
 mod proved;
+mod rolling;
 mod slots;
 mod steady;
 mod switches;
 mod tabulation;
+mod untiling;
 
 pub(crate) use blocks::objection;
 pub use checked::{Checked, Steady};
 pub use order::{Violation, violation};
 pub use proved::Proved;
 pub(crate) use tabulation::movable_nodes;
+pub(crate) use untiling::is_over_blocks;

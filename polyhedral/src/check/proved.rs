@@ -1,6 +1,6 @@
 //! A model that is known to mean what the source does, and the only ways to change one.
 
-use super::{flows, merging, switches, tabulation};
+use super::{flows, merging, rolling, switches, tabulation, untiling};
 use crate::model::*;
 use indexmap::IndexMap;
 use polly_isl::Set;
@@ -45,7 +45,9 @@ impl Proved {
     /// Keeps `temporary` at `home`, whose subscripts are functions of the temporary's own dimensions.
     pub(crate) fn relocate(&mut self, temporary: ArrayId, home: &Access) -> Result<bool> {
         let (moved, removed) = moved(self, temporary, home);
-        let agrees = flows::storage_agrees(self, &moved, temporary, home.array, &removed)?;
+        let cells = |user: &Statement| user.relation(&placed(home, user.depth()), self).range();
+        let used = self.users(temporary).map(cells).fold(Set::empty(home.subscripts.len()), |all, own| all.union(&own));
+        let agrees = flows::storage_agrees(self, &moved, temporary, (home.array, &used.coalesce()), &removed)?;
         Ok(self.accept(agrees.then_some(moved)))
     }
 
@@ -69,6 +71,26 @@ impl Proved {
     pub(crate) fn merge(&mut self, position: usize) -> Result<bool> {
         let merged = merging::merged(self, &self.statements[position], &self.statements[position + 1])?;
         Ok(merged.map(|both| self.0.statements.splice(position..=position + 1, [both]).count()).is_some())
+    }
+
+    /// Gives each update in a chain on one cell its own statement, and returns their number.
+    pub(crate) fn split_chain(&mut self, position: usize) -> usize {
+        let Some(links) = rolling::links(self, &self.statements[position]) else { return 1 };
+        let count = links.len();
+        self.0.statements.splice(position..=position, links);
+        count
+    }
+
+    /// Makes a loop of the statement at `position` and the copies of it that follow.
+    pub(crate) fn roll(&mut self, position: usize) -> Result<bool> {
+        let rolled = rolling::rolled(self, position)?;
+        Ok(self.accept(rolled))
+    }
+
+    /// Merges each of these loops with the loop inside it that runs through one block.
+    pub(crate) fn untile(&mut self, blocks: &[LoopId]) -> Result<bool> {
+        let untiled = untiling::untiled(self, blocks)?;
+        Ok(self.accept(untiled))
     }
 
     /// Computes a node of one statement ahead, in a table.
@@ -171,6 +193,10 @@ fn possible_cases(scop: &Scop) -> Result<Set> {
     Ok(possible.unwrap_or_else(|| scop.assumed.clone()))
 }
 
+fn placed(home: &Access, depth: usize) -> Access {
+    Access { subscripts: home.subscripts.iter().map(|f| f.resized(depth)).collect(), ..*home }
+}
+
 /// The model with `temporary` living at `home`, and the copies that this made pointless.
 fn moved(scop: &Scop, temporary: ArrayId, home: &Access) -> (Scop, Vec<StmtId>) {
     let mut mapped = scop.clone();
@@ -181,7 +207,7 @@ fn moved(scop: &Scop, temporary: ArrayId, home: &Access) -> (Scop, Vec<StmtId>) 
         }
         let depth = statement.depth();
         statement.body = statement.body.map_accesses(|access| match access.array == temporary {
-            true => Access { subscripts: home.subscripts.iter().map(|f| f.resized(depth)).collect(), ..*home },
+            true => placed(home, depth),
             false => access.clone(),
         });
         let is_idle = |read: &Access, write: &Access| {

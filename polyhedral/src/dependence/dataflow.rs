@@ -22,6 +22,11 @@ fn trace(scop: &Scop, reader: Option<&Statement>, array: ArrayId, read: &Map) ->
         let writes = statement.touches(scop, |other| other == array).into_iter().filter(Touch::is_write);
         sites.extend(writes.map(|write| (position, write)));
     }
+    // The search is dear, and of the copies in an unrolled body most write other cells.
+    if sites.len() > 2 {
+        let cells = read.range();
+        sites.retain(|(_, write)| write.relation.range().is_disjoint(&cells) != Ok(true));
+    }
     let reader_position = reader.and_then(|statement| scop.position(statement.id));
     let position = |site: usize| sites.get(site).map(|(position, _)| *position).or(reader_position);
     let order = |a: usize, b: usize| match (position(a), position(b)) {

@@ -8,10 +8,11 @@ use crate::schedule::{Carries, Tree};
 use itertools::Itertools;
 
 /// Each change, in a user's words.
-pub fn changes(Optimized { checked, lowered, removed_dead_code, .. }: &Optimized) -> Vec<String> {
+pub fn changes(Optimized { checked, lowered, removed_dead_code, is_recovered, .. }: &Optimized) -> Vec<String> {
     let (scop, tree, program) = (checked.scop(), checked.tree(), &lowered.program);
     let mut changes: Vec<String> = Vec::new();
     let mut note = |holds: bool, text: &str| changes.extend(holds.then(|| text.to_owned()));
+    note(*is_recovered, "recovered the plain nest from its blocks or copies");
     note(*removed_dead_code, "removed iterations whose results are never used");
     let stored = |wanted: fn(&Place) -> bool| {
         checked.storage().iter().filter(move |(array, _)| wanted(&scop.array(**array).place))

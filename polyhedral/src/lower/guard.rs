@@ -131,6 +131,10 @@ impl Builder<'_> {
                 product.atoms().try_for_each(|factor| self.define(factor))?;
                 Step::Derive { param, value: Expr::from_invariant(product)? }
             }
+            Origin::Floor(of, by) => {
+                of.atoms().try_for_each(|part| self.define(part))?;
+                Step::Derive { param, value: Expr::from_invariant(of)?.with(Op::FloorDiv, &Expr::Const(*by)) }
+            }
             &Origin::Truth(of) => {
                 self.define(of)?;
                 Step::Derive {

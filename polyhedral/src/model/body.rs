@@ -48,6 +48,8 @@ pub enum Errno {
 pub struct Operation {
     /// The caller's name for it.
     pub id: OpId,
+    /// The same for operations that give the same result from the same operands.
+    pub likeness: OpId,
     /// For printing.
     pub name: String,
     /// What it costs.

@@ -72,6 +72,9 @@ impl fmt::Display for Scop {
             match &derived.origin {
                 Origin::Product(product) => writeln!(f, "  parameter {} = {}", derived.name, self.show(product))?,
                 Origin::Quotient(of, by) => writeln!(f, "  parameter {} = {} / {by}", derived.name, param(*of))?,
+                Origin::Floor(of, by) => {
+                    writeln!(f, "  parameter {} = floor(({}) / {by})", derived.name, self.show(of))?
+                }
                 Origin::Truth(of) => writeln!(f, "  parameter {} = {} != 0", derived.name, param(*of))?,
                 Origin::Given { .. } | Origin::Preloaded => {}
             }

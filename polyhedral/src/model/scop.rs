@@ -45,6 +45,8 @@ pub enum Origin {
     Product(Invariant),
     /// Another parameter over a constant. The guard tests that it divides.
     Quotient(ParamId, i64),
+    /// A polynomial over a positive constant, rounded down.
+    Floor(Invariant, i64),
     /// 0 if another parameter is 0, and otherwise 1.
     Truth(ParamId),
 }

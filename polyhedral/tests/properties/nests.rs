@@ -100,6 +100,7 @@ fn array(index: usize) -> Array {
 fn operation() -> Operation {
     Operation {
         id: OpId(0),
+        likeness: OpId(0),
         name: "f".into(),
         class: OpClass::Float,
         result: Some(ELEMENT),
