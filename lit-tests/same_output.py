@@ -18,6 +18,8 @@ from pathlib import Path
 COMPILERS = {".c": "clang-22", ".ll": "clang-22", ".cpp": "clang++-22", ".f90": "flang-22", ".f": "flang-22"}
 TIME_LIMIT_S = 120
 SHOWN_LINES = 40
+# What `-polly-trace` reports of a function.
+PATHS = ("optimized", "fallback", "straightened", "assigned")
 
 Finished = subprocess.CompletedProcess[bytes]
 
@@ -59,7 +61,7 @@ def plain_command(source: Path, flags: list[str], scratch: Path) -> list[str]:
 
 def plugin_flags(args: argparse.Namespace) -> list[str]:
     options = ["-polly", *directive(args.source, "POLLY"), *shlex.split(" ".join(args.polly))]
-    if args.expect_optimized_path or args.optimized or args.fallback:
+    if args.expect_optimized_path or any(getattr(args, path) for path in PATHS):
         options.append("-polly-trace")
     # LLVM rejects some options when they are given twice.
     words = [word for option in dict.fromkeys(options) for word in ("-mllvm", option)]
@@ -78,12 +80,12 @@ def require_same(plain: Finished, polly: Finished) -> None:
 
 
 def require_paths(args: argparse.Namespace, stderr: str) -> None:
-    taken = set(re.findall(r"polly: (optimized|fallback) (\S+)$", stderr, re.MULTILINE))
+    taken = set(re.findall(r"polly: (\w+) (\S+)$", stderr, re.MULTILINE))
     seen = ", ".join(f"{path} {function}" for path, function in sorted(taken)) or "nothing"
     if args.expect_optimized_path and not any(path == "optimized" for path, _ in taken):
         raise Failure(f"no optimized path ran; the trace shows {seen}")
-    for path, functions in (("optimized", args.optimized), ("fallback", args.fallback)):
-        if missing := [function for function in functions if (path, function) not in taken]:
+    for path in PATHS:
+        if missing := [function for function in getattr(args, path) if (path, function) not in taken]:
             raise Failure(f"the {path} path never ran in {', '.join(missing)}; the trace shows {seen}")
 
 
@@ -110,9 +112,9 @@ def main() -> int:
     parser.add_argument("--plugin", type=Path, required=True)
     parser.add_argument("--polly", action="append", default=[], help="plugin options, as --polly='-a -b'")
     parser.add_argument("--expect-optimized-path", action="store_true", help="some guard must pass")
-    for path, verb in (("optimized", "pass"), ("fallback", "fail")):
+    for path in PATHS:
         parser.add_argument(
-            f"--{path}", type=names, action="extend", default=[], metavar="F,G", help=f"a guard must {verb} in each"
+            f"--{path}", type=names, action="extend", default=[], metavar="F,G", help="each must take this path"
         )
     args, flags = parser.parse_known_args()
     if args.source.suffix not in COMPILERS or not args.source.is_file():

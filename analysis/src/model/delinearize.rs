@@ -13,6 +13,9 @@ use num_integer::gcd;
 
 /// A constant stride starts a new dimension if it is this many times the one before.
 const LEAST_ROW: i128 = 8;
+/// Rows of an unrolled loop are looked for up to this many, and from this many bytes.
+const MAX_COPIES: i128 = 16;
+const LEAST_UNROLLED_ROW: i128 = 256;
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Split {
@@ -45,6 +48,20 @@ fn divide(poly: &Poly, stride: &Poly) -> (Poly, Poly) {
         _ => 0,
     });
     (quotient.clone(), poly.minus(&quotient.scale(stride)))
+}
+
+/// How many rows a `step` passes over, if each has its copy of one offset as in a loop that is unrolled. Otherwise 1.
+fn unrolled_rows(offsets: &[Poly], step: i128, least_row: i128) -> i128 {
+    let has_copies = |count: &i128| {
+        let copy = |first: &Poly, at: i128| first.plus(&Poly::constant(at * step / count));
+        let moves = |offset: &&Poly| offset.terms().any(|(atoms, scale)| varies(atoms) && scale.abs() == step);
+        offsets.iter().filter(moves).any(|first| (1..*count).all(|at| offsets.contains(&copy(first, at))))
+    };
+    (2..=MAX_COPIES)
+        .rev()
+        .filter(|count| step % count == 0 && step / count >= least_row.max(LEAST_UNROLLED_ROW))
+        .find(has_copies)
+        .unwrap_or(1)
 }
 
 pub(super) fn split(offsets: &[Poly]) -> Split {
@@ -83,7 +100,8 @@ pub(super) fn split(offsets: &[Poly]) -> Split {
             rows.push(step);
         }
     }
-    for &row in rows.iter().skip(1).rev() {
+    for (&inner, &step) in rows.iter().tuple_windows().collect_vec().into_iter().rev() {
+        let row = step / unrolled_rows(&rests, step, LEAST_ROW * inner);
         strides.push(Poly::constant(row));
         take_out(&Poly::constant(row), &mut rests);
     }

@@ -189,7 +189,53 @@ def _shifts(rng: Random) -> str:
     )
 
 
+def _edges(rng: Random) -> str:
+    """Tests on the counter, clamps, remainders and upwind cells."""
+
+    def index() -> str:
+        forms = ["i", "(i + 1) % n", "(i + n - m % n) % n", "i > 2 ? i - 3 : 0", "i + m < n ? i + m : n - 1", "i / 40"]
+        forms += ["i & 31", "i % (m + 29)", "(unsigned)i / (m + 20)", "i & (n - 1)", "i == n - 1 ? 0 : i + 1"]
+        return rng.choice([*forms, *["u[i] > 2 ? i + 1 : i - 1", "i + (v[i] < p)"] * 2])
+
+    def test() -> str:
+        relation = rng.choice(["<", "<=", ">", ">=", "==", "!="])
+        left = rng.choice(["i", "i", "2 * i + 1", "n - i", "(unsigned)(i - m)", "(unsigned)i * m", "i * 40000000u"])
+        right = rng.choice(["m", "n / 2", "n - 2", "3", "any[0]", "-m", "ld"])
+        own = f"{left} {relation} {right}" if rng.random() < 0.7 else f"{right} {relation} {left}"
+        return own + rng.choice(["", "", "", " || m > 6", " && u[i] > 1"])
+
+    def store() -> str:
+        return f"{rng.choice('wx')}[i] {rng.choice(['=', '+='])} {rng.choice('uvw')}[{index()}] * p + a;"
+
+    forms = [store(), f"if ({test()}) {store()} else a = v[i];", f"if ({test()}) {store()} else {store()}"]
+    return " ".join([*rng.sample(forms, rng.randint(1, 2)), "out[i] = a > 2;"])
+
+
+def _cursor(rng: Random) -> str:
+    """Packs or unpacks the cells that pass a test."""
+    test = rng.choice(["u[i] > 2", "u[i] > (T)0.1", "any[i] & 1", "i > m", "m > 4", "u[i] > 1 && v[i] < 3"])
+    move = rng.choice(["w[++found] = a / v[i];", "x[i] = v[++found] + a;", "found++, out[found] = i, w[found] = a;"])
+    return f"if ({test}) {move} {rng.choice(['', 'else x[i] = p;', 'x[i] += a;'])}"
+
+
+def _copies(rng: Random, name: str) -> str:
+    """Short rows without a gap, unrolled by the compiler or by hand. Some copies differ, or come in another order."""
+    count = rng.choice([2, 3, 5, 8])
+    steps = ["w[@] = w[@] * p + u[@];", "x[@] = u[@] - w[@];", "out[@] += any[@];", "found += any[@] ^ near[@];"]
+    steps += ["found = found > any[@] ? found : any[@];", "w[@] = w[@ + 1] * table[0];", "x[@ + 1] = x[@] + v[@];"]
+    chosen, order = rng.sample(steps, rng.randint(1, 2)), list(range(count))
+    if rng.random() < 0.2:
+        rng.shuffle(order)
+    lines = [step.replace("@", f"{count} * i + {copy}") for copy in order for step in chosen]
+    if rng.random() < 0.2:
+        lines[-1] = rng.choice([lines[0], lines[-1].replace(" p ", " 2 "), ""])
+    head = f"for ({rng.choice(['int', 'long'])} i = 0; i < (n - 1) / {count}; i++)"
+    return f"KERNEL({name}) {{\n  int found = -1;\n  {head} {{ {' '.join(lines)} }}\n  return found;\n}}\n"
+
+
 def kernel(rng: Random, name: str) -> str:
+    if rng.random() < 0.1:
+        return _copies(rng, name)
     has_margin = rng.random() < 0.4
     body, scope, lines = Body(rng, has_margin), Scope(), []
     array = rng.choice(["local", "scratch", "row", None, None, None])
@@ -198,6 +244,10 @@ def kernel(rng: Random, name: str) -> str:
         lines, outside = [outside], ""
     if rng.random() < 0.12:
         lines = [_search(rng, body)]
+    elif has_margin and rng.random() < 0.5:
+        lines = [_edges(rng)]
+    elif rng.random() < 0.1:
+        lines = [_cursor(rng)]
     elif rng.random() < 0.15:
         body.has = {"rows", rng.choice(["rows", "cells", "indirect", "math"])}
         lines = [

@@ -57,14 +57,14 @@ def judge(seed: int, plugin: Path, work: Workspace) -> Verdict:
     flags += ["-fno-slp-vectorize"] * (rng.random() < 0.7) + ["-g"] * (rng.random() < 0.2)
     flags += ["-fno-math-errno"] * (rng.random() < 0.2) + ["-fno-strict-aliasing"] * (rng.random() < 0.2)
     options = ["-polly", "-polly-trace", "-polly-process-unprofitable"][: rng.choice([2, 3])]
-    options += ["-polly-lanes=always"] * (rng.random() < 0.85)
+    options += ["-polly-lanes=always"] * (rng.random() < 0.7)
     ours = [*plugin_flags(plugin, options), "-Rpass=polly", "-Rpass-missed=polly", "-fverify-intermediate-code"]
     work.run("the driver", *compiler, "-O1", "-c", "driver.c")
     work.run("the plain build", *compiler, *flags, "kernels.c", "driver.o", "-lm", "-o", "plain")
     build = work.run("the build", *compiler, *flags, *ours, "kernels.c", "driver.o", "-lm", "-o", "subject")
     check_remarks(build)
     plain, subject = (work.run(name, *launcher, f"./{name}") for name in ("plain", "subject"))
-    said = re.findall(r"optimized loop nest: (ran \d+ .* in lanes.*) \[", build.stderr)
+    said = re.findall(r"optimized loop nest: (ran \d+ .* in lanes.*|split its range|rolled).* \[", build.stderr)
     features = Counter(feature for remark in said for feature in remark.split("; "))
-    optimized = len(set(re.findall(r"polly: optimized (\w+)", subject.stderr)))
+    optimized = len(set(re.findall(r"polly: (?:optimized|straightened) (\w+)", subject.stderr)))
     return Verdict(optimized, features, _faults(plain.stdout, subject.stdout, "-fno-math-errno" not in flags))
