@@ -185,6 +185,11 @@ impl<'a> Search<'a> {
         found
     }
 
+    /// Whether the candidate is one of the tiles that the author has made.
+    pub fn is_tile(&self, candidate: &Candidate) -> bool {
+        self.loops(candidate).into_iter().all(signs::is_in_tile)
+    }
+
     /// Whether some loop in or around the candidate asks for a transformation, which then speaks for it.
     pub fn has_request(&self, candidate: &Candidate) -> bool {
         let related =

@@ -85,6 +85,26 @@ pub(super) fn is_promising(of: Loop, options: &Options) -> bool {
         || of.instructions().count() as u64 >= options.lone_loop_size
 }
 
+/// Whether `of` lies in two loops that go in long or unknown steps, as they do where the author has made tiles.
+pub(super) fn is_in_tile(of: Loop) -> bool {
+    let leaps = |outer: &Loop| {
+        let is_leap = |phi: Inst, next: Inst| {
+            let is_own = next.opcode() == Opcode::Add && next.operands().contains(&phi.value());
+            let is_fixed = |value: &Value| value.as_inst().is_none_or(|inst| !outer.contains(inst.block()));
+            is_own
+                && next
+                    .operands()
+                    .into_iter()
+                    .find(is_fixed)
+                    .is_some_and(|step| step.as_const_int().is_none_or(|step| step >= 8))
+        };
+        let starts = of.nest().into_iter().flat_map(|each| each.header().phis()).flat_map(Inst::operands).collect_vec();
+        let is_tiled = |phi: Inst| phi.operands().into_iter().filter_map(Value::as_inst).any(|next| is_leap(phi, next));
+        outer.header().phis().into_iter().any(|phi| starts.contains(&phi.value()) && is_tiled(phi))
+    };
+    std::iter::successors(of.parent(), |outer| outer.parent()).filter(leaps).count() >= 2
+}
+
 /// Whether the function has anything that the search could take up, once its loops are in canonical form.
 pub fn has_candidates(function: Function, analyses: Analyses, options: &Options, every_loop: bool) -> bool {
     let nests =

@@ -311,7 +311,7 @@ impl<'a> Pricer<'a> {
             Place::Contiguous { is_reversed } => {
                 (ACCESS + f64::from(u8::from(is_reversed || is_masked))) * registers + watch
             }
-            Place::Packed if self.has_mask_registers && access.bytes >= 4 && registers == 1.0 => 4.0,
+            Place::Packed if self.has_mask_registers && access.bytes >= 4 && lanes * access.bytes as f64 <= 32.0 => 4.0,
             Place::Packed => 2.0 + SINGLE * lanes,
             _ if self.target.has_masked_stores && access.bytes >= 4 && layout.either_row(access).is_some() => {
                 2.0 * registers

@@ -64,6 +64,15 @@ fn unrolled_rows(offsets: &[Poly], step: i128, least_row: i128) -> i128 {
         .unwrap_or(1)
 }
 
+/// In `work[(2 * n + i) * n + j]` the third square of a workspace is an array of its own. Returns the rows before it,
+/// or `None` if `row` may count back from the end of a square, as `n - 1 - i` does.
+fn plane(row: &Poly, stride: &Poly) -> Option<Poly> {
+    let before = row.filter(|atoms| matches!(atoms, [only] if stride.atoms().contains(only)));
+    let moving = row.filter(varies);
+    (before.is_zero() || (!moving.is_zero() && before.plus(&moving).terms().all(|(_, scale)| scale > 0)))
+        .then_some(before)
+}
+
 pub(super) fn split(offsets: &[Poly]) -> Split {
     let shared = |atoms: &[Atom]| offsets.iter().map(|offset| offset.coefficient(atoms)).all_equal();
     let common = offsets[0].filter(|atoms| !atoms.is_empty() && !varies(atoms) && shared(atoms));
@@ -106,12 +115,15 @@ pub(super) fn split(offsets: &[Poly]) -> Split {
         take_out(&Poly::constant(row), &mut rests);
     }
     strides.push(Poly::constant(1));
+    let are_planes = subscripts.iter().all(|own| own.first().is_some_and(|row| plane(row, &strides[0]).is_some()));
     let finish = |(mut subscripts, rest): (Vec<Poly>, Poly)| {
         let leftover = rest.filter(|atoms| atoms.len() > 1);
         subscripts.push(rest.minus(&leftover));
-        (subscripts, leftover)
+        let rows = plane(&subscripts[0], &strides[0]).filter(|_| are_planes).unwrap_or_default();
+        subscripts[0] = subscripts[0].minus(&rows);
+        (subscripts, leftover.plus(&rows.times(&strides[0])))
     };
-    Split { strides, accesses: subscripts.into_iter().zip(rests).map(finish).collect(), common }
+    Split { accesses: subscripts.into_iter().zip(rests).map(finish).collect(), strides, common }
 }
 
 /// Moves a common factor of each dimension's subscripts into its stride. `sizes` are those of the accesses, in

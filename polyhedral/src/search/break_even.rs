@@ -146,7 +146,13 @@ pub(crate) fn break_even(before: &Candidate, after: &Candidate) -> Result<Option
         Some((inner.rows[&heaviest.id].moves(0)?, least))
     };
     let is_tiled_in_time = after.tiled_in_time.contains(&heaviest.id);
-    let grid = if is_tiled_in_time { least_grid(scop, heaviest) } else { 0.0 };
+    // Code that computes more slowly than the source gains only where the second cache is too small.
+    let is_slower = after.work(size) > before.work(size) && loops.iter().all(|each| !each.is_threaded);
+    let grid = match (is_tiled_in_time, is_slower) {
+        (true, _) => least_grid(scop, heaviest),
+        (false, true) => least_grid(scop, heaviest) / 4.0,
+        (false, false) => 0.0,
+    };
     // A gain that sets in only at a large size comes from the caches, and repeating the same data does not bring it on.
     let mut subscripts = heaviest
         .accesses()

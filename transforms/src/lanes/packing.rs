@@ -23,9 +23,9 @@ impl Emitter<'_> {
         }
     }
 
-    /// Whether AVX-512 moves all lanes at once.
+    /// Whether AVX-512 moves all lanes at once. LLVM cannot split its instruction where 512 bits are not legal.
     fn has_packing(&self, access: &Access) -> bool {
-        self.plan.mask_bits == 1 && access.bytes >= 4 && [16, 32, 64].contains(&(access.bytes * i64::from(self.lanes)))
+        self.plan.mask_bits == 1 && access.bytes >= 4 && [16, 32].contains(&(access.bytes * i64::from(self.lanes)))
     }
 
     /// The cell of each lane.

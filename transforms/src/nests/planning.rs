@@ -71,7 +71,18 @@ pub(crate) fn plan(
         let optimized = polly_polyhedral::optimize(&model.scop, options, target, steps)?;
         log::debug!("program:\n{}{}", optimized.checked.scop(), explain::listing(&optimized));
         log::trace!("code:\n{}", optimized.lowered.program.code);
+        let has_blocks =
+            || optimized.checked.tree().loops().iter().any(|each| each.block.is_some() || each.is_threaded);
         match goal {
+            // Its data is cold, and few enough for the cache. Only registers are left to gain from.
+            Goal::Optimize
+                if !steps.ignore_cost
+                    && !has_blocks()
+                    && search.is_tile(candidate)
+                    && model.scop.statements.iter().all(|own| own.depth() <= 2) =>
+            {
+                Err(Error::Unprofitable.into())
+            }
             Goal::RemoveDeadCode if !optimized.removed_dead_code => Err(Error::Unprofitable.into()),
             _ => Ok(Plan { model, optimized, file: None }),
         }
