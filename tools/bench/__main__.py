@@ -167,7 +167,7 @@ def main() -> int:
     # A workload has one size, which counts as usual.
     cases = [(s, size) for s in chosen for size in args.sizes if size == "usual" or s.parent.name == "kernels"]
     if not cases:
-        parser.error("workloads and lanes have only the usual size")
+        parser.error("only the kernels have other sizes than the usual one")
 
     setup = describe_setup(args)
     results: list[Result] = []
