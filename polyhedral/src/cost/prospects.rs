@@ -4,6 +4,8 @@ use super::profile::{AccessProfile, Step, access_profiles};
 use crate::model::{Result, Scop, Target};
 use itertools::Itertools;
 
+const MANY_STORES: usize = 8;
+
 pub(crate) fn may_gain(scop: &Scop, target: Target) -> Result<bool> {
     let in_loops = || scop.statements.iter().filter(|statement| statement.depth() > 0);
     let accesses = || -> Result<Vec<AccessProfile>> {
@@ -22,5 +24,15 @@ pub(crate) fn may_gain(scop: &Scop, target: Target) -> Result<bool> {
     {
         return Ok(!accesses()?.iter().any(jumps));
     }
-    Ok(true)
+    // The search grows with the square of the statements. Many that each write a cell once, and already walk along
+    // their rows, have nothing to repay that with.
+    let is_settled = |access: &AccessProfile| {
+        let is_in_order =
+            matches!(access.steps.last(), Some(Step::Bytes(_) | Step::Still)) || !access.steps.iter().any(is_near);
+        access.is_ours || (is_in_order && !(access.is_write && access.steps.contains(&Step::Still)))
+    };
+    let stores =
+        in_loops().filter(|own| own.body.writes.iter().any(|write| !scop.array(write.access.array).is_temporary()));
+    let is_large = stores.map(|own| own.loops[0]).counts().values().any(|&count| count > MANY_STORES);
+    Ok(!(is_large && accesses()?.iter().all(is_settled)))
 }
