@@ -19,7 +19,7 @@ COMPILERS = {".c": "clang-22", ".ll": "clang-22", ".cpp": "clang++-22", ".f90": 
 TIME_LIMIT_S = 120
 SHOWN_LINES = 40
 # What `-polly-trace` reports of a function.
-PATHS = ("optimized", "fallback", "straightened", "assigned")
+PATHS = ("optimized", "fallback", "threaded", "straightened", "assigned")
 
 Finished = subprocess.CompletedProcess[bytes]
 

@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 __attribute__((noinline)) void f(int steps, int n, double a[n][n], double b[n][n]) {
-  // CHECK: time-tiles.c:[[@LINE+1]]:{{.*}} tiled line [[@LINE+1]] by 32, line [[@LINE+2]] by
+  // CHECK: time-tiles.c:[[@LINE+1]]:{{.*}} tiled line [[@LINE+1]] by 32, line [[@LINE+3]] by {{[0-9]+}}, line [[@LINE+2]] by
   for (int t = 0; t < steps; t++) {
     for (int i = 1; i < n - 1; i++)
       for (int j = 1; j < n - 1; j++) b[i][j] = 0.25 * (a[i - 1][j] + a[i + 1][j] + a[i][j - 1] + a[i][j + 1]);

@@ -11,7 +11,7 @@
 // GNU-DAG: fdiv <{{[0-9]+}} x float>
 // LLVM-DAG: call {{.*}} @__kmpc_fork_call(
 // LLVM-DAG: call void @__kmpc_dispatch_init_8({{.*}}, i32 37,
-double exp(double), costly(double) __attribute__((const));
+double log(double), costly(double) __attribute__((const));
 
 void nest(long n, long m, float a[restrict][m], float b[restrict][m]) {
   // CHECK: shape.c:[[@LINE+1]]:{{.*}}runs {{.*}} on threads
@@ -28,9 +28,10 @@ void lone_and_cheap(long n, double *a) {
   for (long i = 0; i < n; i++) a[i] += 1;
 }
 
+// The last failure decides which of two codes errno has.
 void sets_errno(long n, double a[][100]) {
   for (long i = 0; i < n; i++)
-    for (long j = 0; j < 100; j++) a[i][j] = exp(a[i][j]);
+    for (long j = 0; j < 100; j++) a[i][j] = log(a[i][j]);
 }
 
 void small(float a[20][20]) {

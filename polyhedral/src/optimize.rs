@@ -12,6 +12,8 @@ const BEAM_REACH: f64 = 2.0;
 /// It must then take less than this part of the other's time.
 const BEAM_MARGIN: f64 = 0.9;
 
+const TEAMS: [u32; 6] = [2, 3, 4, 8, 16, 64];
+
 /// The optional steps. A pass that runs alone picks its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Steps {
@@ -50,8 +52,10 @@ pub struct Optimized {
     pub removed_dead_code: bool,
     /// The source was blocked or unrolled by hand, and the model is the plain nest.
     pub is_recovered: bool,
-    /// The speed-up that the cost model expects at large sizes; 1 if it was not asked.
+    /// The speed-up that the cost model expects at large sizes, on one thread; 1 if it was not asked.
     pub gain: f64,
+    /// The same for rising numbers of threads, if it uses any.
+    pub teams: Vec<(u32, f64)>,
 }
 
 /// What the optional rewrites have made of a model.
@@ -121,17 +125,25 @@ fn scheduled(simple: Proved, options: &Options, target: Target, steps: Steps) ->
     }
     // An order that is second best as it stands may be best once it is jammed or tiled in time.
     let finished = beam.into_iter().map(|each| each.refined(options, steps.reschedule, steps.use_threads));
-    let cycles = |each: &Candidate| cost::cycles_with_threads(&each.tree, &each.variant.cost);
+    let cycles = |each: &Candidate| each.variant.cost.cycles(&each.tree);
     let better =
         |best: Candidate, other: Candidate| if cycles(&other) < BEAM_MARGIN * cycles(&best) { other } else { best };
     let after = finished.collect::<Result<Vec<_>>>()?.into_iter().reduce(better).expect("the beam is not empty");
-    ignore_cost |= options.threading.is_forced && after.tree.loops().iter().any(|inner| inner.is_threaded);
+    ignore_cost |= options.threading.is_forced && after.tree.has_threads();
     let price = |own: &Candidate| own.variant.cost.breakdown(&[], &own.tree);
     log::debug!("cycles before {:.3?}, after {:.3?}", price(&before), price(&after));
     let size_test =
         if ignore_cost { None } else { phase("the cost model", budget, || search::break_even(&before, &after))? };
-    let gain = before.variant.cost.cycles(&before.tree) / after.variant.cost.cycles(&after.tree).max(1.0);
-    Ok(Optimized { removed_dead_code, gain, ..finish(after.variant.model, after.tree, size_test, options, target)? })
+    let source = before.variant.cost.cycles(&before.tree);
+    let on = |team: u32| source / after.variant.cost.with_team(team.into()).cycles(&after.tree).max(1.0);
+    let (gain, teams) =
+        (on(1), TEAMS.into_iter().filter(|_| after.tree.has_threads()).map(|team| (team, on(team))).collect());
+    Ok(Optimized {
+        removed_dead_code,
+        gain,
+        teams,
+        ..finish(after.variant.model, after.tree, size_test, options, target)?
+    })
 }
 
 /// The program for a schedule that someone else has chosen, whatever it costs.
@@ -197,5 +209,5 @@ fn finish(model: Proved, tree: Tree, sizes: Option<SizeTest>, options: &Options,
     let checked = phase("the legality check", options.schedule_budget, || Checked::new(model, tree))?;
     let lower = || lower::lower(&checked, sizes.as_ref(), options, target);
     let lowered = phase("code generation", options.schedule_budget, lower)?;
-    Ok(Optimized { checked, lowered, removed_dead_code: false, is_recovered: false, gain: 1.0 })
+    Ok(Optimized { checked, lowered, removed_dead_code: false, is_recovered: false, gain: 1.0, teams: Vec::new() })
 }

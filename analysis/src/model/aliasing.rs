@@ -162,7 +162,9 @@ impl Builder<'_> {
             self.analyses.loops(self.function).loop_of(self.region.preheader).is_none() && !self.is_on_a_cycle();
         for (array, accesses) in witnesses.of.iter().filter(|_| runs_once) {
             let base = accesses[0].0;
-            let is_local = base.as_inst().is_some_and(|inst| inst.opcode() == Opcode::Alloca);
+            let is_local = base.as_inst().is_some_and(|inst| {
+                inst.opcode() == Opcode::Alloca || self.calls(inst, &["malloc", "calloc", "_Znwm", "_Znam"])
+            });
             if is_local && self.is_only_accessed_as(base, *array) {
                 self.arrays[array.index()].live_out = false;
             }
@@ -186,8 +188,14 @@ impl Builder<'_> {
                 (Opcode::Store, _) => user.operand(0) != pointer,
                 (_, Some("llvm.lifetime.start" | "llvm.lifetime.end" | "llvm.memset")) => true,
                 (_, Some("llvm.memcpy" | "llvm.memmove")) => user.operand(1) != pointer || is_ours(false),
-                _ => false,
+                (Opcode::ICmp, _) => true,
+                _ => self.calls(user, &["free", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm"]),
             }
         })
+    }
+
+    fn calls(&self, inst: Inst, names: &[&str]) -> bool {
+        let is_call = matches!(inst.opcode(), Opcode::Call | Opcode::Invoke);
+        is_call && self.analyses.library_function(self.function, inst).is_some_and(|name| names.contains(&&*name))
     }
 }

@@ -1,4 +1,4 @@
-//! What lanes, masks and stages need beyond a legal order.
+//! What lanes, masks, stages and wavefronts need beyond a legal order.
 
 use super::steady::are_apart;
 use crate::model::{Access, Kind, Node, NodeId, Result, Scop, Statement, counter_mask, counters_used};
@@ -11,6 +11,9 @@ pub(crate) fn objection(scop: &Scop, outer: &[&Loop], tree: &Tree) -> Result<Opt
     for part in parts {
         let Tree::Loop(own) = part else { continue };
         let path = [outer, &[own]].concat();
+        if own.is_threaded && own.carries != Carries::Nothing && !can_be_wavefront(scop, own) {
+            return Ok(Some("threads on a loop that carries a dependence"));
+        }
         let mut found = block(scop, &path)?;
         for stage in &own.stages {
             found = found.or(self::stage(scop, &path, stage)?);
@@ -20,6 +23,15 @@ pub(crate) fn objection(scop: &Scop, outer: &[&Loop], tree: &Tree) -> Result<Opt
         }
     }
     Ok(None)
+}
+
+/// The updates of a reduction may come in any order, and a temporary may count on the order of the tiles.
+pub(crate) fn can_be_wavefront(scop: &Scop, first: &Loop) -> bool {
+    let is_plain = |statement: &Statement| {
+        statement.reduction().is_none()
+            && statement.accesses().all(|(_, access)| !scop.array(access.array).is_temporary())
+    };
+    first.second_of_wavefront().is_some() && first.rows.keys().all(|&id| is_plain(scop.statement(id)))
 }
 
 fn only_statement<'a>(scop: &'a Scop, of: &Loop) -> Option<&'a Statement> {

@@ -1,7 +1,7 @@
 //! A schedule that the checker has passed, with what it has proved about it.
 
 use super::proved::Proved;
-use super::{blocks, local_arrays, order, slots, steady};
+use super::{blocks, local_arrays, order, rings, slots, steady};
 use crate::model::{ArrayId, Error, Result, Scop, Slot, StmtId};
 use crate::schedule::{Loop, Storage, Tree};
 use indexmap::IndexMap;
@@ -12,6 +12,7 @@ pub struct Checked {
     model: Proved,
     tree: Tree,
     storage: IndexMap<ArrayId, Storage>,
+    rings: IndexMap<ArrayId, i64>,
 }
 
 /// What stays the same throughout one run of an innermost loop.
@@ -44,7 +45,11 @@ impl Checked {
         for array in model.array_ids() {
             storage.extend(local_arrays::single_cell(&model, &lockstep, array)?.map(|cell| (array, cell)));
         }
-        Ok(Checked { model, tree, storage })
+        let mut rings = IndexMap::new();
+        for array in model.array_ids().filter(|array| !storage.contains_key(array)) {
+            rings.extend(rings::ring_rows(&model, &tree, array)?.map(|rows| (array, rows)));
+        }
+        Ok(Checked { model, tree, storage, rings })
     }
 
     /// The model that the schedule orders.
@@ -60,6 +65,11 @@ impl Checked {
     /// The temporaries, and the local arrays that shrink to one cell.
     pub(crate) fn storage(&self) -> &IndexMap<ArrayId, Storage> {
         &self.storage
+    }
+
+    /// The local arrays of which only so many rows are kept.
+    pub(crate) fn rings(&self) -> &IndexMap<ArrayId, i64> {
+        &self.rings
     }
 
     /// For the last loop of `path`, which leads into the schedule with its blocks in turn.

@@ -18,6 +18,7 @@ mod local_arrays;
 mod merging;
 mod order;
 mod proved;
+mod rings;
 mod rolling;
 mod slots;
 mod steady;
@@ -25,7 +26,7 @@ mod switches;
 mod tabulation;
 mod untiling;
 
-pub(crate) use blocks::objection;
+pub(crate) use blocks::{can_be_wavefront, objection};
 pub use checked::{Checked, Steady};
 pub use order::{Violation, violation};
 pub use proved::Proved;

@@ -6,6 +6,7 @@
 use super::profile::{AccessProfile, Step};
 use super::shape::{Placed, Shape};
 use crate::model::{ArrayId, Target};
+use itertools::Itertools;
 
 /// Assumed for the last cache, of which other cores take their share.
 const LAST_CACHE_BYTES: f64 = 4e6;
@@ -66,7 +67,12 @@ impl Caches {
                     key.wrapping_mul(11).wrapping_add(dim.map_or(0, |dim| dim as u64 + 1))
                 };
                 let key = (access.array, leaf.moved.iter().take(aligned).fold(0, moves));
-                let own = self.access_footprint(leaf, access, depth);
+                // What one outermost loop both makes and uses up becomes a ring of a few rows.
+                let is_ring = access.is_local
+                    && depth == 0
+                    && matches!(shape, Shape::Loop { .. })
+                    && is_passed_on(shape, access.array);
+                let own = self.access_footprint(leaf, access, depth + usize::from(is_ring));
                 match groups.iter_mut().find(|(known, _)| *known == key) {
                     Some((_, all)) => {
                         *all = Footprint { room: all.room.max(own.room), fetched: all.fetched.max(own.fetched) }
@@ -116,4 +122,9 @@ impl Caches {
             fetched: rows * (run + STREAM_START) * if access.is_write { 1.3 } else { 1.0 },
         }
     }
+}
+
+fn is_passed_on(shape: &Shape, array: ArrayId) -> bool {
+    let accesses = shape.leaves().into_iter().flat_map(|leaf| &leaf.profile.accesses);
+    !accesses.filter(|access| access.array == array).map(|access| access.is_write).all_equal()
 }

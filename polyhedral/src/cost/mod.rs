@@ -14,4 +14,4 @@ mod threads;
 
 pub use model::CostModel;
 pub(crate) use prospects::may_gain;
-pub(crate) use threads::{FORK_CYCLES, cycles_with_threads};
+pub(crate) use threads::FORK_CYCLES;

@@ -1,13 +1,16 @@
 //! The questions that the search asks about costs.
 
 use super::compute::Pricing;
-use super::memory;
 use super::profile::Profile;
 use super::shape::{Placed, Shape};
+use super::{memory, threads};
 use crate::model::{Result, Scop, StmtId, Target};
 use crate::schedule::{Loop, Tree};
 use indexmap::IndexMap;
 use std::rc::Rc;
+
+/// The team that schedules are chosen for. The guard asks how many threads there are.
+const USUAL_TEAM: f64 = 4.0;
 
 /// Prices the schedules of one model.
 #[derive(Clone)]
@@ -17,6 +20,8 @@ pub struct CostModel {
     profiles: Rc<IndexMap<StmtId, Profile>>,
     /// The trip count of every loop that no constant bounds.
     pub size: f64,
+    /// The threads that share a threaded loop.
+    pub team: f64,
     /// In place of `size`, by counter.
     shape: Vec<f64>,
     /// Prices the loops as the source has them, with their reloads and checks.
@@ -38,6 +43,7 @@ impl CostModel {
             target,
             profiles: Rc::new(profiles),
             size: ELEMENTS.powf(1.0 / rank as f64).round(),
+            team: USUAL_TEAM,
             shape: Vec::new(),
             as_written: false,
         })
@@ -47,6 +53,12 @@ impl CostModel {
     #[must_use]
     pub fn at_size(&self, size: f64) -> CostModel {
         CostModel { size, ..self.clone() }
+    }
+
+    /// The same, with another number of threads.
+    #[must_use]
+    pub fn with_team(&self, team: f64) -> CostModel {
+        CostModel { team, ..self.clone() }
     }
 
     /// The same, with a trip count for each counter of unknown length. Such counts are taken to be exact.
@@ -123,10 +135,12 @@ impl CostModel {
 
     /// The cycles for one run of the whole region.
     pub fn cycles(&self, tree: &Tree) -> f64 {
-        self.cycles_inside(&[], tree)
+        let serial = self.cycles_inside(&[], tree);
+        let is_shared = self.team > 1.0 && tree.has_threads();
+        if is_shared { (serial - threads::saved(tree, &[], self)).max(serial / self.team) } else { serial }
     }
 
-    /// The cycles for one run of `tree` inside the loops `outer`.
+    /// The cycles for one run of `tree` inside the loops `outer`, on one thread.
     pub fn cycles_inside(&self, outer: &[&Loop], tree: &Tree) -> f64 {
         let (work, misses) = self.breakdown(outer, tree);
         // The two overlap, though never fully.

@@ -25,6 +25,8 @@ pub(super) struct AccessProfile {
     pub spread: Vec<i64>,
     /// We choose its layout, so it is contiguous along whichever loop is innermost.
     pub is_ours: bool,
+    /// Nothing reads its array after the region.
+    pub is_local: bool,
     /// A bit for each counter in a subscript that is clamped or wrapped.
     pub irregular: u32,
 }
@@ -207,6 +209,7 @@ pub(super) fn access_profiles(scop: &Scop, statement: &Statement) -> Result<Vec<
             subscripts: parts.iter().map(|part| mask(&part.0)).collect(),
             spread: Vec::new(),
             is_ours: array.is_temporary(),
+            is_local: !array.is_temporary() && !array.live_out,
             irregular: parts.iter().filter(|part| !part.2).fold(0, |all, part| all | mask(&part.0)),
         };
         profiles.push((profile, parts.iter().map(|part| part.1).collect()));

@@ -29,6 +29,10 @@ pub fn changes(Optimized { checked, lowered, removed_dead_code, is_recovered, ..
     ] {
         note(amount > 0, &format!("{verb} {amount} {noun}{}", if amount == 1 { "" } else { "s" }));
     }
+    changes.extend(
+        checked.rings().iter().map(|(&array, rows)| format!("keeps {rows} rows of {}", scop.array(array).name)),
+    );
+    let mut note = |holds: bool, text: &str| changes.extend(holds.then(|| text.to_owned()));
     let together = |a: &Statement, b: &Statement| tree.shared_depth(a.id, b.id);
     let pairs = scop.statements.iter().tuple_combinations().collect_vec();
     note(pairs.iter().any(|(a, b)| together(a, b) < a.shared_loops(b)), "distributed loops");
@@ -44,6 +48,9 @@ pub fn changes(Optimized { checked, lowered, removed_dead_code, is_recovered, ..
     let threaded =
         lowered.outline.loops().filter(|inner| inner.threaded_at.is_some()).filter_map(|inner| inner.hints.source);
     changes.extend(threaded.map(|source| format!("runs {} on threads", scop.loops[source.index()].name)));
+    let has_wavefront = lowered.outline.loops().any(|inner| inner.threaded_at.is_some())
+        && tree.loops().iter().any(|each| each.second_of_wavefront().is_some() && each.is_threaded);
+    changes.extend(has_wavefront.then(|| "its tiles run as a wavefront".into()));
     let inspects = program.guard.iter().any(|step| matches!(step, Step::Inspect { .. }));
     changes.extend(inspects.then(|| "checks the row pointers at run time".into()));
     changes.into_iter().unique().collect()

@@ -54,7 +54,8 @@ impl<'a> Generator<'a> {
         };
         let steady = self.checked.filter(|_| !own.body.has_loop()).map(|checked| checked.steady(path)).transpose()?;
         let (is_tile, threaded_at) = (own.tile > 1, own.is_threaded.then_some(outer.len()));
-        Ok(For { is_tile, threaded_at, hints, steady: steady.unwrap_or_default(), ..plain })
+        let is_in_wavefront = outer.last().is_some_and(|first| first.is_threaded && first.carries != Carries::Nothing);
+        Ok(For { is_tile, threaded_at, is_in_wavefront, hints, steady: steady.unwrap_or_default(), ..plain })
     }
 
     /// The code for the last loop of `path`, given a plain loop for it. With `is_convex`, no loop inside it has holes.

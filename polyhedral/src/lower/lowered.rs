@@ -7,6 +7,7 @@ use super::outline::{Action, Outline};
 use super::overflow::check_for_overflow;
 use super::places::Places;
 use super::scans;
+use super::wavefronts::with_wavefronts;
 use super::writer::Writer;
 use crate::check::Checked;
 use crate::model::{Error, Options, Result, Scop, StmtId, Target};
@@ -39,7 +40,7 @@ pub(crate) fn lower(checked: &Checked, sizes: Option<&SizeTest>, options: &Optio
     let (scop, tree) = (checked.scop(), &checked.tree().in_turn());
     let bounds = &Bounds::new(scop)?;
     let generator = Generator { scop, tree, checked: Some(checked), bounds };
-    let outline = generator.outline()?;
+    let outline = with_wavefronts(&generator.outline()?);
     if outline.descendants().len() > MAX_NODES {
         return Err(Error::Declined("the reordered loops would be too much code".into()));
     }

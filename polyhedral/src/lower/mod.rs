@@ -30,6 +30,7 @@ mod sizes;
 mod stages;
 mod translate;
 mod values;
+mod wavefronts;
 mod work;
 mod writer;
 

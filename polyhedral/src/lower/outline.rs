@@ -61,6 +61,8 @@ pub struct For {
     pub is_tile: bool,
     /// If it runs on threads, its depth in the schedule.
     pub threaded_at: Option<usize>,
+    /// It is the second loop of a wavefront that has yet to be turned into diagonals.
+    pub is_in_wavefront: bool,
     /// If there is one, it is no loop in the program.
     pub spread: Option<Spread>,
     /// What the schedule knows about it.
@@ -98,8 +100,21 @@ impl From<For> for Outline {
 impl For {
     /// A loop about which nothing is known.
     pub(super) fn new(depth: usize, (first, last): (Expr, Expr), body: Outline) -> For {
-        let (is_entered, is_tile, hints, steady) = Default::default();
-        For { depth, first, last, step: 1, is_entered, is_tile, threaded_at: None, spread: None, hints, steady, body }
+        let (is_entered, is_tile, is_in_wavefront, hints, steady) = Default::default();
+        For {
+            depth,
+            first,
+            last,
+            step: 1,
+            is_entered,
+            is_tile,
+            threaded_at: None,
+            is_in_wavefront,
+            spread: None,
+            hints,
+            steady,
+            body,
+        }
     }
 
     pub(super) fn counter(&self) -> Expr {

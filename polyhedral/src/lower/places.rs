@@ -188,7 +188,7 @@ impl Places {
 
     fn address(&self, generator: &Generator, statement: &Statement, access: &Access) -> Result<Address> {
         let translator = Translator::new(generator.scop);
-        let subscripts: Vec<Expr> =
+        let mut subscripts: Vec<Expr> =
             access.subscripts.iter().map(|subscript| translator.function(subscript)).try_collect()?;
         if let Some(Temporary { buffer, storage, dims }) = self.temporaries.get(&access.array) {
             let path = generator
@@ -217,6 +217,11 @@ impl Places {
         let Some(layout) = generator.scop.array(access.array).layout() else {
             return Ok(Address { base: Base::Argument(0), row: None, offset: Expr::Const(0) });
         };
+        if let Some(&rows) = generator.checked.and_then(|checked| checked.rings().get(&access.array)) {
+            let (first, _) = generator.bounds.of_subscripts(access.array, 0)?;
+            subscripts[0] =
+                first.with(Op::Add, &subscripts[0].with(Op::Sub, &first).with(Op::FloorMod, &Expr::Const(rows)));
+        }
         let strides: Vec<Expr> = layout.strides.iter().map(Expr::from_invariant).try_collect()?;
         let terms = strides.iter().zip(&subscripts).map(|(stride, subscript)| stride.with(Op::Mul, subscript));
         let (pointer, row) = match &layout.base {

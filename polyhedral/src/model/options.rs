@@ -279,6 +279,12 @@ impl Options {
             && self.vectorizer == Vectorizer::Best
     }
 
+    /// The same without automatic threads.
+    #[must_use]
+    pub fn serial(&self) -> Options {
+        Options { threading: Threading { is_automatic: false, is_forced: false, ..self.threading }, ..self.clone() }
+    }
+
     /// Tile sizes from the user mean plain tiles of just those sizes.
     pub fn uses_lanes(&self) -> bool {
         self.matrix_kernels && self.tiling && !self.has_tile_sizes() && self.vectorizer == Vectorizer::Best

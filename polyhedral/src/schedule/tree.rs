@@ -31,7 +31,7 @@ pub struct Loop {
     pub between_copies: Carries,
     /// Its body relies on which instances share a tile. Other tiles only group them, and order nothing.
     pub is_exact: bool,
-    /// Its iterations are shared among threads.
+    /// Its iterations are shared among threads. If it carries something, it forms a wavefront with the loop in it.
     pub is_threaded: bool,
     /// The points of each tile run in lockstep, and have no loop of their own.
     pub block: Option<Block>,
@@ -125,6 +125,13 @@ impl Loop {
         !self.is_exact && !self.is_threaded && self.block.is_none() && self.stages.is_empty()
     }
 
+    /// The loop with which this one can form a wavefront. Both only group their points, so their order is free.
+    pub(crate) fn second_of_wavefront(&self) -> Option<&Loop> {
+        let Tree::Loop(inner) = &self.body else { return None };
+        let groups = |own: &Loop| own.tile > 1 && !own.is_exact && own.block.is_none() && own.stages.is_empty();
+        (self.carries != Carries::Nothing && groups(self) && groups(inner)).then_some(inner)
+    }
+
     /// Whether it is a block of vectors.
     pub(crate) fn has_lanes(&self) -> bool {
         self.block.is_some_and(|block| block.lanes > 1)
@@ -158,6 +165,11 @@ pub enum Tree {
 }
 
 impl Tree {
+    /// Whether some loop runs on threads.
+    pub fn has_threads(&self) -> bool {
+        self.loops().iter().any(|each| each.is_threaded)
+    }
+
     /// The source's own order.
     pub fn source(scop: &Scop) -> Tree {
         fn nest(statements: &[Statement], depth: usize) -> Tree {

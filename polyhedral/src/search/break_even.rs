@@ -4,7 +4,7 @@ use super::registers::LEAST_EXTENT;
 use super::thresholds::{self, Thresholds};
 use super::time::least_grid;
 use super::variant::Candidate;
-use crate::cost::{CostModel, cycles_with_threads};
+use crate::cost::CostModel;
 use crate::model::{Array, Error, Layout, Node, Result, Statement, StmtId, counter_mask, counters_used};
 use crate::schedule::{Edge, Loop, SizeTest, Tree};
 use itertools::Itertools;
@@ -17,7 +17,7 @@ const GUARD_CYCLES: f64 = 150.0;
 
 impl Candidate {
     fn cycles(&self, size: f64) -> f64 {
-        cycles_with_threads(&self.tree, &self.variant.cost.at_size(size))
+        self.variant.cost.at_size(size).cycles(&self.tree)
     }
 
     /// The cycles without any wait for memory.
@@ -93,6 +93,12 @@ pub(crate) fn break_even(before: &Candidate, after: &Candidate) -> Result<Option
         // Sorting the rows of a table costs about this much for each.
         let guard = GUARD_CYCLES * (1 + extras) as f64 + 300.0 * size * row_tables as f64;
         let overall = before.cycles(size) / (after.cycles(size) + guard + scanning);
+        if after.tree.has_threads() {
+            // A serial version follows this one, so even two threads must repay their start.
+            let [one, two] =
+                [1.0, 2.0].map(|team| after.variant.cost.at_size(size).with_team(team).cycles(&after.tree));
+            return overall.min(one / (two + guard));
+        }
         // Whole blocks, and vectors in the place of checks, pay off on data that is in the cache, and do no harm on data that is not.
         let in_cache = || before.work(size) / (after.work(size) + guard + scanning);
         if (sheds_checks && overall >= 1.0) || (has_blocks && overall >= 1.1) {
@@ -150,7 +156,7 @@ pub(crate) fn break_even(before: &Candidate, after: &Candidate) -> Result<Option
     let is_slower = after.work(size) > before.work(size) && loops.iter().all(|each| !each.is_threaded);
     let grid = match (is_tiled_in_time, is_slower) {
         (true, _) => least_grid(scop, heaviest),
-        (false, true) => least_grid(scop, heaviest) / 4.0,
+        (false, true) => least_grid(scop, heaviest) / 2.0,
         (false, false) => 0.0,
     };
     // A gain that sets in only at a large size comes from the caches, and repeating the same data does not bring it on.

@@ -1,7 +1,8 @@
 //! Decides which loops run on threads.
 
+use crate::check::can_be_wavefront;
 use crate::cost::{CostModel, FORK_CYCLES};
-use crate::model::{Node, Scop, StmtId, Target};
+use crate::model::{Errno, Node, Operation, Scop, StmtId, Target};
 use crate::schedule::{Carries, Loop, Tree};
 
 /// A lone loop with fewer cycles in an iteration is bound by memory, and gains little.
@@ -20,7 +21,9 @@ pub(super) fn can_thread(scop: &Scop, statements: &[StmtId], target: Target) -> 
         return Err("on this processor, threads cannot share the floating-point environment");
     }
     statements.iter().flat_map(|&id| scop.statement(id).body.nodes()).try_for_each(|(_, node)| match node {
-        _ if node.sets_errno() => Err("a call in the loop may set errno, and each thread has its own"),
+        Node::Op(Operation { errno: Errno::Ordered(_), .. }, _) => {
+            Err("calls in the loop may set errno to different values")
+        }
         Node::Op(operation, _) if PER_THREAD.iter().any(|name| operation.name.contains(name)) => {
             Err("the loop takes the address of thread-local data")
         }
@@ -64,7 +67,13 @@ impl Chooser<'_> {
         // Few tiles of columns are needed, and threads further in can share their stage.
         let feeds_stages =
             inner.tile > 1 && inner.rows.len() == 1 && inner.body.loops().iter().any(|own| !own.stages.is_empty());
-        let may = inner.carries == Carries::Nothing
+        // The last two loops over tiles are those of space, and a time loop may have but one tile.
+        let is_wavefront = can_be_wavefront(self.scop, inner)
+            && inner.second_of_wavefront().is_some_and(
+                |second| !matches!(&second.body, Tree::Loop(third) if third.tile > 1 && third.block.is_none()),
+            )
+            && inner.second_of_wavefront().is_some_and(|second| second.carries != Carries::Nothing);
+        let may = (inner.carries == Carries::Nothing || is_wavefront)
             && !inner.is_exact
             && !outer.iter().any(|outer| outer.block.is_some())
             && !feeds_stages

@@ -22,21 +22,26 @@ const MAX_SKEW: i64 = 4;
 const TIME_STEPS: i64 = 32;
 /// A tile's rows are long, for the sake of the vector loop and the prefetcher.
 const ROW_BYTES: i64 = 4096;
-/// The tile's size along the other loops of a plane, and of a volume.
-const PLANE_ROWS: i64 = 32;
+/// The tile's size along the other loops of a plane, and of a volume. One step of a plane's tile has rows of half that
+/// length, and stays in the first cache. Threads need more work between their meetings.
+const PLANE_ROWS: i64 = 8;
+const SHARED_ROWS: i64 = 32;
+/// The same for a table that is filled once.
+const TABLE_ROWS: i64 = 64;
 const VOLUME_ROWS: i64 = 16;
 /// Less data than this stays in the last cache, where skewed tiles only add overhead.
-const LEAST_BYTES: f64 = 8e6;
+const LEAST_BYTES: f64 = 4e6;
 
-/// `tree` with its outermost loops tiled in time where that pays, and the statements in those.
+/// `tree` with its outermost loops tiled in time where that pays, and the statements in those. For threads, a nest
+/// without a parallel loop gets such tiles too, since they can run as a wavefront.
 pub(super) fn tile_time(
     scop: &Scop,
     tree: &Tree,
     edges: &Edges,
     cost: &CostModel,
-    options: &Options,
-) -> Result<(Tree, Vec<StmtId>)> {
-    let (mut parts, mut in_time) = (tree.clone().into_parts(), Vec::new());
+    (options, uses_threads): (&Options, bool),
+) -> Result<Option<(Tree, Vec<StmtId>)>> {
+    let (mut parts, mut in_time, mut has_changed) = (tree.clone().into_parts(), Vec::new(), false);
     for part in &mut parts {
         let members = part.statements().into_iter().map(|id| scop.statement(id)).collect_vec();
         let Some(lead) = members.iter().max_by(|a, b| cost.weight(a.id, 0).total_cmp(&cost.weight(b.id, 0))) else {
@@ -45,21 +50,25 @@ pub(super) fn tile_time(
         // Under skewed tiles a scalar would be expanded in full.
         let has_scalars = |member: &Statement| member.accesses().any(|(_, a)| scop.array(a.array).is_temporary());
         let suits = |member: &&Statement| member.shared_loops(lead) > 0 && !has_scalars(member);
-        if !(3..=4).contains(&lead.depth()) || !members.iter().all(suits) || part.has_lanes() || !sweeps(lead)? {
+        let is_serial = uses_threads && part.loops().iter().all(|each| each.carries != Carries::Nothing);
+        let repeats = (3..=4).contains(&lead.depth()) && sweeps(lead)?;
+        if !(repeats || (is_serial && lead.depth() == 2)) || !members.iter().all(suits) || part.has_lanes() {
             continue;
         }
-        if cost.instances(lead.id, 1) < least_grid(scop, lead) {
+        if repeats && cost.instances(lead.id, 1) < least_grid(scop, lead) {
             continue;
         }
-        let edges = edges.among(&part.statements());
-        if let Some(tiled) = tiled(scop, &members, lead, &edges, options)?
-            && cost.cycles(&tiled) < cost.cycles(part)
+        let (edges, size) =
+            (edges.among(&part.statements()), |counter| tile_size(lead, counter, options, uses_threads));
+        if let Some(tiled) = tiled(scop, &members, (lead, is_serial), &edges, size)?
+            && (is_serial || cost.cycles(&tiled) < cost.cycles(part))
         {
-            in_time.extend(tiled.statements());
+            in_time.extend(tiled.statements().into_iter().filter(|_| repeats));
+            has_changed = true;
             *part = tiled;
         }
     }
-    Ok((Tree::sequence(parts), in_time))
+    Ok(has_changed.then(|| (Tree::sequence(parts), in_time)))
 }
 
 /// The cells in one step of `lead` from which the arrays of its nest overflow the cache.
@@ -82,15 +91,15 @@ fn sweeps(statement: &Statement) -> Result<bool> {
 fn tiled(
     scop: &Scop,
     members: &[&Statement],
-    lead: &Statement,
+    (lead, is_for_threads): (&Statement, bool),
     edges: &Edges,
-    options: &Options,
+    size: impl Fn(usize) -> i64,
 ) -> Result<Option<Tree>> {
     let is_member = |id: StmtId| members.iter().any(|member| member.id == id).then_some(id);
     let Some(points) = Tree::source(scop).renamed(&is_member) else { return Ok(None) };
     let points = edges.annotate(points)?;
     // A sweep in place waits for its arithmetic, not for memory.
-    if points.shared_loops(&[lead.id]).last().is_none_or(|inner| inner.carries == Carries::Cycle) {
+    if !is_for_threads && points.shared_loops(&[lead.id]).last().is_none_or(|inner| inner.carries == Carries::Cycle) {
         return Ok(None);
     }
     let mut band: Vec<Rows> =
@@ -100,11 +109,15 @@ fn tiled(
         band.push(rows);
     }
     // The ordinary scheduler has weighed the tiles that need no skew.
-    if band.iter().all(|rows| rows[&lead.id].as_counter().is_some()) {
+    if !is_for_threads && band.iter().all(|rows| rows[&lead.id].as_counter().is_some()) {
         return Ok(None);
     }
-    let loops = band.into_iter().enumerate().rev();
-    let tree = loops.fold(points, |body, (counter, rows)| body.inside(rows, tile_size(lead, counter, options)));
+    let mut loops = band.into_iter().enumerate().collect_vec();
+    // Tiles that follow each other down the columns share most of their rows.
+    if lead.depth() > 2 {
+        loops[1..].rotate_right(1);
+    }
+    let tree = loops.into_iter().rev().fold(points, |body, (counter, rows)| body.inside(rows, size(counter)));
     edges.annotate(tree).map(Some)
 }
 
@@ -116,14 +129,19 @@ fn skewed(
     band: &[Rows],
     edges: &Edges,
 ) -> Result<Option<Rows>> {
-    for factor in 0..=MAX_SKEW {
+    // A sweep in place that reads the next column of the row above must be skewed by its rows too.
+    for (skewing, factor) in
+        [&band[..1], band].into_iter().dedup_by(|a, b| a.len() == b.len()).cartesian_product(0..=MAX_SKEW)
+    {
         let choices = |member: &&Statement| {
             let is_free = |&own: &usize| band.iter().all(|rows| rows[&member.id].coefficients[own] == 0);
             let counters = match member.id == lead.id {
                 true => vec![Some(counter)],
                 false => (1..member.depth()).filter(is_free).map(Some).chain([None]).collect(),
             };
-            let row = |own| Row::new(member.depth(), own).plus(&band[0][&member.id], factor);
+            let row = |own| {
+                skewing.iter().fold(Row::new(member.depth(), own), |row, outer| row.plus(&outer[&member.id], factor))
+            };
             (member.id, counters.into_iter().map(row).collect())
         };
         let lead_first = members.iter().sorted_by_key(|member| member.id != lead.id);
@@ -134,11 +152,14 @@ fn skewed(
     Ok(None)
 }
 
-fn tile_size(lead: &Statement, counter: usize, options: &Options) -> i64 {
+fn tile_size(lead: &Statement, counter: usize, options: &Options, uses_threads: bool) -> i64 {
     let widest = lead.accesses().map(|(_, access)| access.element.bytes).fold(1, i64::max);
     let computed = match lead.depth() {
+        2 if counter == 0 => TABLE_ROWS,
         _ if counter == 0 => TIME_STEPS,
+        depth @ (2 | 3) if counter + 1 == depth => ROW_BYTES / 2 / widest,
         depth if counter + 1 == depth => ROW_BYTES / widest,
+        3 if uses_threads => SHARED_ROWS,
         3 => PLANE_ROWS,
         _ => VOLUME_ROWS,
     };

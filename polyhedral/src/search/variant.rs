@@ -7,7 +7,7 @@ use super::nest::Scheduler;
 use super::rows::Freedom;
 use super::{threads, time, updates};
 use crate::check::Proved;
-use crate::cost::{CostModel, cycles_with_threads};
+use crate::cost::CostModel;
 use crate::model::{Error, Fusion, Options, Result, Scop, StmtId, Target, phase, unless_over_budget};
 use crate::schedule::Tree;
 use itertools::Itertools;
@@ -52,11 +52,19 @@ impl Variant {
         };
         let attempt = |freedom| -> Result<Tree> {
             let tree = schedule(freedom, options)?;
-            if fusion != Some(Fusion::Max) {
+            // Nests with unlike tiles cannot be joined.
+            let is_pipeline = fusion.is_none()
+                && !options.has_tile_sizes()
+                && !tree.has_lanes()
+                && tree.loops().iter().any(|each| each.tile > 1)
+                && !scop.statements.iter().filter(|own| own.depth() > 1).map(|own| own.loops[0]).all_equal();
+            if fusion != Some(Fusion::Max) && !is_pipeline {
                 return Ok(tree);
             }
-            // Nests with unlike tiles cannot be joined.
             let untiled = schedule(freedom, &Options { tiling: false, ..options.clone() })?;
+            if is_pipeline {
+                return Ok(if cost.cycles(&untiled) < cost.cycles(&tree) { untiled } else { tree });
+            }
             let bodies = |tree: &Tree| tree.loops().iter().filter(|inner| inner.is_innermost()).count();
             Ok(if bodies(&untiled) < bodies(&tree) { untiled } else { tree })
         };
@@ -99,16 +107,18 @@ impl Candidate {
             }
             Ok(tree)
         };
-        let may_skew = reorders && options.tiling && options.fusion().is_none() && !options.threading.is_forced;
-        let tile_time = || phase("time tiling", budget, || time::tile_time(scop, &self.tree, edges, cost, options));
+        let may_skew = reorders && options.tiling && options.fusion().is_none();
+        let tile_time =
+            || phase("time tiling", budget, || time::tile_time(scop, &self.tree, edges, cost, (options, uses_threads)));
         let skewed = if may_skew { unless_over_budget(tile_time())? } else { None };
-        let (tree, tiled_in_time) = match skewed.filter(|(_, statements)| !statements.is_empty()) {
+        let (tree, tiled_in_time) = match skewed.flatten() {
             None => (finished(self.tree.clone())?, Vec::new()),
             Some((tree, statements)) if !uses_threads => (finished(tree)?, statements),
-            // Skewed tiles must run in order, which leaves threads only the loops within one.
+            // A wavefront of skewed tiles is narrower than the loop of a whole sweep.
             Some((tree, statements)) => {
                 let both = [(finished(self.tree.clone())?, Vec::new()), (finished(tree)?, statements)];
-                let cycles = |(tree, _): &(Tree, _)| cycles_with_threads(tree, cost);
+                let both = both.into_iter().max_set_by_key(|(tree, _)| tree.has_threads());
+                let cycles = |(tree, _): &(Tree, _)| cost.cycles(tree);
                 both.into_iter().min_by(|a, b| cycles(a).total_cmp(&cycles(b))).expect("there are two")
             }
         };

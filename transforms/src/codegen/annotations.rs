@@ -24,7 +24,7 @@ pub(super) struct Annotations {
 }
 
 impl Annotations {
-    /// Also marks the source's loops as done.
+    /// Also marks the source's loops as done, unless a serial version is to follow.
     pub fn new(model: &Model, scop: &Scop, analyses: Analyses, setting: Setting) -> Annotations {
         let function = model.region.preheader.function();
         let context = function.context();
@@ -36,7 +36,9 @@ impl Annotations {
         let describe = |source: &polly_analysis::model::SourceLoop| {
             let original = analyses.loops(function).loop_of(source.header).expect("a header is in its loop");
             let (location, attributes) = (original.location(), Attributes::of(original));
-            set_attributes(original, &attributes.clone().with([attribute(context, DONE, &[])]));
+            if setting.least_team.is_none() {
+                set_attributes(original, &attributes.clone().with([attribute(context, DONE, &[])]));
+            }
             (location, attributes)
         };
         Annotations {

@@ -25,10 +25,17 @@ struct Guard {
 
 impl Emitter<'_> {
     /// Emits the guard, and leaves the builder where it has passed.
-    pub(super) fn guard(&mut self) {
+    pub(super) fn guard(&mut self, least_team: Option<u32>) {
         let ranges = self.scop.params.iter().map(|param| param.range).collect();
         let mut guard = Guard { known: HashMap::new(), ranges, overflows: Vec::new() };
-        for step in &self.program.guard {
+        let is_size = |step: &Step| matches!(step, Step::Require { purpose: Purpose::Size, .. });
+        let past_sizes = self.program.guard.iter().rposition(is_size).map_or(0, |last| last + 1);
+        for (at, step) in self.program.guard.iter().map(Some).chain([None]).enumerate() {
+            if let Some(least) = least_team.filter(|_| at == past_sizes) {
+                let team = self.available_threads();
+                self.require(&mut guard, self.builder.icmp(IntPredicate::SGE, team, self.constant(least.into())));
+            }
+            let Some(step) = step else { break };
             match step {
                 Step::Define { param, when } => self.define(&mut guard, *param, when),
                 Step::Derive { param, value } => {

@@ -51,11 +51,12 @@ pub(crate) fn generate(model: &Model, optimized: &Optimized, analyses: Analyses,
         emitter.generated.movable = vec![start];
     }
     divisions::watch(function, scop);
-    emitter.guard();
+    emitter.guard(setting.least_team);
     emitter.place_buffers();
     if let Some(name) = setting.options.trace.then_some(setting.name) {
         let optimized_path = emitter.builder.block();
         emitter.trace(&format!("optimized {name}"));
+        setting.least_team.into_iter().for_each(|_| emitter.trace(&format!("threaded {name}")));
         emitter.builder.before(fallback.terminator().expect("the fallback ends in a branch"));
         emitter.trace(&format!("fallback {name}"));
         emitter.builder.at_end(optimized_path);

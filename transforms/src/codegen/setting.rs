@@ -12,4 +12,6 @@ pub(crate) struct Setting<'a> {
     pub labels: &'a [Attributes],
     /// Further steps will look for the new loops in this function.
     pub stays_in_place: bool,
+    /// The new code is for at least this many threads, and the source's loops are yet to get a serial version.
+    pub least_team: Option<u32>,
 }

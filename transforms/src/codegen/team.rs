@@ -136,7 +136,7 @@ fn runtime_source(threading: Threading) -> String {
         Scheduling::Guided => ("guided", "i64 1,", "36"),
         Scheduling::Runtime => ("runtime", "", "37"),
     };
-    [include_str!("threads/run.ll"), backend]
+    [include_str!("threads/run.ll"), include_str!("threads/team.ll"), backend]
         .concat()
         .replace("CHUNK_SIZE", &threading.chunk_size.to_string())
         .replace("SCHEDULE_NAME", name)

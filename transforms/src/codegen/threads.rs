@@ -17,6 +17,13 @@ use polly_llvm::{IntPredicate, Opcode, Value};
 use polly_polyhedral::program::{Expr, For, Op, Space, Threads};
 
 impl Emitter<'_> {
+    /// The size of the team that a loop would get here.
+    pub(super) fn available_threads(&mut self) -> Value {
+        self.generated.calls_library = true;
+        let ask = helper(self.function, "polly_rs.max_threads", include_str!("threads/team.ll"));
+        self.builder.call(ask, &[self.constant(self.threading.threads.into())]).value()
+    }
+
     /// `None` if no heap buffer is private.
     pub(super) fn plan_copies(&mut self) -> Option<Copies> {
         let (mut offsets, mut start, mut stride) = (Vec::new(), Expr::Const(0), Expr::Const(0));
@@ -31,15 +38,7 @@ impl Emitter<'_> {
         if offsets.is_empty() {
             return None;
         }
-        let team = match self.threading.threads {
-            0 => {
-                self.generated.calls_library = true;
-                self.builder
-                    .call(helper(self.function, "polly_rs.max_threads", include_str!("threads/team.ll")), &[])
-                    .value()
-            }
-            threads => self.constant(threads.into()),
-        };
+        let team = self.available_threads();
         Some(Copies { team, start, stride, offsets })
     }
 

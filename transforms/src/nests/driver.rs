@@ -2,9 +2,9 @@
 
 use super::finishing::finish;
 use super::jscop;
-use super::planning::{Goal, Plan, catching};
+use super::planning::{Goal, Plan, catching, least_team};
 use super::remarks::Remarks;
-use super::widening::{prefers_lanes, straighten_all, widen_all};
+use super::widening::{gain_in_lanes, prefers_lanes, straighten_all, widen_all};
 use crate::codegen::Generated;
 use crate::reshape::{self, Reshaped};
 use crate::{canonical, codegen, straighten};
@@ -27,6 +27,23 @@ const OPERATIONS_PER_INSTRUCTION: u64 = 48;
 
 /// Returns whether the function changed.
 pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal, may_be_raw: bool) -> bool {
+    // What the user has forced is not weighed against a serial version.
+    let is_forced = options.threading.is_forced || options.process_unprofitable || options.fusion().is_some();
+    if goal != Goal::Optimize
+        || !options.threading.is_automatic
+        || is_forced
+        || jscop::Exchange::new(function, options, goal).has_files()
+    {
+        return pursue(function, analyses, options, goal, may_be_raw);
+    }
+    // The threaded versions fall back on the source's loops, which then get just what they would without threads.
+    let threaded = Allowance::aside(2 * options.function_budget, || {
+        pursue(function, analyses, options, Goal::Threads, may_be_raw)
+    });
+    pursue(function, analyses, &options.serial(), goal, may_be_raw) || threaded
+}
+
+fn pursue(function: Function, analyses: Analyses, options: &Options, goal: Goal, may_be_raw: bool) -> bool {
     let mut exchange = jscop::Exchange::new(function, options, goal);
     let every_loop = options.process_unprofitable
         || exchange.has_files()
@@ -43,7 +60,10 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
         && (lanes::has_candidates(function, analyses, options) || (may_be_raw && function.has_promotable_allocas()));
     let is_free = goal == Goal::Optimize && !exchange.has_files();
     let main_stage = |scratch: &Scratch, remarks: &mut Remarks| {
-        let reshapes = is_free && options.reschedule && options.generates_code && !target::is_system_code(function);
+        let reshapes = (is_free || goal == Goal::Threads)
+            && options.reschedule
+            && options.generates_code
+            && !target::is_system_code(function);
         let reshaped = if reshapes { reshape::run(scratch.function(), analyses) } else { Reshaped::default() };
         reshaped.collapsed.iter().for_each(|&location| remarks.split_collapsed(location));
         let bent = || if is_free { straighten::candidates(scratch.function(), analyses, options) } else { Vec::new() };
@@ -56,9 +76,17 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
             short_rows
                 .retain(|rows| loops.loop_of(rows.header).is_none_or(|of| !bent.iter().any(|&own| of.contains(own))));
         }
-        let mut generated = Vec::from_iter(reshaped.collapsed.first().map(|_| Generated::in_place()));
+        let mut generated =
+            Vec::from_iter(reshaped.collapsed.first().filter(|_| is_free).map(|_| Generated::in_place()));
         if models || reshaped.has_changed {
-            generated.extend(optimize_all(scratch, analyses, options, (every_loop, in_lanes), remarks, &mut exchange));
+            generated.extend(optimize_all(
+                scratch,
+                analyses,
+                options,
+                (goal, every_loop, in_lanes),
+                remarks,
+                &mut exchange,
+            ));
         }
         if in_lanes {
             generated.extend(widen_all(scratch, analyses, options, (&short_rows, &bent()), remarks));
@@ -70,7 +98,7 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
         let last_stage = |scratch: &Scratch, remarks: &mut Remarks| straighten_all(scratch, analyses, options, remarks);
         changed |= on_copy(function, analyses, false, &mut remarks, last_stage);
     }
-    if goal == Goal::OptimizeEarly {
+    if matches!(goal, Goal::OptimizeEarly | Goal::Threads) {
         remarks.withdraw_failures();
     }
     remarks.emit();
@@ -93,6 +121,7 @@ fn on_copy(
         canonical::prepare(scratch.function(), analyses, may_be_raw);
         let generated = stage(&scratch, remarks);
         if generated.is_empty() {
+            remarks.withdraw_changes();
             return Ok(false);
         }
         scratch.function().verify().map_err(|why| Error::Internal(format!("invalid code was generated: {why}")))?;
@@ -117,7 +146,7 @@ fn optimize_all(
     scratch: &Scratch,
     analyses: Analyses,
     options: &Options,
-    (every_loop, in_lanes): (bool, bool),
+    (goal, every_loop, in_lanes): (Goal, bool, bool),
     remarks: &mut Remarks,
     exchange: &mut jscop::Exchange,
 ) -> Vec<Generated> {
@@ -159,9 +188,20 @@ fn optimize_all(
                 remarks.rejected(candidate.location, &Error::Declined("code generation is off".into()).into());
             }
             Ok(Plan { optimized, .. }) if in_lanes && prefers_lanes(&candidate, &optimized, analyses, options) => {}
-            Ok(Plan { model, optimized, file }) => {
-                let setting =
-                    codegen::Setting { options, name: &scratch.original().name(), labels: &[], stays_in_place: false };
+            Ok(plan) => {
+                let weigh = || least_team(&plan, gain_in_lanes(&candidate, analyses, options), analyses, options);
+                let least_team = if goal == Goal::Threads { weigh() } else { None };
+                if goal == Goal::Threads && least_team.is_none() {
+                    continue;
+                }
+                let Plan { model, optimized, file } = plan;
+                let setting = codegen::Setting {
+                    options,
+                    name: &scratch.original().name(),
+                    labels: &[],
+                    stays_in_place: false,
+                    least_team,
+                };
                 let size = scratch.function().instruction_count();
                 let new = codegen::generate(&model, &optimized, analyses, setting);
                 let added =
@@ -171,6 +211,7 @@ fn optimize_all(
                 Allowance::charge(added * OPERATIONS_PER_INSTRUCTION);
                 Allowance::refund(earned(Allowance::used() - used, optimized.gain));
                 remarks.optimized(candidate.location, optimized, file);
+                least_team.into_iter().for_each(|team| remarks.needs_team(candidate.location, team));
             }
             Err(Rejection { reason: Reason::Stopped(Error::OverBudget(_)), .. }) if Allowance::is_spent() => {
                 remarks.out_of_budget(candidate.locations(analyses));

@@ -23,6 +23,8 @@ pub enum Goal {
     Optimize,
     /// The same, in silence about the nests that stay, as these get a second try.
     OptimizeEarly,
+    /// Only add versions on threads. The source's loops stay open for a serial one.
+    Threads,
     /// Only run loops in lanes.
     Lanes,
     /// These two keep the source's order, and change a nest whenever there is something to do.
@@ -34,7 +36,7 @@ pub enum Goal {
 impl Goal {
     pub(super) fn pass(self) -> &'static str {
         match self {
-            Goal::Optimize | Goal::OptimizeEarly => "polly",
+            Goal::Optimize | Goal::OptimizeEarly | Goal::Threads => "polly",
             Goal::Lanes => "polly-lanes",
             Goal::HoistLoads => "polly-invariant-load-hoisting",
             Goal::RemoveDeadCode => "polly-dce",
@@ -62,7 +64,7 @@ pub(crate) fn plan(
         let model = search.model(candidate)?;
         log::trace!("model:\n{}", model.scop);
         let steps = match goal {
-            Goal::Optimize | Goal::OptimizeEarly => Steps::all(options),
+            Goal::Optimize | Goal::OptimizeEarly | Goal::Threads => Steps::all(options),
             Goal::HoistLoads if model.scop.preloads.is_empty() => return Err(Error::Unprofitable.into()),
             Goal::HoistLoads | Goal::Lanes => Steps::NONE,
             Goal::RemoveDeadCode => Steps { remove_dead_code: true, ..Steps::NONE },
@@ -83,8 +85,27 @@ pub(crate) fn plan(
             {
                 Err(Error::Unprofitable.into())
             }
+            Goal::Threads if optimized.lowered.outline.loops().all(|each| each.threaded_at.is_none()) => {
+                Err(Error::Unprofitable.into())
+            }
             Goal::RemoveDeadCode if !optimized.removed_dead_code => Err(Error::Unprofitable.into()),
             _ => Ok(Plan { model, optimized, file: None }),
         }
     })
+}
+
+/// The fewest threads with which `plan` clearly beats what one thread can gain, from a model or by `in_lanes`.
+pub(super) fn least_team(plan: &Plan, in_lanes: f64, analyses: Analyses, options: &Options) -> Option<u32> {
+    const MARGIN: f64 = 1.2;
+    let (options, function) = (options.serial(), plan.model.region.preheader.function());
+    let serial = || {
+        Ok(polly_polyhedral::optimize(
+            &plan.model.scop,
+            &options,
+            target::target(function, analyses, &options),
+            Steps::all(&options),
+        )?)
+    };
+    let best = catching(serial).map_or(1.0, |serial| serial.gain).max(in_lanes);
+    plan.optimized.teams.iter().find(|(_, gain)| *gain >= MARGIN * best).map(|&(team, _)| team)
 }

@@ -102,6 +102,20 @@ impl<'a> Remarks<'a> {
         self.add(RemarkKind::Passed, name, loops[0], format!("optimized loop nest: {summary}"));
     }
 
+    pub fn needs_team(&mut self, nest: Option<Location>, team: u32) {
+        self.add(RemarkKind::Analysis, "Team", nest, format!("threads are used if at least {team} are available"));
+    }
+
+    /// For a copy that was edited and then dropped.
+    pub fn withdraw_changes(&mut self) {
+        let mut seen = 0..;
+        self.list.retain(|(_, remark)| {
+            remark.kind == RemarkKind::Missed
+                || seen.next() < Some(self.confirmed.0)
+                || remark.kind != RemarkKind::Passed
+        });
+    }
+
     pub fn specialized(&mut self, nest: Option<Location>, lengths: &[u32]) {
         let message =
             format!("unrolled the inner loops in versions for rows of length {}", lengths.iter().sorted().join(", "));

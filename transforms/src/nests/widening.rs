@@ -8,7 +8,7 @@ use itertools::Itertools;
 use polly_analysis::detect::Candidate;
 use polly_analysis::graph::flow_order;
 use polly_analysis::lanes::{Plan, ShortRows, Wave, select};
-use polly_llvm::{Analyses, Block, Builder, Inst, Scratch};
+use polly_llvm::{Analyses, Block, Builder, Inst, Loop, Scratch};
 use polly_polyhedral::options::Lanes;
 use polly_polyhedral::{Allowance, Optimized, Options};
 
@@ -38,16 +38,30 @@ pub(super) fn prefers_lanes(
     if is_directed && options.lanes != Lanes::Always {
         return false;
     }
+    if options.lanes == Lanes::Always {
+        let (nests, plans) = plans_around(candidate, analyses, options);
+        return plans
+            .iter()
+            .flat_map(|plan| plan.layout.nest.body.blocks.keys())
+            .any(|&block| nests.iter().any(|nest| nest.contains(block)));
+    }
+    let gain = gain_in_lanes(candidate, analyses, options);
+    log::debug!("expected gains: {:.2} from the model, {gain:.2} from lanes", optimized.gain);
+    gain > optimized.gain.max(1.0)
+}
+
+/// The loops of `candidate`, and the plans for all that lies in the outermost loop around them.
+fn plans_around(candidate: &Candidate, analyses: Analyses, options: &Options) -> (Vec<Loop>, Vec<Plan>) {
     let loops = analyses.loops(candidate.headers[0].function());
     let nests = candidate.headers.iter().filter_map(|&header| loops.loop_of(header)).collect_vec();
     let outermost = nests.iter().filter_map(|&nest| std::iter::successors(Some(nest), |inner| inner.parent()).last());
     let plans = select(&outermost.unique().collect_vec(), analyses, options).plans;
-    if options.lanes == Lanes::Always {
-        let is_shared = |plan: &Plan| {
-            nests.iter().any(|nest| plan.layout.nest.body.blocks.keys().any(|&block| nest.contains(block)))
-        };
-        return plans.iter().any(is_shared);
-    }
+    (nests, plans)
+}
+
+/// What lanes promise for `candidate`, on the scale of a model's estimate.
+pub(super) fn gain_in_lanes(candidate: &Candidate, analyses: Analyses, options: &Options) -> f64 {
+    let (nests, plans) = plans_around(candidate, analyses, options);
     let gain = |header| {
         let own = plans.iter().find(|plan| plan.layout.nest.body.blocks.contains_key(&header));
         own.map_or(1.0, |plan: &Plan| {
@@ -56,9 +70,7 @@ pub(super) fn prefers_lanes(
     };
     // The deepest loops take the time.
     let all = nests.iter().flat_map(|nest| nest.nest()).max_set_by_key(|each| each.depth());
-    let gain = all.len() as f64 / all.iter().map(|each| 1.0 / gain(each.header())).sum::<f64>();
-    log::debug!("expected gains: {:.2} from the model, {gain:.2} from lanes", optimized.gain);
-    gain > optimized.gain.max(1.0)
+    all.len() as f64 / all.iter().map(|each| 1.0 / gain(each.header())).sum::<f64>()
 }
 
 /// Whether LLVM's own vectorizer does well enough for an innermost loop. Only a trial on a copy can tell.
@@ -192,7 +204,10 @@ fn widen(
             &cycles.iter().map(|cycle| cycle.location).collect_vec(),
             &crate::lanes::summary(plan),
         );
-        crate::lanes::generate(plan, Setting { options, name: &name, labels: &[], stays_in_place: false })
+        crate::lanes::generate(
+            plan,
+            Setting { options, name: &name, labels: &[], stays_in_place: false, least_team: None },
+        )
     };
     selection.plans.iter().map(generate).collect()
 }

@@ -234,7 +234,7 @@ pub(super) fn carry_out(
         &model,
         &optimized,
         analyses,
-        Setting { options, name, labels: &labels, stays_in_place: true },
+        Setting { options, name, labels: &labels, stays_in_place: true, least_team: None },
     );
     Ok(Report { outcomes, generated })
 }

@@ -9,8 +9,10 @@ declare i32 @omp_get_thread_num() nounwind
 define internal void @polly_rs.run_on_threads(ptr %thunk, ptr %pack, i64 %first, i64 %last, i64 %step, i64 %team) noinline nounwind {
 start:
   ; The job, the number of pieces, and the caller's floating-point environment, which gathers the flags of all threads.
-  %shared = alloca { %polly_rs.job, i64, i64 }, align 8
-  %is.allowed = call i1 @polly_rs.may_use_threads()
+  ; Last, the errno that a piece has set, if any has. All calls in a threaded loop fail with the same code.
+  %shared = alloca { %polly_rs.job, i64, i64, i32 }, align 8
+  %available = call i64 @polly_rs.max_threads(i64 %team)
+  %is.allowed = icmp ugt i64 %available, 1
   br i1 %is.allowed, label %share, label %alone
 alone:
   call void %thunk(ptr %pack, i64 %first, i64 %last, i64 0)
@@ -19,10 +21,11 @@ share:
   %errno = call ptr @ERRNO_ACCESSOR()
   %saved = load volatile i32, ptr %errno
 
-  ; Without a chunk size there are at most 512 pieces, so that asking for one costs little beside running it.
+  ; Without a chunk size there are at most 16 pieces for a thread: enough to even out a triangle, and each a long run.
   %span = sub i64 %last, %first
   %steps = udiv i64 %span, %step
-  %part = lshr i64 %steps, 9
+  %most = shl i64 %available, 4
+  %part = udiv i64 %steps, %most
   %usual = add i64 %part, 1
   %is.chosen = icmp ne i64 CHUNK_SIZE, 0
   %wanted = select i1 %is.chosen, i64 CHUNK_SIZE, i64 %usual
@@ -45,11 +48,17 @@ share:
   %environment = call i64 @polly_rs.environment()
   store i64 %environment, ptr %environment.at, align 8
 
+  %error.at = getelementptr i8, ptr %shared, i64 64
+  store i32 0, ptr %error.at, align 4
+
   %threads = trunc i64 %team to i32
   call void @polly_rs.fork(ptr %shared, i32 %threads)
   %gathered = load atomic i64, ptr %environment.at monotonic, align 8
   call i64 @polly_rs.swap_environment(i64 %gathered)
-  store volatile i32 %saved, ptr %errno
+  %error = load atomic i32, ptr %error.at monotonic, align 4
+  %has.failed = icmp ne i32 %error, 0
+  %result = select i1 %has.failed, i32 %error, i32 %saved
+  store volatile i32 %result, ptr %errno
   ret void
 }
 
@@ -91,8 +100,20 @@ start:
   %environment.at = getelementptr i8, ptr %shared, i64 56
   %callers = load atomic i64, ptr %environment.at monotonic, align 8
   call void @polly_rs.load_status(i64 %callers)
+  %errno = call ptr @ERRNO_ACCESSOR()
+  %own = load volatile i32, ptr %errno
+  store volatile i32 0, ptr %errno
   call void %thunk(ptr %pack, i64 %low, i64 %high, i64 %thread)
   %after = call i64 @polly_rs.status()
+  %error = load volatile i32, ptr %errno
+  store volatile i32 %own, ptr %errno
+  %has.failed = icmp ne i32 %error, 0
+  br i1 %has.failed, label %failed, label %flags
+failed:
+  %error.at = getelementptr i8, ptr %shared, i64 64
+  store atomic i32 %error, ptr %error.at monotonic, align 4
+  br label %flags
+flags:
   %both = or i64 %after, %callers
   %has.news = icmp ne i64 %both, %callers
   br i1 %has.news, label %report, label %done
