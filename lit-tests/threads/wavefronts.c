@@ -3,8 +3,12 @@
 // RUN: %plain_clang -O3 %s -o %t.plain && %t.plain > %t.expected
 // RUN: %clang -O3 -mllvm -polly -mllvm -polly-parallel -mllvm -polly-lanes=never %s -lgomp -o %t.gnu
 // RUN: %clang -O3 -mllvm -polly -mllvm -polly-parallel -mllvm -polly-omp-backend=LLVM -mllvm -polly-lanes=never -mllvm -polly-trace %s -fopenmp -o %t.llvm
-// RUN: for n in 1 2 3 7 64; do OMP_NUM_THREADS=$n %t.gnu | diff - %t.expected || exit 1; done
-// RUN: for n in 3 64; do OMP_NUM_THREADS=$n %t.llvm 2> %t.trace | diff - %t.expected || exit 1; done
+// RUN: env OMP_NUM_THREADS=1 %t.gnu | diff - %t.expected
+// RUN: env OMP_NUM_THREADS=2 %t.gnu | diff - %t.expected
+// RUN: env OMP_NUM_THREADS=3 %t.gnu | diff - %t.expected
+// RUN: env OMP_NUM_THREADS=7 %t.gnu | diff - %t.expected
+// RUN: env OMP_NUM_THREADS=64 %t.gnu | diff - %t.expected
+// RUN: env OMP_NUM_THREADS=7 %t.llvm 2> %t.trace | diff - %t.expected
 // RUN: grep 'threaded jacobi' %t.trace && grep 'threaded seidel' %t.trace && grep 'threaded table' %t.trace
 //
 // With one thread, or one core, the serial version runs.

@@ -58,6 +58,14 @@ pub struct Optimized {
     pub teams: Vec<(u32, f64)>,
 }
 
+impl Optimized {
+    /// Whether threads run diagonals of tiles.
+    pub fn has_wavefront(&self) -> bool {
+        self.lowered.outline.loops().any(|inner| inner.threaded_at.is_some())
+            && self.checked.tree().loops().iter().any(|each| each.is_threaded && each.second_of_wavefront().is_some())
+    }
+}
+
 /// What the optional rewrites have made of a model.
 #[derive(Default)]
 struct Rewritten {

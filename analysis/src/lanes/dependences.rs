@@ -4,7 +4,7 @@ use super::accesses::{Access, Nest};
 use super::body::Table;
 use super::buffers::{self, Buffer};
 use super::forms::*;
-use super::pairs::{Relation, Verdict, judge};
+use super::pairs::{Relation, Verdict, is_flat, judge};
 use super::refusal::Refusal;
 use super::waves::Wave;
 use crate::graph::Visited;
@@ -21,6 +21,8 @@ pub struct Tests {
     pub once: Visited<Test>,
     /// Some of these compare different pointers.
     pub has_overlap: bool,
+    /// Some accesses meet in different lanes, or further apart than any group reaches.
+    pub ties_lanes: bool,
     /// Before each group, with [`LANE`] as its first iteration.
     pub each_group: Visited<Test>,
     /// The reads whose addresses are data, each with the written addresses that it must miss.
@@ -96,6 +98,7 @@ impl Dependences {
     }
 
     fn relate(&mut self, a: Inst, b: Inst, relation: Relation, nest: &Nest) {
+        self.tests.ties_lanes |= relation == Relation::Forward;
         if relation != Relation::Apart {
             self.relations
                 .insert(if nest.body.position(a) <= nest.body.position(b) { (a, b) } else { (b, a) }, relation);
@@ -127,6 +130,9 @@ impl Dependences {
                 if !known.contains_key(&pair) {
                     *budget = budget.checked_sub(1).ok_or(Refusal::Untestable)?;
                     let Verdict { relation, test, needs } = judge(first, second, nest);
+                    let stride = first.stride(0).and_then(|stride| stride.as_constant());
+                    let gap = first.offset.minus(&second.offset).as_constant().filter(|_| is_flat(first));
+                    self.tests.ties_lanes |= gap.zip(stride).is_some_and(|(gap, stride)| gap.abs() >= stride.abs());
                     let is_steady = test.iter().flatten().all(is_fixed);
                     if is_steady { &mut self.tests.once } else { &mut self.tests.each_group }.insert(test);
                     self.tests.need(needs);

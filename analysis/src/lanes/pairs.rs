@@ -34,13 +34,17 @@ fn always(relation: Relation) -> Verdict {
     Verdict { relation, test: vec![Vec::new()], needs: Vec::new() }
 }
 
+/// Whether no inner loop moves `access`.
+pub(super) fn is_flat(access: &Access) -> bool {
+    access.offset.atoms().all(|atom| !matches!(atom, Atom::Counter(1..)))
+}
+
 /// `first` does not come after `second` in the body.
 pub(super) fn judge(first: &Access, second: &Access, nest: &Nest) -> Verdict {
     let stride = first.stride(0).filter(|stride| Some(stride) == second.stride(0).as_ref() && !stride.is_zero());
     let gap = first.offset.minus(&second.offset).as_constant();
-    let is_flat = first.offset.atoms().all(|atom| !matches!(atom, Atom::Counter(1..)));
     let verdict = match (stride, gap) {
-        (Some(stride), Some(gap)) if is_flat && stride.degree() == 0 => {
+        (Some(stride), Some(gap)) if is_flat(first) && stride.degree() == 0 => {
             Some(by_constants(first, second, stride.coefficient(&[]), gap, nest))
         }
         (Some(stride), _) => by_strides(first, second, &stride, nest),

@@ -8,7 +8,8 @@ use crate::schedule::{Carries, Tree};
 use itertools::Itertools;
 
 /// Each change, in a user's words.
-pub fn changes(Optimized { checked, lowered, removed_dead_code, is_recovered, .. }: &Optimized) -> Vec<String> {
+pub fn changes(optimized: &Optimized) -> Vec<String> {
+    let Optimized { checked, lowered, removed_dead_code, is_recovered, .. } = optimized;
     let (scop, tree, program) = (checked.scop(), checked.tree(), &lowered.program);
     let mut changes: Vec<String> = Vec::new();
     let mut note = |holds: bool, text: &str| changes.extend(holds.then(|| text.to_owned()));
@@ -48,9 +49,7 @@ pub fn changes(Optimized { checked, lowered, removed_dead_code, is_recovered, ..
     let threaded =
         lowered.outline.loops().filter(|inner| inner.threaded_at.is_some()).filter_map(|inner| inner.hints.source);
     changes.extend(threaded.map(|source| format!("runs {} on threads", scop.loops[source.index()].name)));
-    let has_wavefront = lowered.outline.loops().any(|inner| inner.threaded_at.is_some())
-        && tree.loops().iter().any(|each| each.second_of_wavefront().is_some() && each.is_threaded);
-    changes.extend(has_wavefront.then(|| "its tiles run as a wavefront".into()));
+    changes.extend(optimized.has_wavefront().then(|| "its tiles run as a wavefront".into()));
     let inspects = program.guard.iter().any(|step| matches!(step, Step::Inspect { .. }));
     changes.extend(inspects.then(|| "checks the row pointers at run time".into()));
     changes.into_iter().unique().collect()

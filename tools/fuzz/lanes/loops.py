@@ -233,9 +233,33 @@ def _copies(rng: Random, name: str) -> str:
     return f"KERNEL({name}) {{\n  int found = -1;\n  {head} {{ {' '.join(lines)} }}\n  return found;\n}}\n"
 
 
+def _blocked(rng: Random, name: str) -> str:
+    """A product with some loops blocked or unrolled by hand. Now and then it reads what it writes."""
+    ends = {"i": "n", "j": "(m < n ? m : n)", "k": "m"}
+    blocks, points, copies = [], [], [dict.fromkeys(ends, 0)]
+    for counter, end in rng.sample(sorted(ends.items()), 3):
+        size, block = rng.choice([2, 3, 4] if len(copies) < 3 else [2]), counter.upper()
+        match rng.choice(["plain", "tiled", "unrolled"]):
+            case "plain":
+                points.append(f"for (int {counter} = 0; {counter} < {end}; {counter}++)")
+            case "tiled":
+                forwards = f"for (int {block} = 0; {block} < {end}; {block} += {8 * size})"
+                blocks.append(rng.choice([*[forwards] * 5, f"for (int {block} = {16 * size}; {block} >= 0; {block} -= {8 * size})"]))
+                inside = f"{counter} < {block} + {8 * size} && {counter} < {end}"
+                points.append(f"for (int {counter} = {block}; {inside}; {counter}++)")
+            case _:
+                points.append(f"for (int {counter} = 0; {counter} + {size} <= {end}; {counter} += {size})")
+                shifts = range(size)[:: rng.choice([1, 1, -1])]
+                copies = [{**copy, counter: shift} for copy in copies for shift in shifts]
+    left = rng.choice(["rows", "rows", "rows", "grid"])
+    update = f"grid[(i + {{i}}) * ld + j + {{j}}] += {left}[(i + {{i}}) * ld + k + {{k}}] * columns[(k + {{k}}) * n + j + {{j}}];"
+    heads = " ".join([*rng.sample(blocks, len(blocks)), *points])
+    return f"KERNEL({name}) {{\n  {heads} {{ {' '.join(update.format(**copy) for copy in copies)} }}\n  return 0;\n}}\n"
+
+
 def kernel(rng: Random, name: str) -> str:
-    if rng.random() < 0.1:
-        return _copies(rng, name)
+    if rng.random() < 0.18:
+        return rng.choice([_copies, _blocked])(rng, name)
     has_margin = rng.random() < 0.4
     body, scope, lines = Body(rng, has_margin), Scope(), []
     array = rng.choice(["local", "scratch", "row", None, None, None])

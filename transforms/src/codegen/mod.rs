@@ -28,3 +28,4 @@ pub use helpers::retire_helper;
 pub(crate) use helpers::{helper, runtime, tracer};
 pub(crate) use region::generate;
 pub(crate) use setting::Setting;
+pub(crate) use team::{ON_THREAD, ThreadedLoop, available_threads};

@@ -7,18 +7,21 @@ use polly_llvm::{Block, Builder, Function, Inst, Value};
 use polly_polyhedral::{Backend, Scheduling, Threading};
 use std::collections::HashSet;
 
+/// Marks the function of a threaded loop.
+pub(crate) const ON_THREAD: &str = "polly-on-thread";
+
 /// A loop that waits to be outlined.
 #[derive(Clone, Debug)]
 pub(crate) struct ThreadedLoop {
     /// Entered only through the first.
-    pub(super) blocks: Vec<Block>,
+    pub blocks: Vec<Block>,
     /// The first and last iteration and the thread number, each behind a `freeze` so that it becomes an argument.
-    pub(super) share: [Value; 3],
-    pub(super) step: i64,
-    pub(super) is_worthwhile: Value,
+    pub share: [Value; 3],
+    pub step: i64,
+    pub is_worthwhile: Value,
     /// The most threads that may take part; 0 leaves it to the runtime.
-    pub(super) team: Value,
-    pub(super) threading: Threading,
+    pub team: Value,
+    pub threading: Threading,
 }
 
 impl ThreadedLoop {
@@ -32,7 +35,9 @@ impl ThreadedLoop {
             return None;
         }
         let body = home.outline(&self.blocks)?;
-        ["noinline", "nounwind"].iter().for_each(|attribute| body.add_attribute(attribute));
+        ["noinline", "nounwind", &format!("{ON_THREAD}=true")]
+            .iter()
+            .for_each(|attribute| body.add_attribute(attribute));
         let call = body.callers()[0];
         if call.arguments().iter().all(|argument| home.module().alloc_size(argument.ty()) > 0) {
             self.dispatch(call, body);
@@ -96,8 +101,15 @@ impl ThreadedLoop {
     }
 }
 
+/// The size of the team that a loop would get where `builder` stands.
+pub(crate) fn available_threads(builder: &Builder, threading: Threading) -> Value {
+    let function = builder.block().function();
+    let ask = helper(function, "polly_rs.max_threads", include_str!("threads/team.ll"));
+    builder.call(ask, &[function.context().int(64).const_int(threading.threads.into())]).value()
+}
+
 /// As [`helpers::helper`], with what `source` needs to know about the calling thread and process.
-pub(super) fn helper(user: Function, name: &str, source: &str) -> Function {
+fn helper(user: Function, name: &str, source: &str) -> Function {
     let environment = match threaded_processor(user).expect("other processors get no threads") {
         Processor::X86_64 => include_str!("threads/x86_64.ll"),
         Processor::AArch64 => include_str!("threads/aarch64.ll"),

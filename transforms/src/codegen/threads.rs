@@ -12,7 +12,7 @@
 //! [`ThreadedLoop::outline`] makes it a function of its bounds and thread number.
 
 use super::emitter::{Copies, Emitter};
-use super::team::{ThreadedLoop, helper};
+use super::team::{ThreadedLoop, available_threads};
 use polly_llvm::{IntPredicate, Opcode, Value};
 use polly_polyhedral::program::{Expr, For, Op, Space, Threads};
 
@@ -20,8 +20,7 @@ impl Emitter<'_> {
     /// The size of the team that a loop would get here.
     pub(super) fn available_threads(&mut self) -> Value {
         self.generated.calls_library = true;
-        let ask = helper(self.function, "polly_rs.max_threads", include_str!("threads/team.ll"));
-        self.builder.call(ask, &[self.constant(self.threading.threads.into())]).value()
+        available_threads(&self.builder, self.threading)
     }
 
     /// `None` if no heap buffer is private.

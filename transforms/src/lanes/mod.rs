@@ -25,10 +25,12 @@ mod operations;
 mod packing;
 mod scalar_copy;
 mod serial;
+mod shares;
 mod stages;
 mod summary;
 mod waves;
 
 pub(crate) use block_moves::with_block_moves_as_loops;
 pub(crate) use frame::generate;
+pub(crate) use shares::share;
 pub(crate) use summary::summary;

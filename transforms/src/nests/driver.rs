@@ -2,9 +2,9 @@
 
 use super::finishing::finish;
 use super::jscop;
-use super::planning::{Goal, Plan, catching, least_team};
+use super::planning::{Best, Goal, Plan, catching, weigh_threads};
 use super::remarks::Remarks;
-use super::widening::{gain_in_lanes, prefers_lanes, straighten_all, widen_all};
+use super::widening::{gain_in_lanes, prefers_lanes, share_all, straighten_all, widen_all};
 use crate::codegen::Generated;
 use crate::reshape::{self, Reshaped};
 use crate::{canonical, codegen, straighten};
@@ -13,7 +13,7 @@ use polly_analysis::detect::{Search, are_all_blocked, has_candidates};
 use polly_analysis::graph::flow_order;
 use polly_analysis::rejection::{Reason, Rejection};
 use polly_analysis::{lanes, profile, target};
-use polly_llvm::{Analyses, Function, Location, Scratch};
+use polly_llvm::{Analyses, Block, Function, Location, Scratch};
 use polly_polyhedral::{Allowance, Error, Options};
 
 /// After this many regions of one function have run out of budget, its other nests are left alone.
@@ -27,6 +27,9 @@ const OPERATIONS_PER_INSTRUCTION: u64 = 48;
 
 /// Returns whether the function changed.
 pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal, may_be_raw: bool) -> bool {
+    if function.string_attribute(codegen::ON_THREAD).is_some() {
+        return pursue(function, analyses, &options.serial(), goal, may_be_raw);
+    }
     // What the user has forced is not weighed against a serial version.
     let is_forced = options.threading.is_forced || options.process_unprofitable || options.fusion().is_some();
     if goal != Goal::Optimize
@@ -78,15 +81,15 @@ fn pursue(function: Function, analyses: Analyses, options: &Options, goal: Goal,
         }
         let mut generated =
             Vec::from_iter(reshaped.collapsed.first().filter(|_| is_free).map(|_| Generated::in_place()));
+        let mut taken = Vec::new();
         if models || reshaped.has_changed {
-            generated.extend(optimize_all(
-                scratch,
-                analyses,
-                options,
-                (goal, every_loop, in_lanes),
-                remarks,
-                &mut exchange,
-            ));
+            let new;
+            (new, taken) =
+                optimize_all(scratch, analyses, options, (goal, every_loop, in_lanes), remarks, &mut exchange);
+            generated.extend(new);
+        }
+        if goal == Goal::Threads {
+            generated.extend(share_all(scratch, analyses, options, &taken, remarks));
         }
         if in_lanes {
             generated.extend(widen_all(scratch, analyses, options, (&short_rows, &bent()), remarks));
@@ -142,6 +145,7 @@ fn earned(cost: u64, gain: f64) -> u64 {
     cost - (cost as f64 / (gain / 2.0).clamp(1.0, MAX_DISCOUNT)) as u64
 }
 
+/// Also returns the blocks of the nests that are best off with a model.
 fn optimize_all(
     scratch: &Scratch,
     analyses: Analyses,
@@ -149,12 +153,12 @@ fn optimize_all(
     (goal, every_loop, in_lanes): (Goal, bool, bool),
     remarks: &mut Remarks,
     exchange: &mut jscop::Exchange,
-) -> Vec<Generated> {
+) -> (Vec<Generated>, Vec<Block>) {
     exchange.name_blocks(scratch.function(), analyses);
     let mut search = Search::new(scratch.function(), analyses, options, every_loop);
     let (mut generated, mut over_budget) = (Vec::new(), 0);
     let order = flow_order(scratch.function());
-    let mut costly = Vec::new();
+    let (mut costly, mut taken) = (Vec::new(), Vec::new());
     loop {
         let first_try = search.most_promising();
         let must_share = first_try.is_some() && search.has_nests() && !exchange.has_files();
@@ -189,8 +193,13 @@ fn optimize_all(
             }
             Ok(Plan { optimized, .. }) if in_lanes && prefers_lanes(&candidate, &optimized, analyses, options) => {}
             Ok(plan) => {
-                let weigh = || least_team(&plan, gain_in_lanes(&candidate, analyses, options), analyses, options);
-                let least_team = if goal == Goal::Threads { weigh() } else { None };
+                let weigh = || weigh_threads(&plan, gain_in_lanes(&candidate, analyses, options), analyses, options);
+                let least_team = match (goal == Goal::Threads).then(weigh) {
+                    Some(Best::Lanes) => continue,
+                    Some(Best::Threads(team)) => Some(team),
+                    Some(Best::Serial) | None => None,
+                };
+                taken.extend(&plan.model.region.blocks);
                 if goal == Goal::Threads && least_team.is_none() {
                     continue;
                 }
@@ -239,5 +248,5 @@ fn optimize_all(
         }
     }
     exchange.report_unused_files();
-    generated
+    (generated, taken)
 }

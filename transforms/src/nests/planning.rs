@@ -94,18 +94,24 @@ pub(crate) fn plan(
     })
 }
 
-/// The fewest threads with which `plan` clearly beats what one thread can gain, from a model or by `in_lanes`.
-pub(super) fn least_team(plan: &Plan, in_lanes: f64, analyses: Analyses, options: &Options) -> Option<u32> {
+/// What promises most for a nest that a model can run on threads.
+pub(super) enum Best {
+    /// Just that, from this many threads on.
+    Threads(u32),
+    Serial,
+    Lanes,
+}
+
+pub(super) fn weigh_threads(plan: &Plan, in_lanes: f64, analyses: Analyses, options: &Options) -> Best {
     const MARGIN: f64 = 1.2;
     let (options, function) = (options.serial(), plan.model.region.preheader.function());
-    let serial = || {
-        Ok(polly_polyhedral::optimize(
-            &plan.model.scop,
-            &options,
-            target::target(function, analyses, &options),
-            Steps::all(&options),
-        )?)
-    };
-    let best = catching(serial).map_or(1.0, |serial| serial.gain).max(in_lanes);
-    plan.optimized.teams.iter().find(|(_, gain)| *gain >= MARGIN * best).map(|&(team, _)| team)
+    let target = target::target(function, analyses, &options);
+    let serial = || Ok(polly_polyhedral::optimize(&plan.model.scop, &options, target, Steps::all(&options))?);
+    let serial = catching(serial).map_or(1.0, |serial| serial.gain);
+    match plan.optimized.teams.iter().find(|(_, gain)| *gain >= MARGIN * serial.max(in_lanes)) {
+        // Lanes on a few threads would do as well as the model on many.
+        Some(&(team, _)) if team == 2 || in_lanes <= serial || plan.optimized.has_wavefront() => Best::Threads(team),
+        _ if in_lanes > serial => Best::Lanes,
+        _ => Best::Serial,
+    }
 }

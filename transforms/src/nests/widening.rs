@@ -7,7 +7,7 @@ use crate::{specialize, straighten};
 use itertools::Itertools;
 use polly_analysis::detect::Candidate;
 use polly_analysis::graph::flow_order;
-use polly_analysis::lanes::{Plan, ShortRows, Wave, select};
+use polly_analysis::lanes::{Plan, ShortRows, Wave, select, shared};
 use polly_llvm::{Analyses, Block, Builder, Inst, Loop, Scratch};
 use polly_polyhedral::options::Lanes;
 use polly_polyhedral::{Allowance, Optimized, Options};
@@ -91,6 +91,32 @@ fn is_left_to_llvm(plan: &Plan, analyses: Analyses) -> bool {
     let (before, (_, notes)) = (gathers(), analyses.vectorize_loop(trial.copy_of(header)));
     // Gathers at a fixed stride are slow on many processors, and never faster than transposing.
     notes.iter().any(|note| note.name == "Vectorized") && (gathers() == before || !layout.avoids_gathers())
+}
+
+/// Shares among threads the loops that will run in lanes, unless they have one of the blocks that models have `taken`.
+pub(super) fn share_all(
+    scratch: &Scratch,
+    analyses: Analyses,
+    options: &Options,
+    taken: &[Block],
+    remarks: &mut Remarks,
+) -> Vec<Generated> {
+    let (function, name) = (scratch.function(), scratch.original().name());
+    let share = |in_lanes: Plan| {
+        let own = &in_lanes.layout.nest.body.cycles[0];
+        let of =
+            analyses.loops(function).loop_of(own.header).filter(|of| !taken.iter().any(|&block| of.contains(block)))?;
+        let plan = shared(&in_lanes, of, analyses, options).filter(|_| !is_left_to_llvm(&in_lanes, analyses))?;
+        remarks.changed("Threads", &[own.location], "runs its iterations on threads");
+        let generated = crate::lanes::share(
+            &plan,
+            of,
+            Setting { options, name: &name, labels: &[], stays_in_place: false, least_team: None },
+        );
+        analyses.invalidate(function);
+        Some(generated)
+    };
+    select(&analyses.loops(function).top_level(), analyses, options).plans.into_iter().filter_map(share).collect()
 }
 
 /// Straightens what models and lanes have left, and tries lanes on the new loops.
