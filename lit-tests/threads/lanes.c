@@ -1,5 +1,5 @@
 // A loop without a model is shared among threads if no two of its iterations meet, however far apart.
-// RUN: env OMP_NUM_THREADS=3 %same_output %s -O3 -march=native -lgomp -Rpass=polly --polly='-polly-parallel -polly-lanes=always' --threaded=roots,shifted 2>&1 | FileCheck %s --implicit-check-not='on threads'
+// RUN: env OMP_NUM_THREADS=3 %same_output %s -O3 -march=native -lgomp -Rpass=polly --polly='-polly-parallel -polly-lanes=always' --threaded=roots,shifted --optimized=roots.polly 2>&1 | FileCheck %s --implicit-check-not='on threads'
 // RUN: env OMP_NUM_THREADS=64 %same_output %s -O2 -g -lgomp --polly='-polly-parallel -polly-lanes=always' --threaded=roots
 #include "../Inputs/data.h"
 

@@ -11,6 +11,9 @@
 // RUN: env OMP_NUM_THREADS=7 %t.llvm 2> %t.trace | diff - %t.expected
 // RUN: grep 'threaded jacobi' %t.trace && grep 'threaded seidel' %t.trace && grep 'threaded table' %t.trace
 //
+// RUN: %clang -O2 -fsanitize=thread -mllvm -polly -mllvm -polly-parallel -mllvm -polly-lanes=never %s -fopenmp -o %t.watched
+// RUN: env OMP_NUM_THREADS=3 TSAN_OPTIONS=ignore_noninstrumented_modules=1 setarch -R %t.watched | diff - %t.expected
+//
 // With one thread, or one core, the serial version runs.
 // RUN: env OMP_NUM_THREADS=1 %t.llvm 2>&1 | FileCheck %s --check-prefix=ALONE --implicit-check-not=threaded
 // RUN: taskset -c 0 %t.llvm 2>&1 | FileCheck %s --check-prefix=ALONE --implicit-check-not=threaded

@@ -1,10 +1,12 @@
 //! Finds the loops in lanes that threads can share too: those that are legal with all their iterations as one group.
 
-use super::cost::Pricer;
+use super::body::is_free;
+use super::cost::{Pricer, Shape};
 use super::dependences::Tests;
 use super::forms::{Atom, Form, Test, is_fixed, number, replaced};
 use super::legality::layout;
 use super::plan::Plan;
+use crate::loop_metadata::Attributes;
 use crate::model::{Failure, Role};
 use itertools::Itertools;
 use polly_llvm::{Analyses, Inst, Loop, Opcode};
@@ -15,9 +17,13 @@ const LEAST_CYCLES: f64 = 200_000.0;
 /// The trip count at which inner loops are priced.
 const USUAL_TRIP: f64 = 32.0;
 
-/// `in_lanes` with the tests under which its loop `of` may run on threads, and the sizes from which that gains.
+/// `in_lanes` with the tests under which `of`, its loop or one around it, may run on threads, and the sizes from which that gains.
 pub fn shared(in_lanes: &Plan, of: Loop, analyses: Analyses, options: &Options) -> Option<Plan> {
+    is_free(&Attributes::of(of)).then_some(())?;
     let mut layout = layout(of, analyses, options).ok()?;
+    // Shares of the loop in lanes itself are whole groups.
+    let is_own = of.header() == in_lanes.layout.nest.body.cycles[0].header;
+    let shape = Shape { lanes: if is_own { in_lanes.shape.lanes } else { 1 }, ..in_lanes.shape };
     let (nest, carried, tests) = (&layout.nest, &layout.carried, &layout.tests);
     let failures =
         nest.body.roles.values().filter_map(|role| if let Role::Math(how) = role { Some(*how) } else { None });
@@ -55,7 +61,7 @@ pub fn shared(in_lanes: &Plan, of: Loop, analyses: Analyses, options: &Options) 
     let inner = inner.filter(|trips| is_fixed(trips) && trips.degree() == 1).take(2).collect_vec();
     let least = LEAST_CYCLES / cycles * USUAL_TRIP.powi(inner.len() as i32);
     let work = inner.iter().fold(whole.clone(), |all, trips| all.times(trips)).minus(&number(least as i64));
-    let sizes = vec![whole.minus(&number(4 * in_lanes.shape.lanes)), work];
+    let sizes = vec![whole.minus(&number(4 * shape.lanes)), work];
     let as_one = |form: &Form| replaced(form, Atom::Lanes, &whole);
     let once = tests
         .once
@@ -64,5 +70,5 @@ pub fn shared(in_lanes: &Plan, of: Loop, analyses: Analyses, options: &Options) 
         .collect();
     layout.tests = Tests { once, ..tests.clone() };
     let is_possible = sizes.iter().all(|size| layout.nest.symbols.range(size).1 >= 0);
-    is_possible.then(|| Plan { layout, sizes, ..in_lanes.clone() })
+    is_possible.then(|| Plan { layout, sizes, shape, ..in_lanes.clone() })
 }

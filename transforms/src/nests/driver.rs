@@ -39,10 +39,15 @@ pub fn run(function: Function, analyses: Analyses, options: &Options, goal: Goal
     {
         return pursue(function, analyses, options, goal, may_be_raw);
     }
+    let known = function.module().functions().len();
     // The threaded versions fall back on the source's loops, which then get just what they would without threads.
     let threaded = Allowance::aside(2 * options.function_budget, || {
         pursue(function, analyses, options, Goal::Threads, may_be_raw)
     });
+    let added = if threaded { function.module().functions().split_off(known) } else { Vec::new() };
+    for body in added.into_iter().filter(|body| body.string_attribute(codegen::ON_THREAD).is_some()) {
+        Allowance::aside(options.function_budget, || run(body, analyses, options, goal, false));
+    }
     pursue(function, analyses, &options.serial(), goal, may_be_raw) || threaded
 }
 

@@ -93,7 +93,8 @@ fn is_left_to_llvm(plan: &Plan, analyses: Analyses) -> bool {
     notes.iter().any(|note| note.name == "Vectorized") && (gathers() == before || !layout.avoids_gathers())
 }
 
-/// Shares among threads the loops that will run in lanes, unless they have one of the blocks that models have `taken`.
+/// Shares among threads the loops that will run in lanes, or loops around them, unless they have
+/// one of the blocks that models have `taken`.
 pub(super) fn share_all(
     scratch: &Scratch,
     analyses: Analyses,
@@ -102,17 +103,19 @@ pub(super) fn share_all(
     remarks: &mut Remarks,
 ) -> Vec<Generated> {
     let (function, name) = (scratch.function(), scratch.original().name());
+    let mut taken = taken.to_vec();
     let share = |in_lanes: Plan| {
-        let own = &in_lanes.layout.nest.body.cycles[0];
-        let of =
-            analyses.loops(function).loop_of(own.header).filter(|of| !taken.iter().any(|&block| of.contains(block)))?;
-        let plan = shared(&in_lanes, of, analyses, options).filter(|_| !is_left_to_llvm(&in_lanes, analyses))?;
-        remarks.changed("Threads", &[own.location], "runs its iterations on threads");
-        let generated = crate::lanes::share(
-            &plan,
-            of,
-            Setting { options, name: &name, labels: &[], stays_in_place: false, least_team: None },
-        );
+        let own = analyses.loops(function).loop_of(in_lanes.layout.nest.body.cycles[0].header);
+        let around = std::iter::successors(own, |inner| inner.parent());
+        let open = around.take_while(|of| !taken.iter().any(|&block| of.contains(block))).collect_vec();
+        let (header, plan) =
+            open.into_iter().rev().find_map(|of| Some((of.header(), shared(&in_lanes, of, analyses, options)?)))?;
+        (!is_left_to_llvm(&in_lanes, analyses)).then_some(())?;
+        let of = analyses.loops(function).loop_of(header)?;
+        taken.extend(of.blocks());
+        remarks.changed("Threads", &[of.location()], "runs its iterations on threads");
+        let setting = Setting { options, name: &name, labels: &[], stays_in_place: false, least_team: None };
+        let generated = crate::lanes::share(&plan, of, setting);
         analyses.invalidate(function);
         Some(generated)
     };

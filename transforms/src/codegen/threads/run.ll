@@ -46,14 +46,15 @@ share:
   store i64 %pieces, ptr %pieces.at, align 8
   %environment.at = getelementptr i8, ptr %shared, i64 56
   %environment = call i64 @polly_rs.environment()
-  store i64 %environment, ptr %environment.at, align 8
 
   %error.at = getelementptr i8, ptr %shared, i64 64
   store i32 0, ptr %error.at, align 4
+  ; The runtime orders the start and the end of the work anyway, but ThreadSanitizer sees only these atomics.
+  store atomic i64 %environment, ptr %environment.at release, align 8
 
   %threads = trunc i64 %team to i32
   call void @polly_rs.fork(ptr %shared, i32 %threads)
-  %gathered = load atomic i64, ptr %environment.at monotonic, align 8
+  %gathered = load atomic i64, ptr %environment.at acquire, align 8
   call i64 @polly_rs.swap_environment(i64 %gathered)
   %error = load atomic i32, ptr %error.at monotonic, align 4
   %has.failed = icmp ne i32 %error, 0
@@ -69,13 +70,13 @@ define internal void @polly_rs.work(ptr %shared) nounwind {
   %number = call i32 @omp_get_thread_num()
   %thread = zext i32 %number to i64
   %environment.at = getelementptr i8, ptr %shared, i64 56
-  %callers = load atomic i64, ptr %environment.at monotonic, align 8
+  %callers = load atomic i64, ptr %environment.at acquire, align 8
   %own = call i64 @polly_rs.swap_environment(i64 %callers)
   call void @polly_rs.take_pieces(ptr %shared, i64 %pieces, i64 %thread)
   ; The status has been reported, piece by piece. The x87 unit may hold more flags.
   call void @polly_rs.load_status(i64 %callers)
   %after = call i64 @polly_rs.swap_environment(i64 %own)
-  atomicrmw or ptr %environment.at, i64 %after monotonic, align 8
+  atomicrmw or ptr %environment.at, i64 %after release, align 8
   ret void
 }
 
