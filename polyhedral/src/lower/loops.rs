@@ -22,17 +22,24 @@ fn unrolled(outline: &Outline) -> Outline {
 
 impl Writer<'_> {
     pub(super) fn code(mut self, outline: &Outline) -> Code {
+        self.reporting_failed_roots(outline, |writer| writer.write(outline));
+        Code { routines: self.routines, main: self.function }
+    }
+
+    /// What `write` makes of `outline`, and then `errno` set once if any of its square roots has failed.
+    fn reporting_failed_roots(&mut self, outline: &Outline, write: impl FnOnce(&mut Self)) {
         let runs = outline.instances().filter(|own| own.action == Action::Run);
         let mut nodes = runs.flat_map(|own| self.scop.statement(own.statement).body.nodes());
         let root = nodes
             .find_map(|(_, node)| if let Node::Op(op, _) = node { op.defers_errno().then_some(op.id) } else { None });
-        self.failed_root = root.map(|_| self.flag(false));
-        self.write(outline);
-        if let Some((root, flag)) = root.zip(self.failed_root) {
+        let flag = root.map(|_| self.flag(false));
+        let outer = std::mem::replace(&mut self.failed_root, flag);
+        write(self);
+        if let Some((root, flag)) = root.zip(flag) {
             let has_failed = self.define(Compute::Get(flag));
             self.branch(has_failed, |writer| writer.push(Inst::Fail(root)), |_| {});
         }
-        Code { routines: self.routines, main: self.function }
+        self.failed_root = outer;
     }
 
     fn write(&mut self, outline: &Outline) {
@@ -181,7 +188,11 @@ impl Writer<'_> {
             inner.threaded_at.filter(|_| !self.is_in_thread && self.frame.is_none()).map(|at| self.threads(inner, at));
         let outside = self.is_in_thread;
         self.is_in_thread |= threads.is_some();
-        let body = self.block(body).0;
+        // Threads could not share the note of a failed root.
+        let (body, ()) = match threads {
+            Some(_) => self.block(|writer| writer.reporting_failed_roots(&inner.body, body)),
+            None => self.block(body),
+        };
         self.is_in_thread = outside;
         let marks_accesses = !inner.hints.innermost_of.is_empty() && self.options.vectorizer != Vectorizer::None;
         let hints = match self.frame {

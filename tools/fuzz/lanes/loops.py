@@ -238,7 +238,7 @@ def _blocked(rng: Random, name: str) -> str:
     ends = {"i": "n", "j": "(m < n ? m : n)", "k": "m"}
     blocks, points, copies = [], [], [dict.fromkeys(ends, 0)]
     for counter, end in rng.sample(sorted(ends.items()), 3):
-        size, block = rng.choice([2, 3, 4] if len(copies) < 3 else [2]), counter.upper()
+        size, block = rng.choice([2, 3, 4] if len(copies) < 3 else [2]), counter * 2
         match rng.choice(["plain", "tiled", "unrolled"]):
             case "plain":
                 points.append(f"for (int {counter} = 0; {counter} < {end}; {counter}++)")
