@@ -7,6 +7,8 @@ use super::description::Description;
 use super::records::{Record, Remark};
 use super::sources;
 
+const OPTIMIZED: &str = "optimized loop nest: ";
+
 /// From the least to the most telling: a place has the greatest fate among its remarks.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fate {
@@ -26,7 +28,8 @@ impl Fate {
     fn of(remark: &Remark) -> Fate {
         match (remark.kind.as_str(), remark.name.as_str()) {
             ("Failure", _) => Fate::Failed,
-            ("Passed", "Optimized" | "Transformed") => Fate::Optimized,
+            ("Passed", "Transformed" | "Specialized" | "Assignment") => Fate::Optimized,
+            ("Passed", _) if remark.message().starts_with(OPTIMIZED) => Fate::Optimized,
             ("Missed", "Unprofitable" | "Requested") => Fate::Kept,
             ("Missed", _) => Fate::Missed,
             _ => Fate::Note,
@@ -99,7 +102,7 @@ fn message(remark: &Remark, line: usize) -> (usize, Message) {
     let (fate, whole) = (Fate::of(remark), remark.message());
     let rejection = whole.strip_prefix("loop nest").and_then(|rest| rest.split_once(" not optimized: "));
     let Some((which, why)) = rejection else {
-        let text = whole.strip_prefix("optimized loop nest: ").unwrap_or(&whole);
+        let text = whole.strip_prefix(OPTIMIZED).unwrap_or(&whole);
         let text = if remark.pass == "loop-vectorize" { format!("LLVM: {text}") } else { text.to_owned() };
         return (line, Message { fate, text, advice: None, cause: None });
     };
