@@ -16,7 +16,7 @@ KERNEL double *wave(int steps, int n, int m, double *old, double *now, double *n
   return now;
 }
 
-// CHECK: rotated.c:[[@LINE+2]]:{{.*}} tiled {{.*}} by 32, {{.*}} by 32
+// CHECK: rotated.c:[[@LINE+2]]:{{.*}} tiled line [[@LINE+2]] by 32, {{.*}} by 8
 KERNEL void parity(int steps, int n, int m, double *a, double *b) {
   for (int t = 0; t < steps; t++) {
     double *from = t % 2 ? b : a, *to = t % 2 ? a : b;
@@ -24,7 +24,7 @@ KERNEL void parity(int steps, int n, int m, double *a, double *b) {
   }
 }
 
-// CHECK: rotated.c:[[@LINE+2]]:{{.*}} tiled {{.*}} by 32, {{.*}} by 32
+// CHECK: rotated.c:[[@LINE+2]]:{{.*}} tiled line [[@LINE+2]] by 32, {{.*}} by 8
 KERNEL void copied(int steps, int n, int m, double *a, double *b) {
   for (int t = 0; t < steps; t++) {
     INSIDE b[i * m + j] = 0.25 * AROUND(a);
@@ -33,7 +33,7 @@ KERNEL void copied(int steps, int n, int m, double *a, double *b) {
 }
 
 // The length is only known by its ends, and need not be that of the grid.
-// CHECK: rotated.c:[[@LINE+2]]:{{.*}} tiled {{.*}} by 32, {{.*}} by 32
+// CHECK: rotated.c:[[@LINE+2]]:{{.*}} tiled line [[@LINE+2]] by 32, {{.*}} by 8
 KERNEL void volume(int steps, int n, int m, double *a, double *b, double *end) {
   for (int t = 0; t < steps; t++) {
     INSIDE b[i * m + j] = 0.25 * AROUND(a);

@@ -9,9 +9,10 @@
 //! array, and is filled and written back by transposing them. For rows that one loop walks through once, it holds only
 //! a *window* of some iterations.
 
-use super::accesses::{Access, Nest};
+use super::access::Access;
 use super::coverage::{covered, within};
 use super::forms::*;
+use super::nest::Nest;
 use itertools::Itertools;
 use polly_llvm::{Inst, Opcode, Value};
 

@@ -4,9 +4,9 @@
 //! is run again by the scalar loop if it does not. A *delay* is the value that the lane before has computed. A *sum* whose order does not matter is kept in each lane. Anything else makes the instructions that depend on it *serial*:
 //! they run lane by lane at the end of the group.
 
-use super::accesses::Nest;
 use super::body::Table;
 use super::dependences::Dependences;
+use super::nest::Nest;
 use super::pairs::Relation;
 use super::refusal::Refusal;
 use crate::graph::{Visited, reachable, value_operands};

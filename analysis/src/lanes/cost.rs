@@ -2,7 +2,7 @@
 //!
 //! An iteration takes as long as its work or, if that is longer, as the chain of operations that it hands to the next.
 
-use super::accesses::Access;
+use super::access::Access;
 use super::body::{Cycle, Table};
 use super::buffers::WINDOW;
 use super::forms::{Atom, Span, every, has_data, split};

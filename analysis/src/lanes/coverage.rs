@@ -1,7 +1,8 @@
 //! Which bytes a set of accesses is sure to touch, without a gap.
 
-use super::accesses::{Access, Nest};
+use super::access::Access;
 use super::forms::*;
+use super::nest::Nest;
 use itertools::Itertools;
 
 /// `a` and `b` as one span, if no gap is between them. Neither is shorter than `bytes`.

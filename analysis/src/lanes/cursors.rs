@@ -1,6 +1,6 @@
 //! Finds the indices that only some iterations advance, as in `if (keep) out[c++] = x` and in Fortran's `where`.
 
-use super::accesses::Access;
+use super::access::Access;
 use super::body::{Body, Table};
 use super::forms::{Atom, Symbols, is_fixed, number, split};
 use crate::graph::{Visited, reachable};

@@ -1,9 +1,10 @@
 //! Which accesses must keep their order, and the tests by which all others are independent.
 
-use super::accesses::{Access, Nest};
+use super::access::Access;
 use super::body::Table;
 use super::buffers::{self, Buffer};
 use super::forms::*;
+use super::nest::Nest;
 use super::pairs::{Relation, Verdict, is_flat, judge};
 use super::refusal::Refusal;
 use super::waves::Wave;

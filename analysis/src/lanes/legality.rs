@@ -1,12 +1,13 @@
 //! Whether a loop can run in lanes, and with which buffers and tests.
 
-use super::accesses::{Access, Nest};
+use super::access::Access;
 use super::body::{Body, Table};
 use super::buffers::{self, Buffer};
 use super::carried::Carried;
 use super::dependences::Dependences;
 use super::forms::*;
 use super::invariants::Invariants;
+use super::nest::Nest;
 use super::ordering::reordered;
 use super::pairs::Relation;
 use super::places::{Layout, Place};

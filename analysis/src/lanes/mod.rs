@@ -4,7 +4,7 @@
 //! independent, over as many iterations as there are lanes. So this analysis works on the IR, with polynomials and
 //! without isl, and its cost grows about linearly with the body. `docs/lanes.md` has the steps.
 
-mod accesses;
+mod access;
 mod body;
 mod buffers;
 mod carried;
@@ -15,6 +15,7 @@ mod dependences;
 mod forms;
 mod invariants;
 mod legality;
+mod nest;
 mod ordering;
 mod pairs;
 mod places;
@@ -28,11 +29,12 @@ mod short_rows;
 mod spread;
 mod waves;
 
-pub use accesses::{Access, Nest};
+pub use access::Access;
 pub use body::{Body, Cycle, SPELLED_OUT, Table, incoming};
 pub use buffers::{Buffer, TILE_BYTES, WINDOW};
 pub use cursors::Cursor;
 pub use forms::{Atom, Derived, Form, LANE, Span, Symbols, Test, is_fixed, number, split};
+pub use nest::Nest;
 pub use places::{Layout, Place};
 pub use plan::Plan;
 pub use prices::{Width, is_square_root, width};

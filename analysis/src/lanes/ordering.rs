@@ -7,8 +7,9 @@
 //!
 //! Accesses that can meet within an iteration keep their order. All else is judged again on the new order.
 
-use super::accesses::{Access, Nest};
+use super::access::Access;
 use super::body::Table;
+use super::nest::Nest;
 use crate::graph::value_operands;
 use itertools::Itertools;
 use polly_llvm::{Inst, Opcode};

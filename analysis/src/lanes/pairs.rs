@@ -3,8 +3,9 @@
 //! The distance between them is `stride * lanes apart + Σ stride * index + rest`. If each stride from that of the lanes
 //! upwards is greater than all that the smaller ones can add up to, it is near zero only within one lane.
 
-use super::accesses::{Access, Nest};
+use super::access::Access;
 use super::forms::*;
+use super::nest::Nest;
 use itertools::Itertools;
 use std::collections::BTreeMap;
 

@@ -1,10 +1,11 @@
 //! How the lanes of each access lie in memory, and which values the vector code needs at all.
 
-use super::accesses::{Access, Nest};
+use super::access::Access;
 use super::buffers::Buffer;
 use super::carried::Carried;
 use super::dependences::Tests;
 use super::forms::{Atom, Form, has_data, is_fixed, number, replaced};
+use super::nest::Nest;
 use super::prices::is_square_root;
 use super::spread::Spread;
 use super::waves::{Link, Wave};

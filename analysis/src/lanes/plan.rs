@@ -1,6 +1,6 @@
 //! Decides whether, and how, one loop runs in lanes.
 
-use super::accesses::Access;
+use super::access::Access;
 use super::body::{Body, Table};
 use super::buffers::Buffer;
 use super::cost::{Estimate, Pricer, Shape};

@@ -3,10 +3,11 @@
 //! `for (p) for (k < d) x[p * d + k]` walks through whole rows that follow each other without a gap. That is how
 //! coordinates, channels and unknowns are kept, and `d` is then mostly 2, 3 or 4.
 
-use super::accesses::{Access, Nest};
+use super::access::Access;
 use super::body::Body;
 use super::forms::{Atom, Form, number};
 use super::invariants::Invariants;
+use super::nest::Nest;
 use super::selection::candidates;
 use crate::profile;
 use itertools::Itertools;

@@ -1,10 +1,10 @@
 //! Which values and which ways through the body differ from lane to lane.
 
-use super::accesses::Nest;
 use super::body::Body;
 use super::buffers::Buffer;
 use super::carried::Carried;
 use super::forms::{Atom, Form, LANE};
+use super::nest::Nest;
 use super::prices::is_square_root;
 use super::waves::{COLUMNS, Wave};
 use crate::graph::{Visited, value_operands};

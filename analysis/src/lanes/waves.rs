@@ -8,9 +8,10 @@
 //!
 //! The table may be kept whole, as one row that is overwritten, or as two rows that trade places.
 
-use super::accesses::{Access, Nest};
+use super::access::Access;
 use super::body::{Table, incoming};
 use super::forms::*;
+use super::nest::Nest;
 use crate::graph::reachable;
 use crate::target::is_sanitized;
 use itertools::Itertools;

@@ -10,8 +10,7 @@ mod model;
 mod profile;
 mod prospects;
 mod shape;
-mod threads;
 
 pub use model::CostModel;
+pub(crate) use model::FORK_CYCLES;
 pub(crate) use prospects::may_gain;
-pub(crate) use threads::FORK_CYCLES;

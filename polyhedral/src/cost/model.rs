@@ -1,9 +1,9 @@
 //! The questions that the search asks about costs.
 
 use super::compute::Pricing;
+use super::memory;
 use super::profile::Profile;
 use super::shape::{Placed, Shape};
-use super::{memory, threads};
 use crate::model::{Result, Scop, StmtId, Target};
 use crate::schedule::{Loop, Tree};
 use indexmap::IndexMap;
@@ -11,6 +11,9 @@ use std::rc::Rc;
 
 /// The team that schedules are chosen for. The guard asks how many threads there are.
 const USUAL_TEAM: f64 = 4.0;
+
+/// Waking a team and waiting for it.
+pub(crate) const FORK_CYCLES: f64 = 10_000.0;
 
 /// Prices the schedules of one model.
 #[derive(Clone)]
@@ -137,7 +140,26 @@ impl CostModel {
     pub fn cycles(&self, tree: &Tree) -> f64 {
         let serial = self.cycles_inside(&[], tree);
         let is_shared = self.team > 1.0 && tree.has_threads();
-        if is_shared { (serial - threads::saved(tree, &[], self)).max(serial / self.team) } else { serial }
+        if is_shared { (serial - self.saved_by_team(tree, &[])).max(serial / self.team) } else { serial }
+    }
+
+    /// The cycles that the team saves on one run of `tree`, which lies inside `outer`.
+    fn saved_by_team<'a>(&self, tree: &'a Tree, outer: &[&'a Loop]) -> f64 {
+        match tree {
+            Tree::Leaf(_) => 0.0,
+            Tree::Sequence(parts) => parts.iter().map(|part| self.saved_by_team(part, outer)).sum(),
+            Tree::Loop(inner) if inner.is_threaded => {
+                let trips = self.trips(outer, inner);
+                let (forks, width) = inner.second_of_wavefront().map_or((1.0, trips), |second| {
+                    let across = self.trips(&[outer, &[inner]].concat(), second);
+                    (trips + across - 1.0, trips * across / (trips + across - 1.0))
+                });
+                self.cycles_inside(outer, tree) * (1.0 - 1.0 / width.min(self.team)) - forks * FORK_CYCLES
+            }
+            Tree::Loop(inner) => {
+                self.trips(outer, inner) * self.saved_by_team(&inner.body, &[outer, &[inner]].concat())
+            }
+        }
     }
 
     /// The cycles for one run of `tree` inside the loops `outer`, on one thread.

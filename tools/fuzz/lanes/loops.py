@@ -244,7 +244,8 @@ def _blocked(rng: Random, name: str) -> str:
                 points.append(f"for (int {counter} = 0; {counter} < {end}; {counter}++)")
             case "tiled":
                 forwards = f"for (int {block} = 0; {block} < {end}; {block} += {8 * size})"
-                blocks.append(rng.choice([*[forwards] * 5, f"for (int {block} = {16 * size}; {block} >= 0; {block} -= {8 * size})"]))
+                backwards = f"for (int {block} = {16 * size}; {block} >= 0; {block} -= {8 * size})"
+                blocks.append(rng.choice([*[forwards] * 5, backwards]))
                 inside = f"{counter} < {block} + {8 * size} && {counter} < {end}"
                 points.append(f"for (int {counter} = {block}; {inside}; {counter}++)")
             case _:
@@ -252,7 +253,8 @@ def _blocked(rng: Random, name: str) -> str:
                 shifts = range(size)[:: rng.choice([1, 1, -1])]
                 copies = [{**copy, counter: shift} for copy in copies for shift in shifts]
     left = rng.choice(["rows", "rows", "rows", "grid"])
-    update = f"grid[(i + {{i}}) * ld + j + {{j}}] += {left}[(i + {{i}}) * ld + k + {{k}}] * columns[(k + {{k}}) * n + j + {{j}}];"
+    product = left + "[(i + {i}) * ld + k + {k}] * columns[(k + {k}) * n + j + {j}];"
+    update = "grid[(i + {i}) * ld + j + {j}] += " + product
     heads = " ".join([*rng.sample(blocks, len(blocks)), *points])
     return f"KERNEL({name}) {{\n  {heads} {{ {' '.join(update.format(**copy) for copy in copies)} }}\n  return 0;\n}}\n"
 

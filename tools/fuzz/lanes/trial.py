@@ -64,7 +64,9 @@ def judge(seed: int, plugin: Path, work: Workspace) -> Verdict:
     build = work.run("the build", *compiler, *flags, *ours, "kernels.c", "driver.o", "-lm", "-o", "subject")
     check_remarks(build)
     plain, subject = (work.run(name, *launcher, f"./{name}") for name in ("plain", "subject"))
-    said = re.findall(r"optimized loop nest: (ran \d+ .* in lanes.*|split its range|rolled|recovered).* \[", build.stderr)
+    said = re.findall(
+        r"optimized loop nest: (ran \d+ .* in lanes.*|split its range|rolled|recovered).* \[", build.stderr
+    )
     features = Counter(feature for remark in said for feature in remark.split("; "))
     optimized = len(set(re.findall(r"polly: (?:optimized|straightened) (\w+)", subject.stderr)))
     return Verdict(optimized, features, _faults(plain.stdout, subject.stdout, "-fno-math-errno" not in flags))
