@@ -1,7 +1,7 @@
 //! LLVM's analyses, through the host's analysis manager.
 
 use crate::ffi::{self, RawTarget};
-use crate::handles::{Analyses, Dominators, Function, Inst, LoopInfo, Type, Value};
+use crate::handles::{Analyses, Block, Dominators, Function, Inst, LoopInfo, Type, Value};
 use crate::mirrors::AliasTags;
 use crate::types::TypeKind;
 
@@ -84,6 +84,11 @@ impl Analyses {
                 && !callee.is_interposable()
                 && unsafe { ffi::prs_inline_compatible(self, function, callee) }
         })
+    }
+
+    /// How often the block ran, according to the profile. Zero without one.
+    pub fn profile_count(self, block: Block) -> u64 {
+        unsafe { ffi::prs_block_count(self, block) }
     }
 
     /// Whether a fused multiply-add of this scalar type is one instruction.

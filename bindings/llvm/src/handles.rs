@@ -78,6 +78,11 @@ handle! {
 }
 
 handle! {
+    /// A type of the source, from debug info.
+    SourceType(LLVMMetadataRef)
+}
+
+handle! {
     /// The loop forest of a function.
     LoopInfo(Ptr)
 }

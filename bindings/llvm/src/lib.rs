@@ -26,13 +26,14 @@ mod remark;
 mod scratch;
 mod types;
 mod value;
+mod variables;
 
 pub use analyses::TargetFacts;
 pub use builder::Builder;
 pub use cached::FunctionAnalysis;
 pub use handles::{
     Addressing, Analyses, Block, Context, DebugValue, Dominators, Function, Inst, Location, Loop, LoopInfo, Metadata,
-    Module, PassBuilder, Type, Value,
+    Module, PassBuilder, SourceType, Type, Value,
 };
 pub use host::{
     PluginInfo, check_host, evict_option, exit_with_error, print_to_errs, print_to_stdout, register_option,
@@ -44,3 +45,4 @@ pub use remark::Remark;
 pub use scratch::{Copied, Scratch};
 pub use types::TypeKind;
 pub use value::Gep;
+pub use variables::{Member, Shape, Variable};

@@ -69,6 +69,11 @@ impl Location {
         ffi::text(|out| unsafe { ffi::prs_location_file(self, out) })
     }
 
+    /// The call that the code was inlined for.
+    pub fn inlined_at(self) -> Option<Location> {
+        Location::wrap(unsafe { LLVMDILocationGetInlinedAt(self.0) })
+    }
+
     /// The `DILocation`, as a loop's id holds it.
     pub fn as_metadata(self) -> Metadata {
         Metadata(self.0)

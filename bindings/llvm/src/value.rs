@@ -44,25 +44,6 @@ impl Value {
         ffi::text(|out| unsafe { ffi::prs_operand_text(self, out) })
     }
 
-    /// The variable that holds this value or lives at this address, according to debug info.
-    pub fn source_name(self) -> Option<String> {
-        let name = if unsafe { LLVMIsAGlobalVariable(self.0) }.is_null() {
-            let records = ffi::list::<DebugValue>(|out| unsafe { ffi::prs_debug_records(self, true, out) });
-            let plain = records.into_iter().filter(|&record| !unsafe { ffi::prs_record_is_computed(record) });
-            // Copies of a value carry other names: prefer the function's own variables, its parameters first, and
-            // then the one that gets the value first: `i`, and not the `j` of `j = i`.
-            let home = self.as_inst().map(Inst::block);
-            let rank = |&record: &DebugValue| unsafe {
-                let place = (Some(record.block()) != home, ffi::prs_record_position(record));
-                (ffi::prs_record_is_inlined(record), !ffi::prs_record_is_parameter(record), place)
-            };
-            plain.min_by_key(rank)?.variable_name()
-        } else {
-            ffi::text(|out| unsafe { ffi::prs_global_source_name(self, out) })
-        };
-        Some(name).filter(|name| !name.is_empty())
-    }
-
     /// The debug records that describe a variable by this value alone.
     pub fn debug_values(self) -> Vec<DebugValue> {
         ffi::list(|out| unsafe { ffi::prs_debug_records(self, false, out) })
