@@ -9,6 +9,7 @@ pub mod graph;
 pub mod lanes;
 pub mod loop_metadata;
 pub mod model;
+pub mod names;
 pub mod profile;
 pub mod region;
 pub mod registered;

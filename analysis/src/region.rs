@@ -6,7 +6,7 @@
 //! sanitizer's does, is no part of the region, so the edge to it is a side exit too.
 
 use crate::graph::reachable;
-use crate::rejection::{Reason, Rejection};
+use crate::rejection::{Cause, Reason, Rejection};
 use indexmap::IndexSet;
 use itertools::Itertools;
 use polly_llvm::{Block, Dominators, Inst, Loop, LoopInfo, Opcode, Value};
@@ -225,6 +225,18 @@ impl Region {
     /// How many of the region's loops are around the block.
     pub fn depth(&self, block: Block) -> usize {
         self.nest(block).len()
+    }
+
+    /// Blames the test that ends `block`.
+    pub(crate) fn blame_branch(&self, block: Block, cause: Cause) -> Rejection {
+        let is_around_loops = self.depth(block) == 1 && self.nests.iter().any(|nest| nest.len() > 1);
+ Rejection::of_branch(block, is_around_loops, cause)
+    }
+
+    /// Blames the address of `store`.
+    pub(crate) fn blame_store(&self, store: Inst, cause: Cause) -> Rejection {
+        let has_other_work = self.headers().any(|header| !self.nest(store.block()).contains(&header));
+ Rejection::of_store(store, has_other_work, cause)
     }
 
     /// How many of the region's loops are around both blocks.

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use polly_analysis::rejection::Reason;
 use polly_analysis::target::is_system_code;
 use polly_llvm::{Analyses, Function, Level, PassBuilder, Position, Remark, RemarkKind};
 use polly_polyhedral::options::Prints;
@@ -82,9 +83,10 @@ const PASSES: &[Pass] = &[
 ];
 
 /// A second copy of a nest is more code, which these levels ask not to have. A profile marks functions `cold`.
-fn wants_small_code(function: Function, level: Level) -> bool {
-    matches!(level, Level::O1 | Level::Os | Level::Oz)
-        || ["optsize", "minsize", "cold"].iter().any(|name| function.has_attribute(name))
+fn why_small(function: Function, level: Level) -> Option<Reason> {
+    let is_asked = matches!(level, Level::O1 | Level::Os | Level::Oz)
+        || ["optsize", "minsize"].iter().any(|name| function.has_attribute(name));
+    function.has_attribute("cold").then_some(Reason::ColdFunction).or(is_asked.then_some(Reason::SmallCode))
 }
 
 /// An operating system's loops seldom have counters, and the search would be most of what we cost it.
@@ -93,11 +95,15 @@ fn folds_values(function: Function, options: &Options) -> bool {
 }
 
 fn optimize(function: Function, analyses: Analyses, options: &Options, level: Level) -> bool {
-    let (is_small, may_be_raw) = (wants_small_code(function, level), !level.in_default_pipeline());
+    let (is_small, may_be_raw) = (why_small(function, level).is_some(), !level.in_default_pipeline());
+    nests::record_extents(function, analyses);
     let effort = if is_small { Effort::Shrinking } else { Effort::Frugal };
     let simplified = folds_values(function, options) && value_opt::run(function, analyses, options, effort, may_be_raw);
     let inlined = options.inline && !is_small && inline::run(function, analyses, options);
-    let automatic = || !is_small && nests::run(function, analyses, options, Goal::Optimize, may_be_raw);
+    let automatic = || match why_small(function, level) {
+        Some(why) => (nests::decline_all(function, analyses, options, why), false).1,
+        None => nests::run(function, analyses, options, Goal::Optimize, may_be_raw),
+    };
     let changed = match options.follows_requests {
         true => requests::run_after(automatic, function, analyses, options, level),
         false => automatic(),
@@ -109,7 +115,7 @@ fn optimize(function: Function, analyses: Analyses, options: &Options, level: Le
 /// What this leaves gets another try, and its remarks, at the usual place. So it needs little budget.
 fn optimize_early(function: Function, analyses: Analyses, options: &Options, level: Level) -> bool {
     let _allowance = Allowance::new(options.function_budget.div_ceil(4));
-    !wants_small_code(function, level) && nests::run(function, analyses, options, Goal::OptimizeEarly, true)
+    why_small(function, level).is_none() && nests::run(function, analyses, options, Goal::OptimizeEarly, true)
 }
 
 fn optimize_at_link(function: Function, analyses: Analyses, options: &Options, level: Level) -> bool {

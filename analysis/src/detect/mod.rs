@@ -2,19 +2,21 @@
 //!
 //! The tests here use only LLVM's own analyses, so that a function without a promising nest costs next to nothing.
 
+mod serial;
 mod signs;
 
+pub use serial::{has_vector_math, scalar_math};
 pub use signs::{are_all_blocked, has_candidates};
 
 use crate::graph::flow_order;
-use crate::loop_metadata::{self, Attributes};
+use crate::loop_metadata::{self, Attributes, Mode, Transformation};
 use crate::model::{self, MAX_STATEMENTS, Model, Role, role};
 use crate::region::{self, Region};
 use crate::rejection::{Reason, Rejection};
 use crate::steps::walks_in_order;
 use crate::target::{is_system_code, target};
 use itertools::Itertools;
-use polly_llvm::{Analyses, Block, Function, Location, Loop};
+use polly_llvm::{Analyses, Block, Function, Location, Loop, Note};
 use polly_polyhedral::{Error, Fusion, Options};
 use signs::{depth, is_optional, is_promising, reads_alike, share_data};
 
@@ -161,7 +163,7 @@ impl<'a> Search<'a> {
     }
 
     /// What rules a nest out at a glance.
-    fn obstacles(&self, nest: Loop) -> Vec<Rejection> {
+    pub fn obstacles(&self, nest: Loop) -> Vec<Rejection> {
         let requested = nest.nest().into_iter().filter(|&each| !self.follows_requests && is_spoken_for(each));
         let mut found =
             requested.map(|each| Rejection { reason: why_spoken_for(each), location: each.location() }).collect_vec();
@@ -183,6 +185,19 @@ impl<'a> Search<'a> {
         let exceeded = sizes.into_iter().filter(|(_, size, limit)| size > limit);
         found.extend(exceeded.map(|(what, _, limit)| Reason::Limit { what, limit }.into()));
         found
+    }
+
+    /// What keeps an innermost loop from any change, whatever its size.
+    pub fn plain_obstacle(&self, of: Loop) -> Option<Rejection> {
+        let is_forbidden = Attributes::of(of).mode(Transformation::Vectorize) != Mode::Unspecified;
+        let obstacle = self.obstacles(of).into_iter().find(|why| !matches!(why.reason, Reason::Limit { .. }));
+        obstacle.or_else(|| self.region(&[of]).err()).or(is_forbidden.then(|| Reason::Requested.into()))
+    }
+
+    /// Why an innermost loop runs one iteration at a time, given the `notes` in which LLVM's vectorizer refuses it.
+    pub fn why_serial(&self, of: Loop, notes: &[Note]) -> Rejection {
+        let screened = self.region(&[of]).and_then(|region| model::screen(&region, self.analyses, self.options));
+        screened.err().unwrap_or_else(|| serial::explain(of, notes, self.analyses))
     }
 
     /// Whether the candidate is one of the tiles that the author has made.

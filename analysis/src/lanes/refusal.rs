@@ -21,7 +21,7 @@ pub enum Refusal {
     #[error("each iteration needs the result of the one before it")]
     Dependent,
     /// A group could not be taken back when a test in it fails.
-    #[error("an indirect read may see what the loop stores; declare the pointers `restrict` if it cannot")]
+    #[error("an indirect read may see what the loop stores")]
     IndirectRead,
     /// The guard would always fail.
     #[error("its conditions on the sizes can never hold, or are too tangled to test")]

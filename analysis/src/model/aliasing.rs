@@ -4,7 +4,8 @@ use super::builder::{Builder, Built};
 use super::links::Recipe;
 use super::operations::Role;
 use crate::graph::reachable;
-use crate::rejection::Reason;
+use crate::names;
+use crate::rejection::{Reason, Rejection};
 use crate::types::alias_tags;
 use crate::values::{ParamSource, Pointer, as_invariant, readable_name};
 use indexmap::IndexMap;
@@ -90,7 +91,7 @@ impl Builder<'_> {
             let pointer = load.operand(0);
             let writers = self.writers_given(witnesses, (pointer.underlying_object(), load), alias_tags(load).types);
             if self.may_be_errno(pointer.underlying_object(), load) {
-                return Err(Reason::IndirectRead("errno".into()).at(load));
+                return Err(Reason::ReadsErrno(names::array(load)).at(load));
             }
             let Some(&first) = writers.first() else { continue };
             let Some((base, begin, end)) = self.table_span(load) else {
@@ -102,7 +103,9 @@ impl Builder<'_> {
                 if writers.iter().any(|array| is_own(array) || has_rows(array))
                     || crate::values::width(pointer.ty()).is_err()
                 {
-                    return Err(Reason::IndirectRead(self.arrays[first.index()].name.clone()).at(load));
+                    let written = writers.iter().copied().find(is_own).unwrap_or(first);
+                    let &(_, store, _) = witnesses.of[&written].iter().max_by_key(|own| own.2).expect("it is accessed");
+                    return Err(Rejection::of_indirect_read(load, store));
                 }
                 let (operation, bytes) = (self.recipe(Recipe::Clone(load)), self.module.store_size(load.ty()) as i64);
                 gathers.push(Gather { operation, pointer: self.element(pointer.ty()), bytes, writers });
@@ -144,7 +147,7 @@ impl Builder<'_> {
             let ParamSource::Hoisted { address: Some((base, offset)), .. } = &info.source else { continue };
             let pointer = self.values.params[base.index()].value().unwrap_or(load.operand(0));
             if offset.is_zero() && self.may_be_errno(pointer, load) {
-                return Err(Reason::UnsafePreload(info.param.name.clone()).at(load));
+                return Err(Reason::ReadsErrno(names::memory(load)).at(load));
             }
             let end = offset.plus(&Invariant::constant(self.module.store_size(load.ty()).into()));
             let fresh =

@@ -4,6 +4,7 @@ use super::builder::{Builder, Located};
 use super::delinearize::{self, Split};
 use super::links::Recipe;
 use super::operations::Role;
+use crate::names;
 use crate::rejection::{Cause, Reason, Rejection};
 use crate::values::{Answer, Atom, Need, ParamInfo, Pointer, Poly, Symbolic, as_invariant, readable_name, varies};
 use indexmap::IndexMap;
@@ -58,7 +59,7 @@ impl Builder<'_> {
             match role {
                 Role::Store => match self.site(inst, inst.operand(1), inst.operand(0).ty(), true) {
                     Ok(site) => sites.push(site),
-                    Err(cause) => rejections.push(Reason::IrregularStore(cause).at(inst)),
+                    Err(cause) => rejections.push(self.region.blame_store(inst, cause)),
                 },
                 Role::Load => match self.site(inst, inst.operand(0), inst.ty(), false) {
                     Ok(site) => sites.push(site),
@@ -78,7 +79,7 @@ impl Builder<'_> {
         for site in &mut sites {
             self.unify(site);
             rejections
-                .extend(self.assume_contiguous(site).err().map(|cause| Reason::IrregularStore(cause).at(site.inst)));
+                .extend(self.assume_contiguous(site).err().map(|cause| self.region.blame_store(site.inst, cause)));
         }
         for site in &sites {
             let (Pointer::Param(base) | Pointer::Row { table: base, .. }) = site.base;
@@ -153,7 +154,7 @@ impl Builder<'_> {
                 _ => info.value().is_some_and(|value| matches!(value.ty().kind(), TypeKind::Pointer { .. })),
             };
             if is_apart || self.values.params.iter().any(|info| bounds.contains(&info.param.name) && is_total(info)) {
-                return Err(Reason::FlatWalk.at(site.inst));
+                return Err(Reason::FlatWalk(names::array(site.inst)).at(site.inst));
             }
         }
         Ok(())
@@ -184,7 +185,8 @@ impl Builder<'_> {
             arrays.entry((leftover, table_offset)).or_default().push((site, row, subscripts));
         }
         for ((leftover, table_offset), members) in arrays {
-            let blame = |cause| Reason::IrregularStore(cause).at(members[0].0.inst);
+            let (region, first) = (self.region, members[0].0.inst);
+            let blame = |cause| region.blame_store(first, cause);
             let mut invariant = |poly: &Poly| {
                 as_invariant(poly).map(|poly| self.values.used(poly)).ok_or_else(|| blame(Cause::NonLinear))
             };
@@ -201,9 +203,7 @@ impl Builder<'_> {
             if members.iter().any(|(site, ..)| {
                 self.located[&(site.inst, site.is_write)].access.element.bytes > MAX_WIDTH * self.last_cell_bytes()
             }) {
-                return Err(
-                    Reason::MixedSizes(self.values.params[pointer.index()].param.name.clone()).at(members[0].0.inst)
-                );
+                return Err(Reason::MixedSizes(names::array(first)).at(first));
             }
         }
         Ok(())
@@ -265,7 +265,7 @@ impl Builder<'_> {
         let layout = Layout { base, offset, strides, cell_bytes: cell_bytes as i64, may_be_errno: false };
         let name =
             readable_name(pointer_value).unwrap_or_else(|| self.values.params[pointer.index()].param.name.clone());
-        self.push_array(name, Place::Memory(layout), true);
+        self.push_array(name, names::array(members[0].0.inst), Place::Memory(layout), true);
         Ok(())
     }
 }

@@ -4,7 +4,8 @@ use super::arrays::{Site, key};
 use super::builder::Builder;
 use super::delinearize::{self, Split};
 use super::operations::Role;
-use crate::rejection::{Reason, Rejection};
+use crate::names;
+use crate::rejection::{Cause, Reason, Rejection};
 use crate::values::{Answer, Atom, Need, Poly, varies};
 use itertools::Itertools;
 use polly_isl::{PwAff, Set};
@@ -20,7 +21,7 @@ type Rows = Vec<(Poly, Poly)>;
 impl Builder<'_> {
     /// A `memset` or `memcpy` as a loop over elements of the type that its pointers are otherwise used with.
     pub(super) fn block_sites(&mut self, call: Inst, role: Role, plain: &[Site]) -> Result<Vec<Site>, Rejection> {
-        let irregular = |cause| Reason::IrregularCopy(cause).at(call);
+        let irregular = |cause: Cause| Reason::IrregularCopy(names::array(call), cause.words()).at(call);
         let (block, byte) = (call.block(), self.module.context().int(8));
         let mut sites = vec![self.site(call, call.operand(0), byte, true).map_err(irregular)?];
         if role != Role::Fill {
@@ -67,7 +68,7 @@ impl Builder<'_> {
             && key(&to.base) == key(&from.base)
         {
             let distance = to.offset.minus(&from.offset).as_constant().filter(|_| to.base == from.base);
-            if distance.ok_or(Reason::OverlappingMove.at(call))? > 0 {
+            if distance.ok_or_else(|| Reason::OverlappingMove(names::array(call)).at(call))? > 0 {
                 index = length.poly.minus(&index).minus(&Poly::constant(bytes));
             }
         }

@@ -3,6 +3,7 @@
 use super::links::{Input, Recipe};
 use super::operations::{Role, role};
 use super::scalars::Webs;
+use crate::names::{self, Phrase};
 use crate::region::Region;
 use crate::rejection::{Cause, Reason, Rejection};
 use crate::values::{Answer, Assumptions, Values, readable_name};
@@ -66,7 +67,7 @@ pub(super) type Built<T = NodeId> = Result<T, Rejection>;
 pub(super) fn expected<T>(answer: Answer<T>) -> Built<T> {
     answer.map_err(|cause| match cause {
         Cause::Isl(error) => error.into(),
-        other => Reason::DataDependentExit(other).into(),
+        other => Reason::DataDependentExit(other.words(), None).into(),
     })
 }
 
@@ -105,18 +106,22 @@ impl<'a> Builder<'a> {
         (builder, rejections)
     }
 
-    pub fn push_array(&mut self, name: String, place: Place, live_out: bool) -> ArrayId {
+    pub fn push_array(&mut self, name: String, mention: Phrase, place: Place, live_out: bool) -> ArrayId {
         let is_taken = self.arrays.iter().any(|array| array.name == name);
         let name = if is_taken { format!("{name}_{}", self.arrays.len()) } else { name };
-        self.arrays.push(Array { name, place, live_out });
+        self.arrays.push(Array { name, mention: mention.with_hint(), place, live_out });
         ArrayId::new(self.arrays.len() - 1)
     }
 
     /// A new temporary for the value of `inst`, with a cell for each iteration of the `dims` outermost loops.
     pub fn temporary(&mut self, inst: Inst, dims: usize, live_out: bool) -> Access {
         let element = self.element(inst.ty());
-        let array =
-            self.push_array(readable_name(inst.value()).unwrap_or("t".into()), Place::Temporary(element), live_out);
+        let array = self.push_array(
+            readable_name(inst.value()).unwrap_or("t".into()),
+            names::variable(inst),
+            Place::Temporary(element),
+            live_out,
+        );
         let subscripts = (0..dims).map(|dim| PwAff::variable(dims, dim)).collect();
         Access::plain(array, subscripts, element, Some(self.recipe(Recipe::Clone(inst))))
     }

@@ -11,7 +11,7 @@
 use super::aliasing::Witnesses;
 use super::bodies::Draft;
 use super::builder::{Builder, Built, expected};
-use crate::rejection::{Cause, Reason};
+use crate::rejection::Reason;
 use crate::values::Limited;
 use itertools::Itertools;
 use polly_isl::{Map, PwAff};
@@ -26,7 +26,9 @@ impl Builder<'_> {
 
     fn length_check(&mut self, id: StmtId, limited: &Limited, witnesses: &Witnesses) -> Built<LengthCheck> {
         let (region, block) = (self.region, limited.block);
-        let refusal = || Reason::DataDependentExit(Cause::Load).at(limited.compare);
+        let refusal = || {
+            Reason::DataDependentExit("a length that it checks varies with the loop".into(), None).at(limited.compare)
+        };
         let (depth, domain) = (region.depth(block), expected(self.values.domain(block))?);
         let mut draft = Draft::new(block, region.end(block), depth);
         let length = self.node(&mut draft, limited.length)?;

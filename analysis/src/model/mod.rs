@@ -24,6 +24,7 @@ pub(crate) use lifetimes::ends_large_array;
 pub use links::{Input, Model, Recipe, SourceLoop};
 pub(crate) use operations::{Failure, Role, class, reducer, role};
 pub use operations::{has_role, may_raise, rejects_nan};
+pub(crate) use screen::screen;
 pub(crate) use statements::MAX_STATEMENTS;
 pub use vocabulary::KEPT_METADATA;
 
@@ -45,7 +46,7 @@ const MAX_PARAMS: usize = 24;
 /// The model of `region`, or the first reason why there is none.
 pub fn build(region: &Region, analyses: Analyses, options: &Options) -> Result<Model, Rejection> {
     polly_polyhedral::phase("modelling", options.model_budget, || {
-        Ok(screen::screen(region, analyses, options).and_then(|()| {
+        Ok(screen(region, analyses, options).and_then(|()| {
             let (builder, misfits) = Builder::new(region, analyses, options);
             misfits.into_iter().next().map_or_else(|| builder.run(), Err)
         }))
@@ -74,7 +75,7 @@ impl Builder<'_> {
             failures.collect_vec().into_iter().all_equal_value(),
             Ok(Failure::Domain | Failure::Range) | Err(None)
         ) {
-            self.errno = Errno::Ordered(self.push_array("errno".into(), Place::Errno, true));
+            self.errno = Errno::Ordered(self.push_array("errno".into(), "`errno`".into(), Place::Errno, true));
         }
         self.webs = scalars::Webs::new(self.region, |phi| self.is_closed_form(phi));
         self.find_kept_conditions();

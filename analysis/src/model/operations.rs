@@ -2,7 +2,8 @@
 
 use super::vocabulary;
 use crate::graph::value_operands;
-use crate::rejection::{Reason, operation_name};
+use crate::names;
+use crate::rejection::{Reason, blame_call, operation_name};
 use polly_llvm::{Analyses, Inst, Opcode, TypeKind};
 use polly_polyhedral::model::{OpClass, Reducer};
 
@@ -48,15 +49,14 @@ pub(crate) fn role(inst: Inst, analyses: Analyses) -> Result<Role, Reason> {
 fn role_by_opcode(inst: Inst, analyses: Analyses) -> Result<Role, Reason> {
     match inst.opcode() {
         Opcode::Br | Opcode::Switch => Ok(Role::Ignored),
-        Opcode::Load | Opcode::Store if !inst.is_simple() => Err(Reason::OrderedAccess),
+        Opcode::Load | Opcode::Store if !inst.is_simple() => Err(Reason::OrderedAccess(names::memory(inst))),
         Opcode::Load => Ok(Role::Load),
         Opcode::Store => Ok(Role::Store),
-        Opcode::AtomicRMW | Opcode::AtomicCmpXchg | Opcode::Fence => Err(Reason::OrderedAccess),
+        Opcode::AtomicRMW | Opcode::AtomicCmpXchg => Err(Reason::OrderedAccess(names::memory(inst))),
+        Opcode::Alloca => Err(Reason::StackArray),
         Opcode::IndirectBr | Opcode::CallBr => Err(Reason::Irregular),
         Opcode::Call | Opcode::Invoke => call_role(inst, analyses),
-        _ if inst.opcode() == Opcode::Alloca || inst.is_terminator() || inst.is_eh_pad() => {
-            Err(Reason::Instruction(operation_name(inst)))
-        }
+        _ if inst.is_terminator() || inst.is_eh_pad() => Err(Reason::Instruction(operation_name(inst))),
         _ if inst.may_have_side_effects() || inst.may_read_memory() => Err(Reason::Instruction(operation_name(inst))),
         _ => Ok(Role::Pure),
     }
@@ -82,8 +82,9 @@ pub fn has_role(inst: Inst, analyses: Analyses) -> bool {
 }
 
 fn call_role(call: Inst, analyses: Analyses) -> Result<Role, Reason> {
-    let callee = call.callee().ok_or(Reason::OpaqueCall)?;
-    let unless_volatile = |role| if call.operand(3).is_null() { Ok(role) } else { Err(Reason::OrderedAccess) };
+    call.callee().ok_or_else(|| blame_call(call, analyses))?;
+    let unless_volatile =
+        |role| if call.operand(3).is_null() { Ok(role) } else { Err(Reason::OrderedAccess(names::array(call))) };
     match call.intrinsic_name().as_deref() {
         Some("llvm.assume" | "llvm.lifetime.start" | "llvm.lifetime.end" | "llvm.experimental.noalias.scope.decl") => {
             return Ok(Role::Ignored);
@@ -91,7 +92,7 @@ fn call_role(call: Inst, analyses: Analyses) -> Result<Role, Reason> {
         Some("llvm.memset") => return unless_volatile(Role::Fill),
         Some("llvm.memcpy") => return unless_volatile(Role::Copy { may_overlap: false }),
         Some("llvm.memmove") => return unless_volatile(Role::Copy { may_overlap: true }),
-        Some(name) if !vocabulary::is_function_of_arguments(name) => return Err(Reason::Call(callee.name())),
+        Some(name) if !vocabulary::is_function_of_arguments(name) => return Err(blame_call(call, analyses)),
         _ => {}
     }
     let is_plain = call.opcode() == Opcode::Call && !call.is_convergent() && !call.has_operand_bundles();
@@ -100,7 +101,7 @@ fn call_role(call: Inst, analyses: Analyses) -> Result<Role, Reason> {
         _ if returns && !call.may_read_memory() && !call.may_write_memory() => Ok(Role::Pure),
         _ if is_plain && complex_operation(call).is_some() => Ok(Role::Pure),
         Some(name) if returns && call.touches_only_errno() => Ok(Role::Math(failure(&name))),
-        _ => Err(Reason::Call(callee.name())),
+        _ => Err(blame_call(call, analyses)),
     }
 }
 

@@ -12,6 +12,7 @@
 
 use super::builder::{Builder, Built, expected};
 use crate::graph::reachable;
+use crate::names;
 use crate::rejection::Reason;
 use crate::values::{Atom, ParamSource, Pointer, Poly, as_invariant};
 use indexmap::IndexMap;
@@ -33,7 +34,7 @@ impl Builder<'_> {
         let hoisted = self.values.hoisted.keys().filter_map(|&inst| Some((inst, self.values.preloaded(inst)?)));
         let mut waiting = hoisted.sorted_by_key(|&(inst, _)| region.position(inst)).collect_vec();
         let mut preloads: Vec<Preload> = Vec::new();
-        while let Some(&(first, first_param)) = waiting.first() {
+        while let Some(&(first, _)) = waiting.first() {
             let mut found = None;
             for &(inst, param) in &waiting {
                 found = self.preload(inst, param, assumed, &preloads, watched)?;
@@ -41,8 +42,7 @@ impl Builder<'_> {
                     break;
                 }
             }
-            let refusal =
-                || Reason::UnsafePreload(self.values.params[first_param.index()].param.name.clone()).at(first);
+            let refusal = || Reason::UnsafePreload(names::memory(first)).at(first);
             let preload = found.ok_or_else(refusal)?;
             waiting.retain(|&(_, param)| param != preload.param);
             preloads.push(preload);

@@ -4,13 +4,13 @@
 //! the value in question, whereas the model would first work through every block before it.
 
 use crate::region::Region;
-use crate::rejection::{Reason, Rejection};
+use crate::rejection::Rejection;
 use crate::values::Values;
 use polly_llvm::{Analyses, Opcode};
 use polly_polyhedral::Options;
 
 /// Passing proves nothing.
-pub(super) fn screen(region: &Region, analyses: Analyses, options: &Options) -> Result<(), Rejection> {
+pub(crate) fn screen(region: &Region, analyses: Analyses, options: &Options) -> Result<(), Rejection> {
     // The model numbers its parameters in the order in which it meets them, so it starts afresh.
     let mut values = Values::new(region, analyses, options);
     for &block in region.blocks.iter().filter(|&&block| block != region.exit) {
@@ -20,11 +20,11 @@ pub(super) fn screen(region: &Region, analyses: Analyses, options: &Options) -> 
                 true => values.branch(block, next),
                 false => values.failure(block, next),
             };
-            taken.map_err(|cause| Rejection::of_branch(block, cause))?;
+            taken.map_err(|cause| region.blame_branch(block, cause))?;
         }
     }
     for store in region.all_instructions().filter(|inst| inst.opcode() == Opcode::Store) {
-        values.value(store.operand(1), store.block()).map_err(|cause| Reason::IrregularStore(cause).at(store))?;
+        values.value(store.operand(1), store.block()).map_err(|cause| region.blame_store(store, cause))?;
     }
     Ok(())
 }

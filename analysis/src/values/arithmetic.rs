@@ -121,7 +121,7 @@ impl Values<'_> {
             Some(Pointer::Param(base)) => {
                 result(pointer.poly.plus(&Poly::atom(Atom::Param(base))), false, 64, &[&pointer])
             }
-            Some(Pointer::Row { .. }) => Err(Cause::Load),
+            Some(Pointer::Row { load, .. }) => Err(Cause::Load(load)),
             None => Ok(pointer),
         }
     }
@@ -138,7 +138,7 @@ impl Values<'_> {
             return Ok(Symbolic::exactly(self.piece(&condition.set.indicator().neg())?).needing(&condition.needs));
         }
         if inst.opcode() == Opcode::Select {
-            let condition = self.condition(inst.operand(0), at).map_err(|_| Cause::Branch)?;
+            let condition = self.condition(inst.operand(0), at).map_err(|_| Cause::Branch(Some(inst)))?;
             let cases =
                 [(condition.set.clone(), inst.operand(1), at), (condition.set.complement(), inst.operand(2), at)];
             return Ok(self.cases(&cases, depth)?.needing(&condition.needs));
@@ -246,7 +246,7 @@ impl Values<'_> {
         let values: Vec<Symbolic> =
             cases.iter().map(|(_, value, at)| self.value(*value, *at)).collect::<Answer<_>>()?;
         if values.iter().any(|value| value.base != values[0].base || self.depth(&value.poly) > depth) {
-            return Err(Cause::Branch);
+            return Err(Cause::Branch(None));
         }
         // Where LLVM has put in what a branch tells it, as 0 for `i * n` if `i` is 0, one case still covers all.
         for general in &values {
@@ -283,10 +283,10 @@ impl Values<'_> {
     fn row(&mut self, load: Inst) -> Answer<Symbolic> {
         let is_pointer = matches!(load.ty().kind(), TypeKind::Pointer { .. });
         if !self.hoist_loads && self.value(load.operand(0), load.block()).is_ok_and(|at| self.depth(&at.poly) == 0) {
-            return Err(Cause::HoistingOff);
+            return Err(Cause::HoistingOff(load));
         }
         if !is_pointer || !load.is_simple() || self.controller(load.block()).is_some() {
-            return Err(Cause::Load);
+            return Err(Cause::Load(load));
         }
         let entry = self.value(load.operand(0), load.block())?;
         let is_linear =
@@ -297,7 +297,7 @@ impl Values<'_> {
                 needs: entry.needs,
                 ..Default::default()
             }),
-            _ => Err(Cause::Load),
+            _ => Err(Cause::Load(load)),
         }
     }
 }

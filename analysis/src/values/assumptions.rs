@@ -212,7 +212,7 @@ impl Assumptions {
     pub fn impose_control(&mut self, values: &mut Values) -> impl Iterator<Item = Rejection> {
         let region = values.region;
         let blocks = region.blocks.iter().copied().filter(move |&block| block != region.exit);
-        blocks.filter_map(move |block| Some(Rejection::of_branch(block, self.impose_branch(values, block).err()?)))
+        blocks.filter_map(move |block| Some(region.blame_branch(block, self.impose_branch(values, block).err()?)))
     }
 
     fn impose_branch(&mut self, values: &mut Values, block: Block) -> Answer<()> {
@@ -226,7 +226,7 @@ impl Assumptions {
             // An edge that repeats or leaves a loop must not depend on any test of data within that loop.
             if let Some(header) = region.ended_iteration(block, next).filter(|_| !is_side_exit) {
                 if values.controller(block) != values.controller(header) {
-                    return Err(Cause::Branch);
+                    return Err(Cause::Branch(None));
                 }
             } else if on_data && !is_side_exit {
                 continue;

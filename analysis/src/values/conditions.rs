@@ -34,7 +34,7 @@ impl Values<'_> {
         let condition = match self.conditions.get(&value) {
             Some(known) => known.clone(),
             None => {
-                self.conditions.insert(value, Err(Cause::Carried));
+                self.conditions.insert(value, Err(Cause::Carried(value)));
                 let answer = self.nested(|values| values.translate_condition(value, home));
                 self.conditions.insert(value, answer.clone());
                 answer
@@ -92,6 +92,7 @@ impl Values<'_> {
                 let function = self.affine(&number.poly, self.region.depth(at))?;
                 Condition { set: function.ne_set(&function.floor_div(2).scale(2)), needs: number.needs }
             }
+            Opcode::FCmp => return Err(Cause::FloatTest(inst)),
             _ => return Err(Cause::Operation(operation_name(inst))),
         })
     }

@@ -28,7 +28,7 @@ impl Values<'_> {
     /// When the terminator of `from` goes to `to`, if that is affine.
     pub fn branch(&mut self, from: Block, to: Block) -> Answer<Condition> {
         let depth = self.region.depth(from);
-        let end = from.terminator().ok_or(Cause::Branch)?;
+        let end = from.terminator().ok_or(Cause::Branch(None))?;
         let successors = end.successors();
         let Some(tested) = end.condition().filter(|_| !successors.iter().all_equal()) else {
             return Ok(Condition { set: Set::universe(depth), needs: Vec::new() });

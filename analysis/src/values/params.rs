@@ -154,7 +154,7 @@ impl Values<'_> {
             if inst.opcode() == Opcode::Load {
                 let pointer = self.value(inst.operand(0), inst.block())?;
                 let (Some(Pointer::Param(base)), Some(offset)) = (pointer.base, as_invariant(&pointer.poly)) else {
-                    return Err(Cause::Load);
+                    return Err(Cause::Load(inst));
                 };
                 needs = needs.needing(&pointer.needs);
                 source = ParamSource::Hoisted { inst, address: Some((base, offset)) };

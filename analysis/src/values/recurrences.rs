@@ -82,12 +82,13 @@ impl Values<'_> {
     pub fn recurrence(&mut self, phi: Inst) -> Answer<Recurrence> {
         let (header, bits) = (phi.block(), width(phi.ty())?);
         let in_loop = |block| self.region.nest(block).contains(&header);
-        let (start, sum) =
-            start_and_step(phi, in_loop).filter(|_| self.region.is_header(header)).ok_or(Cause::Carried)?;
+        let (start, sum) = start_and_step(phi, in_loop)
+            .filter(|_| self.region.is_header(header))
+            .ok_or(Cause::Carried(phi.value()))?;
         let mut step = Symbolic::exactly(Poly::constant(sum.constant));
         for (term, factor) in sum.terms {
             if !self.is_invariant(term) {
-                return Err(Cause::Carried);
+                return Err(Cause::Carried(phi.value()));
             }
             let (own_bits, term) = (width(term.ty())?, self.value(term, header)?);
             let term = if own_bits < bits { term.signed(own_bits) } else { term };
@@ -99,7 +100,7 @@ impl Values<'_> {
             .needing(&term.needs);
         }
         let is_small = step.poly.terms().all(|(_, coefficient)| i64::try_from(coefficient).is_ok());
-        as_invariant(&step.poly).filter(|_| is_small).ok_or(Cause::Carried)?;
+        as_invariant(&step.poly).filter(|_| is_small).ok_or(Cause::Carried(phi.value()))?;
         Ok(Recurrence { start, no_wrap: sum.no_wrap && step.is_exact, step })
     }
 
@@ -156,7 +157,7 @@ impl Values<'_> {
         let mut cases = Vec::new();
         for (value, from) in incoming {
             if !self.is_affine_edge(from, block) {
-                return Err(Cause::Branch);
+                return Err(Cause::Branch(Some(phi)));
             }
             cases.push((self.edge_path(from, block, self.region.depth(block))?, value, block));
         }
@@ -190,7 +191,9 @@ impl Values<'_> {
         let (header, incoming) = (phi.block(), self.region.incoming(phi));
         let entering = self.region.entering(header);
         let (first, again): (Vec<_>, Vec<_>) = incoming.into_iter().partition(|(_, from)| *from == entering);
-        let (&[(start, _)], &[(next, _)]) = (first.as_slice(), again.as_slice()) else { return Err(Cause::Carried) };
+        let (&[(start, _)], &[(next, _)]) = (first.as_slice(), again.as_slice()) else {
+            return Err(Cause::Carried(phi.value()));
+        };
         let (start, next) = (self.value(start, entering)?, self.value(next, header)?);
         let (depth, origin) = (self.region.depth(header), self.origin(header).0);
         let counter = Atom::Counter(depth - 1);
@@ -206,7 +209,7 @@ impl Values<'_> {
             Some(poly) if next.needs.is_empty() && next.base == start.base => {
                 Ok(Symbolic { poly, is_exact: false, ..start })
             }
-            _ => Err(Cause::Carried),
+            _ => Err(Cause::Carried(phi.value())),
         }
     }
 

@@ -93,7 +93,7 @@ impl<'a> Values<'a> {
             Some(known) => known.clone(),
             None => {
                 // A value that is met again while it is being translated depends on itself.
-                self.symbolic.insert(value, Err(Cause::Carried));
+                self.symbolic.insert(value, Err(Cause::Carried(value)));
                 let answer = self.nested(|values| values.translate(value));
                 self.symbolic.insert(value, answer.clone());
                 answer

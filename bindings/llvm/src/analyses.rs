@@ -72,6 +72,11 @@ impl Analyses {
         unsafe { ffi::prs_is_library_call(self, function, call) }.then(|| callee.name())
     }
 
+    /// Whether the library that `-fveclib` names can compute `call` for a whole vector.
+    pub fn has_vector_routine(self, call: Inst) -> bool {
+        call.callee().is_some() && !call.may_write_memory() && unsafe { ffi::prs_has_vector_routine(self, call) }
+    }
+
     /// Whether `function` may be given a call to this library function.
     pub fn has_library_function(self, function: Function, name: &str) -> bool {
         unsafe { ffi::prs_has_library_function(self, function, name.into()) }

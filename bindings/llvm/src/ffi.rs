@@ -189,6 +189,7 @@ pub struct RawOption {
 unsafe extern "C" {
     // values.cpp
     pub fn prs_operand_text(value: Value, out: Sink);
+    pub fn prs_has_vector_routine(analyses: Analyses, call: Inst) -> bool;
     pub fn prs_block_count(analyses: Analyses, block: Block) -> u64;
     pub fn prs_global_source_name(global: Value, out: Sink);
     pub fn prs_debug_records(value: Value, declares: bool, out: Sink);

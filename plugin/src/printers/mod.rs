@@ -44,7 +44,7 @@ pub fn detection(function: Function, analyses: Analyses) -> String {
         text += &format!("{}: {}\n", title(candidate), if model.is_ok() { "modelled" } else { "rejected" });
         for rejection in model.as_ref().err().into_iter().flatten() {
             let line = rejection.location.map(|at| format!("line {}: ", at.line())).unwrap_or_default();
-            text += &format!("  {line}{}\n", rejection.reason);
+            text += &format!("  {line}{rejection}\n");
         }
     }
     text

@@ -36,7 +36,7 @@ pub(super) fn with_table(scop: &Scop, position: usize, root: NodeId) -> Result<S
     };
     let used = counters_used(user)?[root.index()];
     let array = ArrayId::new(scop.arrays.len());
-    result.arrays.push(Array { name: format!("table{}", array.0), place: Place::Table(element), live_out: false });
+    result.arrays.push(Array::internal(format!("table{}", array.0), Place::Table(element)));
     let subscripts =
         (0..user.depth()).filter(|dim| used >> dim & 1 == 1).map(|dim| PwAff::variable(user.depth(), dim)).collect();
     let cell = Access::plain(array, subscripts, element, Some(origin));

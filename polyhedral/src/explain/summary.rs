@@ -31,7 +31,7 @@ pub fn changes(optimized: &Optimized) -> Vec<String> {
         note(amount > 0, &format!("{verb} {amount} {noun}{}", if amount == 1 { "" } else { "s" }));
     }
     changes.extend(
-        checked.rings().iter().map(|(&array, rows)| format!("keeps {rows} rows of {}", scop.array(array).name)),
+        checked.rings().iter().map(|(&array, rows)| format!("keeps {rows} rows of {}", scop.array(array).mention)),
     );
     let mut note = |holds: bool, text: &str| changes.extend(holds.then(|| text.to_owned()));
     let together = |a: &Statement, b: &Statement| tree.shared_depth(a.id, b.id);

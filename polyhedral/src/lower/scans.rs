@@ -30,18 +30,14 @@ pub(super) fn models(scop: &Scop, gather: &Gather) -> Result<Vec<Scop>> {
             let is_fixed = user.reads().all(|(read, access)| !needed[read.index()] || !scop.is_written(access.array));
             let has_effect = user.body.nodes().any(|(id, node)| needed[id.index()] && node.sets_errno());
             if !is_fixed || has_effect || !user.body.always_evaluated()[id.index()] {
-                let array = &scop.array(gather.writers[0]).name;
+                let array = &scop.array(gather.writers[0]).mention;
                 return Err(Error::Declined(format!(
-                    "an indirect read may see what the loop stores to `{array}`; declare the pointers `restrict` if it cannot"
+                    "an indirect read may see what the loop stores to {array}; declare the pointers `restrict` if it cannot"
                 )));
             }
             let mut model = Scop { statements: Vec::new(), ..scop.clone() };
             let array = ArrayId::new(model.arrays.len());
-            model.arrays.push(Array {
-                name: "address".into(),
-                place: Place::Temporary(gather.pointer),
-                live_out: false,
-            });
+            model.arrays.push(Array::internal("address".into(), Place::Temporary(gather.pointer)));
             let sink = Access::plain(array, Vec::new(), gather.pointer, None);
             let statement = extracted(&mut model, user, operands[0], counters_used(user)?[operands[0].index()], sink);
             models.push(Scop { statements: vec![statement], ..model });

@@ -153,8 +153,10 @@ impl Loop {
 /// Cells that statements read or write.
 #[derive(Clone, Debug)]
 pub struct Array {
-    /// For remarks.
+    /// An identifier, for listings and JSCoP.
     pub name: String,
+    /// How a remark refers to it.
+    pub mention: String,
     /// Where its cells lie.
     pub place: Place,
     /// Something may read the array after the region.
@@ -213,6 +215,11 @@ impl Layout {
 }
 
 impl Array {
+    /// One that the source does not have, and that nothing reads after the region.
+    pub fn internal(name: String, place: Place) -> Array {
+        Array { name, mention: "a buffer".into(), place, live_out: false }
+    }
+
     /// `None` unless it is the program's own memory.
     pub fn layout(&self) -> Option<&Layout> {
         if let Place::Memory(layout) = &self.place { Some(layout) } else { None }

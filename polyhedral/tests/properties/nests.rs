@@ -93,7 +93,7 @@ fn array(index: usize) -> Array {
         cell_bytes: ELEMENT.bytes,
         may_be_errno: false,
     };
-    Array { name: format!("a{index}"), place: Place::Memory(layout), live_out: true }
+    Array { live_out: true, ..Array::internal(format!("a{index}"), Place::Memory(layout)) }
 }
 
 /// Takes any number of operands and is no reduction.

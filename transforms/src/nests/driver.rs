@@ -3,7 +3,8 @@
 use super::finishing::finish;
 use super::jscop;
 use super::planning::{Best, Goal, Plan, catching, weigh_threads};
-use super::remarks::Remarks;
+use super::remarks::{Remarks, is_generated};
+use super::verdicts;
 use super::widening::{gain_in_lanes, prefers_lanes, share_all, straighten_all, widen_all};
 use crate::codegen::Generated;
 use crate::reshape::{self, Reshaped};
@@ -106,11 +107,35 @@ fn pursue(function: Function, analyses: Analyses, options: &Options, goal: Goal,
         let last_stage = |scratch: &Scratch, remarks: &mut Remarks| straighten_all(scratch, analyses, options, remarks);
         changed |= on_copy(function, analyses, false, &mut remarks, last_stage);
     }
+    if goal == Goal::Optimize && remarks.hears_reasons() && !is_generated(function) {
+        judge_the_rest(function, analyses, options, may_be_raw, &mut remarks);
+    }
     if matches!(goal, Goal::OptimizeEarly | Goal::Threads) {
         remarks.withdraw_failures();
     }
     remarks.emit();
     changed
+}
+
+fn canonical_copy(function: Function, analyses: Analyses, may_be_raw: bool) -> Result<Scratch, Rejection> {
+    let declined = |why: &str| Error::Declined(why.into());
+    target::unsupported(function).map_or(Ok(()), |why| Err(declined(why)))?;
+    let scratch =
+        Scratch::new(function, analyses).ok_or_else(|| declined("the function takes the address of a label"))?;
+    canonical::prepare(scratch.function(), analyses, may_be_raw);
+    Ok(scratch)
+}
+
+fn judge_the_rest(function: Function, analyses: Analyses, options: &Options, may_be_raw: bool, remarks: &mut Remarks) {
+    if analyses.loops(function).top_level().is_empty() {
+        return;
+    }
+    let judged = catching(|| {
+        let copy = canonical_copy(function, analyses, may_be_raw)?;
+        verdicts::complete(copy.function(), analyses, options, remarks);
+        Ok(())
+    });
+    judged.unwrap_or_else(|why| remarks.rejected_all(analyses, &why));
 }
 
 /// Runs `stage` on a canonical copy of the function, which takes its place if there is new code. Returns whether so.
@@ -122,11 +147,7 @@ fn on_copy(
     stage: impl FnOnce(&Scratch, &mut Remarks) -> Vec<Generated>,
 ) -> bool {
     let outcome = catching(|| {
-        let declined = |why: &str| Error::Declined(why.into());
-        target::unsupported(function).map_or(Ok(()), |why| Err(declined(why)))?;
-        let scratch =
-            Scratch::new(function, analyses).ok_or_else(|| declined("the function takes the address of a label"))?;
-        canonical::prepare(scratch.function(), analyses, may_be_raw);
+        let scratch = canonical_copy(function, analyses, may_be_raw)?;
         let generated = stage(&scratch, remarks);
         if generated.is_empty() {
             remarks.withdraw_changes();
@@ -139,8 +160,8 @@ fn on_copy(
         Ok(true)
     });
     if let Err(rejection) = &outcome {
-        remarks.withdraw_successes();
-        remarks.rejected(function.location(), rejection);
+        remarks.withdraw_changes();
+        remarks.rejected_all(analyses, rejection);
     }
     outcome == Ok(true)
 }
@@ -178,8 +199,7 @@ fn optimize_all(
         if candidate.headers.iter().filter_map(|&header| loops.loop_of(header)).all(profile::is_cold)
             && !exchange.has_files()
         {
-            remarks
-                .rejected(candidate.location, &Error::Declined("the profile shows that it hardly runs".into()).into());
+            remarks.rejected(candidate.location, &Reason::ColdLoop.into());
             continue;
         }
         if over_budget == MAX_OVER_BUDGET {
@@ -216,6 +236,7 @@ fn optimize_all(
                     stays_in_place: false,
                     least_team,
                 };
+                let locations = candidate.locations(analyses);
                 let size = scratch.function().instruction_count();
                 let new = codegen::generate(&model, &optimized, analyses, setting);
                 let added =
@@ -224,7 +245,7 @@ fn optimize_all(
                 log::debug!("new code: {added} instructions");
                 Allowance::charge(added * OPERATIONS_PER_INSTRUCTION);
                 Allowance::refund(earned(Allowance::used() - used, optimized.gain));
-                remarks.optimized(candidate.location, optimized, file);
+                remarks.optimized(&locations, optimized, file);
                 least_team.into_iter().for_each(|team| remarks.needs_team(candidate.location, team));
             }
             Err(Rejection { reason: Reason::Stopped(Error::OverBudget(_)), .. }) if Allowance::is_spent() => {

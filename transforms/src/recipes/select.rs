@@ -3,6 +3,7 @@
 use std::path::{Component, Path};
 
 use itertools::Itertools;
+use polly_analysis::names::fortran_name;
 use polly_llvm::{Analyses, Function, Inst, Location, Loop, Opcode, Value};
 
 /// The names that a function answers to.
@@ -42,14 +43,6 @@ pub fn without_brackets(name: &str) -> String {
         was_outside && depth == 0
     });
     outside.chain(operator.chars()).collect()
-}
-
-/// flang writes a capital before each scope, as in `_QMmodulePprocedure`, or `_` after an external name.
-pub fn fortran_name(symbol: &str) -> String {
-    match symbol.strip_prefix("_Q") {
-        Some(scopes) => scopes.split(|c: char| c.is_ascii_uppercase()).filter(|scope| !scope.is_empty()).join("::"),
-        None => symbol.strip_suffix('_').unwrap_or(symbol).to_lowercase(),
-    }
 }
 
 /// Whether one path is the end of the other.

@@ -72,7 +72,7 @@ fn names_follow_their_loops_through_interchanges() {
 fn source_names_lose_their_decoration() {
     assert_eq!(select::without_brackets("a::B<c<int>>::f[abi:x]<2>"), "a::B::f");
     assert_eq!(select::without_brackets("B<int>::operator[]"), "B::operator[]");
-    assert_eq!(["_QMmPf", "gemm_", "_QQmain"].map(select::fortran_name), ["m::f", "gemm", "main"]);
+    assert_eq!(["_QMmPf", "gemm_", "_QQmain"].map(polly_analysis::names::fortran_name), ["m::f", "gemm", "main"]);
 }
 
 fn step() -> impl Strategy<Value = Step> {

@@ -89,8 +89,7 @@ fn model_of(
 ) -> Result<(Model, Proved), String> {
     target::unsupported(function).map_or(Ok(()), Err)?;
     let search = Search::for_requests(function, analyses, options);
-    let model =
-        search.model(&Candidate { headers, location: None }).map_err(|rejection| rejection.reason.to_string())?;
+    let model = search.model(&Candidate { headers, location: None }).map_err(|rejection| rejection.to_string())?;
     let scop = phase("simplification", options.schedule_budget, || rewrite::simplify(&model.scop, options));
     Ok((model, scop.map_err(|error| error.to_string())?))
 }
@@ -104,9 +103,9 @@ fn describe(model: &Model, scop: &Scop, violation: Violation) -> String {
         let place = location.map(|at| format!(" at {}:{}", at.line(), at.column())).unwrap_or_default();
         format!("{}{place}", if matches!(slot, Slot::Read(_)) { "read" } else { "write" })
     };
-    let array = &scop.array(violation.array).name;
+    let array = &scop.array(violation.array).mention;
     format!(
-        "a dependence on `{array}`: the {} must come before the {}",
+        "a dependence on {array}: the {} must come before the {}",
         access(violation.first),
         access(violation.second)
     )
