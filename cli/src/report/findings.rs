@@ -1,11 +1,15 @@
 //! Groups remarks by file and place, and decides each place's fate.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 
+use itertools::Itertools;
+
 use super::description::Description;
+use super::loops::{self, Loop};
+use super::names;
 use super::records::{Record, Remark};
-use super::sources;
+use super::sources::{self, Folders};
 
 const OPTIMIZED: &str = "optimized loop nest: ";
 
@@ -28,12 +32,19 @@ impl Fate {
     fn of(remark: &Remark) -> Fate {
         match (remark.kind.as_str(), remark.name.as_str()) {
             ("Failure", _) => Fate::Failed,
-            ("Passed", "Transformed" | "Specialized" | "Assignment") => Fate::Optimized,
+            ("Passed", "Optimized" | "Lanes" | "Threads" | "Transformed" | "Specialized" | "Assignment") => {
+                Fate::Optimized
+            }
             ("Passed", _) if remark.message().starts_with(OPTIMIZED) => Fate::Optimized,
-            ("Missed", "Unprofitable" | "Requested") => Fate::Kept,
+            ("Missed", "Unprofitable" | "Requested" | "AlreadyGood") => Fate::Kept,
             ("Missed", _) => Fate::Missed,
             _ => Fate::Note,
         }
+    }
+
+    /// Whether the user may have something to do.
+    pub fn is_missed(self) -> bool {
+        matches!(self, Fate::Missed | Fate::Failed)
     }
 
     pub fn label(self) -> &'static str {
@@ -60,6 +71,10 @@ pub struct Message {
 #[derive(Default)]
 pub struct Finding {
     pub column: usize,
+    /// The first and the last line of the loop.
+    pub lines: (usize, usize),
+    /// Whether it is known to have no loop inside.
+    pub is_single: bool,
     pub messages: Vec<Message>,
     pub descriptions: Vec<Description>,
 }
@@ -68,10 +83,39 @@ impl Finding {
     pub fn fate(&self) -> Fate {
         self.messages.iter().map(|message| message.fate).max().unwrap_or_default()
     }
+
+    /// The messages that decide its fate, those with advice first.
+    pub fn verdicts(&self) -> impl Iterator<Item = &Message> {
+        let fate = self.fate();
+        self.messages
+            .iter()
+            .filter(move |message| message.fate == fate)
+            .sorted_by_key(|message| message.advice.is_none())
+    }
+
+    pub fn covers(&self, line: usize) -> bool {
+        (self.lines.0..=self.lines.1).contains(&line)
+    }
+}
+
+/// A finding with a verdict, and where it is.
+#[derive(Clone, Copy)]
+pub struct Nest<'a> {
+    /// In `Report::nests`.
+    pub index: usize,
+    pub file_index: usize,
+    pub file: &'a File,
+    pub line: usize,
+    pub function: &'a str,
+    pub finding: &'a Finding,
 }
 
 pub struct File {
     pub name: String,
+    /// All the names that records have for it.
+    pub spellings: BTreeSet<String>,
+    /// Where it was found.
+    pub path: Option<PathBuf>,
     /// Its lines, or why they cannot be shown.
     pub source: Result<Vec<String>, String>,
     /// By line and function. Line 0 stands for an unknown one.
@@ -80,7 +124,8 @@ pub struct File {
 
 pub struct Report {
     pub files: Vec<File>,
-    pub warnings: Vec<String>,
+    /// The loops of each function, with its symbol.
+    pub loops: Vec<(String, Vec<Loop>)>,
 }
 
 impl File {
@@ -90,6 +135,17 @@ impl File {
 }
 
 impl Report {
+    /// In the order of the sources.
+    pub fn nests(&self) -> Vec<Nest<'_>> {
+        let mut nests = Vec::new();
+        for (file_index, file) in self.files.iter().enumerate() {
+            for ((line, function), finding) in file.findings.iter().filter(|(_, each)| each.fate() != Fate::Note) {
+                nests.push(Nest { index: nests.len(), file_index, file, line: *line, function, finding });
+            }
+        }
+        nests
+    }
+
     /// How often each fate occurs, without those that do not.
     pub fn totals(&self) -> impl Iterator<Item = (Fate, usize)> {
         let total = |fate| (fate, self.files.iter().map(|file| file.count(fate)).sum());
@@ -111,61 +167,75 @@ fn message(remark: &Remark, line: usize) -> (usize, Message) {
     (nest.unwrap_or(line), Message { fate, text: text.to_owned(), advice, cause: nest.map(|_| line) })
 }
 
-/// The user's name for a function. What the plugin has moved to `NAME.polly` still belongs to `NAME`.
-fn function(symbol: &str) -> String {
-    let symbol = symbol.split_once(".polly").map_or(symbol, |(home, _)| home);
-    let mangled = symbol.starts_with("_Z").then(|| cpp_demangle::Symbol::new(symbol).ok()).flatten();
-    mangled.and_then(|name| name.demangle().ok()).unwrap_or_else(|| symbol.to_owned())
+/// What the records say of one file.
+#[derive(Default)]
+struct Draft {
+    spellings: Vec<String>,
+    findings: BTreeMap<(usize, String), Finding>,
 }
 
-pub fn gather(records: Vec<Record>, source_dirs: &[PathBuf]) -> Report {
-    // One header has several names, and one name may stand for several files.
-    let mut places: BTreeMap<Result<PathBuf, String>, (String, BTreeMap<_, Finding>)> = BTreeMap::new();
-    let mut warnings = Vec::new();
+pub fn gather(records: &[Record], folders: &Folders, warnings: &mut Vec<String>) -> Report {
     if !records.iter().flat_map(|record| &record.remarks).any(|remark| remark.pass.starts_with("polly")) {
         warnings.push(
-            "no remark is from polly-rs: either no loop is a candidate, or the compiler ran without -O2 \
-                       and the flags that `polly-rs flags` prints"
+            "no remark is from polly-rs: either there is no loop, or the compiler ran without -O2 and the flags that \
+             `polly-rs flags` prints"
                 .to_owned(),
         );
     }
-    for record in &records {
+    // One header has several names, and one name may stand for several files.
+    let mut drafts: BTreeMap<Result<PathBuf, String>, Draft> = BTreeMap::new();
+    let mut all_loops = Vec::new();
+    for record in records {
+        let loops = loops::of(record, warnings);
         let mut located = HashMap::new();
-        for remark in &record.remarks {
+        for remark in record.remarks.iter().filter(|remark| remark.name != loops::EXTENT) {
             let (name, line, column) = remark.location.as_ref().map_or(("", 0, 0), |at| (&at.file, at.line, at.column));
-            let path = located.entry(name).or_insert_with(|| sources::locate(name, source_dirs, &record.folder));
-            let key = path.clone().ok_or_else(|| name.to_owned());
-            let (_, findings) = places.entry(key).or_insert_with(|| (name.to_owned(), BTreeMap::new()));
+            let (line, message) = message(remark, line);
+            let path = located.entry(name).or_insert_with(|| sources::locate(name, folders, &record.folder));
+            let draft = drafts.entry(path.clone().ok_or_else(|| name.to_owned())).or_default();
+            add(&mut draft.spellings, name.to_owned());
+            let finding = draft.findings.entry((line, names::function(&remark.function))).or_default();
+            if let Some(extent) = loops.get(&remark.function).and_then(|loops| loops::at(loops, name, line)) {
+                (finding.lines, finding.is_single) = extent;
+            }
             if remark.name == "Description" {
                 match Description::parse(&remark.message()) {
-                    Ok(new) => {
-                        add(&mut findings.entry((line, function(&remark.function))).or_default().descriptions, new)
-                    }
+                    Ok(new) => add(&mut finding.descriptions, new),
                     Err(why) => {
                         warnings.push(format!("{}:{}: a description is left out: {why}", record.name, remark.start))
                     }
                 }
                 continue;
             }
-            let (line, message) = message(remark, line);
-            let finding = findings.entry((line, function(&remark.function))).or_default();
             if finding.column == 0 && message.cause.is_none() {
                 finding.column = column;
             }
             add(&mut finding.messages, message);
         }
+        all_loops.extend(loops);
     }
-    let mut files = Vec::new();
-    for (path, (name, findings)) in places {
+    let files = drafts.into_iter().map(|(path, draft)| draft.finish(path.ok())).collect_vec();
+    let hidden = files.iter().filter_map(|file| Some((file.source.as_ref().err()?, &file.name)));
+    for (why, names) in hidden.into_group_map().into_iter().sorted() {
+        let others = if names.len() > 1 { format!(" (and of {} more)", names.len() - 1) } else { String::new() };
+        warnings.push(format!("the source of {}{others} is not shown: {why}", names[0]));
+    }
+    Report { files, loops: all_loops.into_iter().unique().collect() }
+}
+
+impl Draft {
+    fn finish(self, path: Option<PathBuf>) -> File {
+        let Draft { spellings, mut findings } = self;
         let last_line = findings.keys().map(|(line, _)| *line).max().unwrap_or(0);
-        let (name, source) = match name.is_empty() {
-            true => ("(no location)".to_owned(), Err("the code was compiled without -g".to_owned())),
-            false => (name, sources::lines(path.as_deref().ok(), last_line).map_err(|why| format!("{why:#}"))),
+        let (name, source) = match spellings[0].as_str() {
+            "" => ("(no location)", Err("the code was compiled without -g".to_owned())),
+            name => (name, sources::lines(path.as_deref(), last_line).map_err(|why| format!("{why:#}"))),
         };
-        warnings.extend(source.as_ref().err().map(|why| format!("the source of {name} is not shown: {why}")));
-        files.push(File { name, source, findings });
+        for ((line, _), finding) in findings.iter_mut().filter(|(_, finding)| finding.lines == (0, 0)) {
+            finding.lines = (*line, sources::block_end(source.as_deref().unwrap_or_default(), *line));
+        }
+        File { name: name.to_owned(), spellings: spellings.into_iter().collect(), path, source, findings }
     }
-    Report { files, warnings }
 }
 
 /// A function in a header is compiled, and remarked on, once for each file that uses it.

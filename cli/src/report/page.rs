@@ -1,32 +1,34 @@
 //! The HTML page. `maud` escapes everything that is spliced in, and the page's policy forbids scripts and requests.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use itertools::Itertools;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::description::Description;
 use super::findings::{Fate, File, Finding, Report};
-use super::picture;
+use super::markup::{class, counts, prose};
+use super::ranking::Ranking;
+use super::{overview, picture};
 
 /// Lines further than these from any finding are folded away.
 const LINES_BEFORE: usize = 4;
 const LINES_AFTER: usize = 14;
-/// In a report with more findings than this, the descriptions start closed.
+/// In a report with more nests than this, they are grouped and their descriptions start closed.
 const MAX_OPEN: usize = 20;
 
-fn class(fate: Fate) -> &'static str {
-    match fate {
-        Fate::Note => "note",
-        Fate::Kept => "kept",
-        Fate::Missed => "missed",
-        Fate::Optimized => "optimized",
-        Fate::Failed => "failed",
-    }
-}
+/// What the profile says of a nest, by its file's index, its line and its function.
+type Figures<'a> = HashMap<(usize, usize, &'a str), String>;
 
-pub fn render(report: &Report) -> Markup {
-    let is_open = report.totals().filter(|&(fate, _)| fate != Fate::Note).map(|(_, n)| n).sum::<usize>() <= MAX_OPEN;
+pub fn render(report: &Report, ranking: Option<&Ranking>, top: usize, warnings: &[String]) -> Markup {
+    let nests = report.nests();
+    let is_open = nests.len() <= MAX_OPEN;
+    let figures = nests.iter().filter_map(|nest| {
+        let (ranking, cost) = (ranking?, ranking?.of_nest(nest.index)?);
+        let figure = format!("{} ({})", ranking.share(cost.weight), ranking.figure(cost));
+        Some(((nest.file_index, nest.line, nest.function), figure))
+    });
+    let figures: Figures = figures.collect();
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -39,36 +41,21 @@ pub fn render(report: &Report) -> Markup {
             }
             body {
                 (picture::arrowheads())
-                h1 { "Loop report" }
-                p.totals {
-                    @for (fate, count) in report.totals() { span.badge.(class(fate)) { (count) " " (fate.label()) } " " }
+                header.title { h1 { "Loop report" } p.totals { (counts(report.totals())) } }
+                @for warning in warnings { p.warning { (prose(warning)) } }
+                @match ranking {
+                    Some(ranking) => (overview::ranked(report, ranking, top)),
+                    None if !is_open => p.minor { "To see which of these nests matter, give a profile with " code { "--profile" } "." },
+                    None => {}
                 }
-                @for warning in &report.warnings { p.warning { (warning) } }
-                (overview(report))
-                @for (index, file) in report.files.iter().enumerate() { (section(index, file, is_open)) }
+                @if is_open { (overview::plain(report)) } @else { (overview::grouped(report)) }
+                @for (index, file) in report.files.iter().enumerate() { (section(index, file, &figures, is_open)) }
             }
         }
     }
 }
 
-fn overview(report: &Report) -> Markup {
-    html! {
-        table.overview { @for (index, file) in report.files.iter().enumerate() {
-            @for ((line, function), finding) in file.findings.iter().filter(|(_, each)| each.fate() != Fate::Note) {
-                @let fate = finding.fate();
-                @let anchor = if file.source.is_ok() && *line > 0 { format!("#f{index}-{line}") } else { format!("#f{index}") };
-                tr {
-                    td { a href=(anchor) { (file.name) ":" (line) } }
-                    td { code { (function) } }
-                    td { span.badge.(class(fate)) { (fate.label()) } }
-                    td { @if let Some(first) = finding.messages.iter().find(|each| each.fate == fate) { (prose(&first.text)) } }
-                }
-            }
-        } }
-    }
-}
-
-fn section(index: usize, file: &File, is_open: bool) -> Markup {
+fn section(index: usize, file: &File, figures: &Figures, is_open: bool) -> Markup {
     let mut by_line: BTreeMap<usize, Vec<_>> = BTreeMap::new();
     for ((line, function), finding) in &file.findings {
         by_line.entry(*line).or_default().push((function, finding));
@@ -76,7 +63,9 @@ fn section(index: usize, file: &File, is_open: bool) -> Markup {
     let messages = file.findings.values().flat_map(|finding| &finding.messages);
     let causes: HashSet<usize> = messages.filter_map(|message| message.cause).collect();
     let cards = |line: usize| {
-        html! { @for (function, finding) in by_line.get(&line).into_iter().flatten() { (card(line, function, finding, is_open)) } }
+        html! { @for (function, finding) in by_line.get(&line).into_iter().flatten() {
+            (card(line, function, finding, figures.get(&(index, line, function.as_str())), is_open))
+        } }
     };
     let row = |&(number, text): &(usize, &String)| {
         let fate = by_line.get(&number).and_then(|all| all.iter().map(|(_, finding)| finding.fate()).max());
@@ -86,13 +75,14 @@ fn section(index: usize, file: &File, is_open: bool) -> Markup {
             }
         }
     };
+    let last_line = |number: usize| by_line.get(&number)?.iter().map(|(_, finding)| finding.lines.1).max();
     let is_near = |number: usize| {
         causes.contains(&number)
             || by_line.range(number.saturating_sub(LINES_AFTER)..=number + LINES_BEFORE).next().is_some()
     };
     html! {
-        section #(format!("f{index}")) {
-            h2 { (file.name) }
+        section.listed #(format!("f{index}")) {
+            header { h2 { (file.name) } a href="#" { "top" } }
             @match &file.source {
                 Err(why) => {
                     p.warning { "The source is not shown: " (why) }
@@ -105,7 +95,7 @@ fn section(index: usize, file: &File, is_open: bool) -> Markup {
                         @let rows = html! { div.source { @for line in run { (row(line)) } } };
                         @if is_near(run[0].0) {
                             // Cards follow the nest, so that they do not cut it in two.
-                            @for part in paragraphs(run, |number| by_line.contains_key(&number)) {
+                            @for part in paragraphs(run, last_line) {
                                 div.source { @for line in part { (row(line)) } }
                                 @for (number, _) in part { (cards(*number)) }
                             }
@@ -121,20 +111,14 @@ fn section(index: usize, file: &File, is_open: bool) -> Markup {
     }
 }
 
-/// Cuts a run of lines after each marked line's block, which is told by its indentation.
+/// Cuts a run of lines after each nest. `last_line` knows the end of a nest by its start.
 fn paragraphs<'a>(
     mut run: &'a [(usize, &'a String)],
-    is_marked: impl Fn(usize) -> bool,
+    last_line: impl Fn(usize) -> Option<usize>,
 ) -> Vec<&'a [(usize, &'a String)]> {
-    let indent = |text: &str| text.len() - text.trim_start().len();
     let mut parts = Vec::new();
-    while let Some(start) = run.iter().position(|(number, _)| is_marked(*number)) {
-        let outer = indent(run[start].1);
-        let is_inside = |(_, text): &&(usize, &String)| {
-            let closes = ["{", "}", "end", "END"].iter().any(|word| text.trim_start().starts_with(word));
-            indent(text) > outer || (indent(text) == outer && closes)
-        };
-        let (part, rest) = run.split_at(start + 1 + run[start + 1..].iter().take_while(is_inside).count());
+    while let Some(end) = run.iter().find_map(|&(number, _)| Some(last_line(number)?.max(number))) {
+        let (part, rest) = run.split_at(run.partition_point(|&(number, _)| number <= end));
         parts.push(part);
         run = rest;
     }
@@ -142,16 +126,14 @@ fn paragraphs<'a>(
     parts
 }
 
-/// A message, with what it has in backquotes as code.
-fn prose(text: &str) -> Markup {
-    html! { @for (index, part) in text.split('`').enumerate() { @if index % 2 == 1 { code { (part) } } @else { (part) } } }
-}
-
-fn card(line: usize, function: &str, finding: &Finding, is_open: bool) -> Markup {
+fn card(line: usize, function: &str, finding: &Finding, figure: Option<&String>, is_open: bool) -> Markup {
     let fate = finding.fate();
     html! {
         article.card.(class(fate)) {
-            header { span.badge { (fate.label()) } @if line > 0 { " line " (line) } " in " code { (function) } }
+            header {
+                span.badge { (fate.label()) } @if let Some(figure) = figure { " " b { (figure) } }
+                @if line > 0 { " line " (line) } " in " code { (function) }
+            }
             @for message in &finding.messages {
                 p.minor[message.fate == Fate::Note] {
                     @if let Some(cause) = message.cause { "Line " (cause) ": " }

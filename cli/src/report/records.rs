@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use walkdir::WalkDir;
 
 use crate::plugin;
@@ -16,6 +17,17 @@ pub struct Record {
     /// Where to start looking for sources.
     pub folder: PathBuf,
     pub remarks: Vec<Remark>,
+    pub hot_spots: Vec<HotSpot>,
+}
+
+/// How often the code ran on which some other pass has remarked, under `-fprofile-use`.
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct HotSpot {
+    pub function: String,
+    #[serde(rename = "DebugLoc")]
+    pub location: Location,
+    pub hotness: u64,
 }
 
 #[derive(Deserialize)]
@@ -76,48 +88,46 @@ fn read_file(path: &Path) -> Result<Record> {
     let name = path.display().to_string();
     let bytes = fs::read(path).with_context(|| format!("cannot read {name}"))?;
     let folder = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
-    Ok(Record { remarks: parse(&name, &bytes)?, name, folder })
+    Ok(Record { folder, ..parse(&name, &bytes)? })
 }
 
 /// Runs a compile command with the plugin. The record comes through a pipe, since each source would overwrite a file.
-pub fn compile(command: &[String], plugin: Option<&Path>) -> Result<Record> {
+pub fn compile(command: &[String], plugin: Option<&Path>, profile: Option<&Path>) -> Result<Record> {
     let (compiler, arguments) = command.split_first().context("no compile command")?;
     let loads_plugin = arguments.iter().any(|word| word.starts_with("-fpass-plugin=") && word.contains("polly_rs"));
     let flags = if loads_plugin { Vec::new() } else { plugin::compiler_flags(&plugin::locate(plugin)?) };
     let output = Command::new(compiler)
         .args(arguments)
         .args(flags)
+        .args(profile.map(|path| format!("-fprofile-use={}", path.display())))
         .args(["-fsave-optimization-record", "-foptimization-record-file=-"])
         .stderr(Stdio::inherit())
         .output()
         .with_context(|| format!("cannot run {compiler}"))?;
     ensure!(output.status.success(), "{compiler} failed ({})", output.status);
-    let name = format!("the output of {compiler}");
-    Ok(Record { remarks: parse(&name, &output.stdout)?, name, folder: PathBuf::new() })
+    Ok(Record { folder: std::env::current_dir()?, ..parse(&format!("the output of {compiler}"), &output.stdout)? })
 }
 
-fn is_wanted(kind: &str, pass: &str) -> bool {
-    pass.starts_with("polly") || pass == "nest-description" || (kind, pass) == ("Passed", "loop-vectorize")
+fn is_ours(pass: &str) -> bool {
+    pass.starts_with("polly") || pass == "nest-description"
 }
 
 /// Documents are cut at their markers, because YAML's grammar would take a truncated one for complete, and because
 /// most are from other passes and need no parsing.
-pub(super) fn parse(name: &str, bytes: &[u8]) -> Result<Vec<Remark>> {
+pub(super) fn parse(name: &str, bytes: &[u8]) -> Result<Record> {
     ensure!(!bytes.starts_with(b"RMRK"), "{name} is a bitstream record; compile with -fsave-optimization-record=yaml");
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let cut_short = |start| anyhow!("{name}:{start}: this remark is cut short; compile again to get a whole record");
-    let mut remarks = Vec::new();
+    let mut record = Record { name: name.into(), folder: PathBuf::new(), remarks: Vec::new(), hot_spots: Vec::new() };
     let mut open: Option<(usize, &str, Vec<&str>)> = None;
     for (number, line) in (1..).zip(text.lines().map(str::trim_end)) {
         match (line.strip_prefix("--- !"), &mut open) {
             (Some(_), Some((start, ..))) => return Err(cut_short(*start)),
             (Some(kind), None) => open = Some((number, kind, Vec::new())),
             (None, Some((start, kind, body))) if line == "..." => {
-                let remark = document(kind, body)
-                    .with_context(|| format!("{name}:{start}: this remark is malformed"))?
-                    .map(|remark| Remark { kind: kind.to_string(), start: *start, ..remark });
-                remarks.extend(remark);
+                document(kind, *start, body, &mut record)
+                    .with_context(|| format!("{name}:{start}: this remark is malformed"))?;
                 open = None;
             }
             (None, Some((.., body))) => body.push(line),
@@ -127,13 +137,23 @@ pub(super) fn parse(name: &str, bytes: &[u8]) -> Result<Vec<Remark>> {
             }
         }
     }
-    open.map_or(Ok(remarks), |(start, ..)| Err(cut_short(start)))
+    open.map_or(Ok(record), |(start, ..)| Err(cut_short(start)))
 }
 
-fn document(kind: &str, body: &[&str]) -> Result<Option<Remark>> {
-    let pass = body.iter().find_map(|line| line.strip_prefix("Pass:")).context("it has no `Pass`")?;
-    if !is_wanted(kind, pass.trim().trim_matches(['\'', '"'])) {
-        return Ok(None);
+fn document(kind: &str, start: usize, body: &[&str], record: &mut Record) -> Result<()> {
+    let field = |name: &str| body.iter().find_map(|line| line.strip_prefix(name));
+    let pass = field("Pass:").context("it has no `Pass`")?.trim().trim_matches(['\'', '"']);
+    if is_ours(pass) || (kind, pass) == ("Passed", "loop-vectorize") {
+        record.remarks.push(Remark { kind: kind.to_owned(), start, ..yaml(body)? });
     }
-    serde_saphyr::from_str(&body.join("\n")).map(Some).map_err(|error| anyhow!("{}", error.without_snippet()))
+    // The hotness of our own remarks is that of their function's entry.
+    if !is_ours(pass) && field("Hotness:").is_some() && field("DebugLoc:").is_some() {
+        let arguments = body.iter().position(|line| *line == "Args:");
+        record.hot_spots.push(yaml(&body[..arguments.unwrap_or(body.len())])?);
+    }
+    Ok(())
+}
+
+fn yaml<T: DeserializeOwned>(lines: &[&str]) -> Result<T> {
+    serde_saphyr::from_str(&lines.join("\n")).map_err(|error| anyhow!("{}", error.without_snippet()))
 }
