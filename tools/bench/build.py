@@ -61,7 +61,9 @@ def version(compiler: str) -> str:
 
 
 def cache_folder(source: Path, variant: str, words: list[str]) -> Path:
-    texts = [file.read_text() for file in (source, *sorted(source.parent.glob("harness.*")))]
+    texts = [
+        file.read_text() for file in (source, *sorted(source.parent.glob("harness.*")), *source.parents[1].glob("*.h"))
+    ]
     key = digest(repr((words, version(words[0]), cpu.model(), texts)))
     return WORK / "cache" / f"{source.name}-{variant}-{key}"
 
