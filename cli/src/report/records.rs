@@ -142,7 +142,10 @@ pub(super) fn parse(name: &str, bytes: &[u8]) -> Result<Record> {
 
 fn document(kind: &str, start: usize, body: &[&str], record: &mut Record) -> Result<()> {
     let field = |name: &str| body.iter().find_map(|line| line.strip_prefix(name));
-    let pass = field("Pass:").context("it has no `Pass`")?.trim().trim_matches(['\'', '"']);
+    let pass = field("Pass:")
+        .and_then(|value| value.split_whitespace().next())
+        .context("it has no `Pass`")?
+        .trim_matches(['\'', '"']);
     if is_ours(pass) || (kind, pass) == ("Passed", "loop-vectorize") {
         record.remarks.push(Remark { kind: kind.to_owned(), start, ..yaml(body)? });
     }
