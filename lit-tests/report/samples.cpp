@@ -63,7 +63,7 @@ template <typename T> __attribute__((noinline)) void walk(int n, T (*a)[500]) {
 // @ 3 polly_rs.routine.* -
 // CHECK:      Hottest of the rest:
 // CHECK-NEXT: samples.cpp:[[@LINE+3]]:3: 20.0% (20 samples) optimized in product(
-// CHECK-NEXT: routines that optimized nests share: 3.0% (3 samples) optimized
+// CHECK-NEXT: shared routines: 3.0% (3 samples) optimized
 __attribute__((noinline)) void product(int n, double (*c)[500], double (*a)[500], double (*b)[500]) {
   for (int i = 0; i < n; i++) // multiplied
     for (int j = 0; j < n; j++)

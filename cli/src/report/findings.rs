@@ -220,7 +220,9 @@ pub fn gather(records: &[Record], folders: &Folders, warnings: &mut Vec<String>)
         let others = if names.len() > 1 { format!(" (and of {} more)", names.len() - 1) } else { String::new() };
         warnings.push(format!("the source of {}{others} is not shown: {why}", names[0]));
     }
-    Report { files, loops: all_loops.into_iter().unique().collect() }
+    // A function in a header is in many records, and with LTO each is in the linker's too, perhaps in another shape.
+    let loops = all_loops.into_iter().unique_by(|(symbol, loops)| (symbol.clone(), loops[0].file.clone()));
+    Report { files, loops: loops.collect() }
 }
 
 impl Draft {

@@ -9,7 +9,6 @@ use super::records::{Record, Remark};
 
 pub const EXTENT: &str = "Extent";
 
-#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Loop {
     /// As the record spells it.
     pub file: String,

@@ -9,14 +9,15 @@ use super::findings::{Fate, Nest, Report};
 use super::markup::{class, counts, prose};
 use super::ranking::{self, Entry, Ranking};
 
-/// The most rows in the list of all that is hot.
+/// The most rows in the list of the rest.
 const MAX_RANKED: usize = 100;
 
-/// The `top` hottest nests that were missed, and after them everything by its share.
+/// The `top` hottest nests that were missed, and after them the rest by its share.
 pub fn ranked(report: &Report, ranking: &Ranking, top: usize) -> Markup {
     let entries = ranking.entries(report);
     let fates = ranking::by_fate(&entries);
-    let missed = entries.iter().filter(|entry| entry.is_missed()).take(top).collect_vec();
+    let mut others = entries.iter().collect_vec();
+    let missed = others.extract_if(.., |entry| entry.is_missed()).take(top).collect_vec();
     let tone = |fate: Option<Fate>| fate.map_or("note", class);
     let row = |entry: &Entry| {
         let share =
@@ -41,15 +42,15 @@ pub fn ranked(report: &Report, ranking: &Ranking, top: usize) -> Markup {
             @if missed.is_empty() { p.empty { "The profile shows none." } }
             table.overview { @for entry in missed { (row(entry)) } }
         }
-        section #hottest {
-            h2 { "Everything, hottest first" }
-            @let (first, rest) = entries.split_at(top.min(entries.len()));
+        @if !others.is_empty() { section #rest {
+            h2 { "Hottest of the rest" }
+            @let (first, rest) = others.split_at(top.min(others.len()));
             table.overview { @for entry in first { (row(entry)) } }
             @if !rest.is_empty() { details.group {
                 summary { "The next " (rest.len().min(MAX_RANKED)) }
                 table.overview { @for entry in rest.iter().take(MAX_RANKED) { (row(entry)) } }
             } }
-        }
+        } }
     }
 }
 

@@ -96,7 +96,7 @@ impl Ranking {
         let entry = |(owner, &cost): (&'a Owner, &Cost)| match owner {
             Owner::Nest(index) => Entry { what: Ok(nests[*index]), fate: Some(nests[*index].finding.fate()), cost },
             Owner::SharedRoutines => {
-                Entry { what: Err("routines that optimized nests share"), fate: Some(Fate::Optimized), cost }
+                Entry { what: Err("shared routines"), fate: Some(Fate::Optimized), cost }
             }
             Owner::Other(name) => Entry { what: Err(name), fate: None, cost },
         };
