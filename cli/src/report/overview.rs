@@ -70,7 +70,11 @@ pub fn grouped(report: &Report) -> Markup {
         @if by_advice.len() > 0 { section #advice {
             h2 { "Missed nests, by what to do" }
             @for (advice, nests) in by_advice { details.group {
-                summary { span.count { (nests.len()) } (prose(advice.unwrap_or("no advice"))) }
+                @let example = nests[0].finding.verdicts().next().filter(|_| advice.is_some());
+                summary {
+                    span.count { (nests.len()) } (prose(advice.unwrap_or("no advice")))
+                    @if let Some(reason) = example { span.minor { " (for example, " (prose(&reason.text)) ")" } }
+                }
                 (table(nests))
             } }
         } }

@@ -9,7 +9,7 @@ use super::description::Description;
 use super::findings::{Fate, File, Finding, Report};
 use super::markup::{class, counts, prose};
 use super::ranking::Ranking;
-use super::{overview, picture};
+use super::{overview, picture, sources};
 
 /// Lines further than these from any finding are folded away.
 const LINES_BEFORE: usize = 4;
@@ -75,7 +75,11 @@ fn section(index: usize, file: &File, figures: &Figures, is_open: bool) -> Marku
             }
         }
     };
-    let last_line = |number: usize| by_line.get(&number)?.iter().map(|(_, finding)| finding.lines.1).max();
+    // An extent ends at the last instruction, before the closing lines.
+    let last_line = |number: usize| {
+        let extent = by_line.get(&number)?.iter().map(|(_, finding)| finding.lines.1).max()?;
+        Some(extent.max(sources::block_end(file.source.as_ref().ok()?, number)))
+    };
     let is_near = |number: usize| {
         causes.contains(&number)
             || by_line.range(number.saturating_sub(LINES_AFTER)..=number + LINES_BEFORE).next().is_some()
@@ -117,7 +121,7 @@ fn paragraphs<'a>(
     last_line: impl Fn(usize) -> Option<usize>,
 ) -> Vec<&'a [(usize, &'a String)]> {
     let mut parts = Vec::new();
-    while let Some(end) = run.iter().find_map(|&(number, _)| Some(last_line(number)?.max(number))) {
+    while let Some(end) = run.iter().find_map(|&(number, _)| last_line(number)) {
         let (part, rest) = run.split_at(run.partition_point(|&(number, _)| number <= end));
         parts.push(part);
         run = rest;

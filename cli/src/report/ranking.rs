@@ -95,9 +95,7 @@ impl Ranking {
         let nests = report.nests();
         let entry = |(owner, &cost): (&'a Owner, &Cost)| match owner {
             Owner::Nest(index) => Entry { what: Ok(nests[*index]), fate: Some(nests[*index].finding.fate()), cost },
-            Owner::SharedRoutines => {
-                Entry { what: Err("shared routines"), fate: Some(Fate::Optimized), cost }
-            }
+            Owner::SharedRoutines => Entry { what: Err("shared routines"), fate: Some(Fate::Optimized), cost },
             Owner::Other(name) => Entry { what: Err(name), fate: None, cost },
         };
         self.costs.iter().map(entry).sorted_by_key(|entry| Reverse(entry.cost.weight)).collect()
