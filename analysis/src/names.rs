@@ -10,21 +10,28 @@ use polly_llvm::{Function, Inst, Opcode, Shape, SourceType, Value};
 
 /// The most loads, offsets and phis that one name is traced through.
 const MAX_STEPS: u32 = 16;
-/// Follows a text in which a name is missing.
-pub(crate) const HINT: &str = " (-g gives names)";
+const NO_DEBUG_INFO: &str = " (-g gives names)";
+/// clang describes a class only in the file that has its constructor.
+const NO_MEMBERS: &str = " (-fstandalone-debug gives the names of members)";
 
 /// Words about something in the source.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Phrase {
     pub(crate) text: String,
-    /// With `-g` it would hold a name.
-    pub(crate) lacks_name: bool,
+    /// Follows the sentence, and says how to get a name that is missing.
+    pub(crate) hint: Option<&'static str>,
 }
 
 impl Phrase {
-    fn new(name: Option<String>, otherwise: &str, function: Function) -> Phrase {
-        let lacks_name = name.is_none() && !function.describes_variables();
-        Phrase { text: name.map_or(otherwise.into(), |name| format!("`{name}`")), lacks_name }
+    fn new(path: Option<Path>, otherwise: &str, function: Function) -> Phrase {
+        let Some(Path { text, is_opaque, .. }) = path else {
+            return Phrase { text: otherwise.into(), hint: (!function.describes_variables()).then_some(NO_DEBUG_INFO) };
+        };
+        let text = format!("`{}`", text.strip_prefix("this->").unwrap_or(&text));
+        match is_opaque {
+            true => Phrase { text: format!("a member of {text}"), hint: Some(NO_MEMBERS) },
+            false => Phrase { text, hint: None },
+        }
     }
 
     /// Puts it into a sentence.
@@ -34,13 +41,13 @@ impl Phrase {
 
     /// For a remark in which it is the only name.
     pub fn with_hint(&self) -> String {
-        format!("{self}{}", if self.lacks_name { HINT } else { "" })
+        format!("{self}{}", self.hint.unwrap_or_default())
     }
 }
 
 impl From<&str> for Phrase {
     fn from(text: &str) -> Phrase {
-        Phrase { text: text.into(), lacks_name: false }
+        Phrase { text: text.into(), hint: None }
     }
 }
 
@@ -62,7 +69,7 @@ pub fn memory(access: Inst) -> Phrase {
 
 fn accessed(access: Inst, otherwise: &str) -> Phrase {
     let (function, address) = (access.block().function(), access.pointer_operand().unwrap_or(access.operand(0)));
-    Phrase::new(cell(address, function, MAX_STEPS).map(Path::text), otherwise, function)
+    Phrase::new(cell(address, function, MAX_STEPS), otherwise, function)
 }
 
 /// The variable that holds the result of `inst`.
@@ -77,7 +84,7 @@ pub fn variable(inst: Inst) -> Phrase {
         cell(store.operand(1), function, MAX_STEPS)
     };
     let path = values().find_map(|value| content(value, function, MAX_STEPS)).or_else(|| values().find_map(stored));
-    Phrase::new(path.map(Path::text), "a variable", function)
+    Phrase::new(path, "a variable", function)
 }
 
 /// A function's name without its mangling.
@@ -98,11 +105,13 @@ pub fn fortran_name(symbol: &str) -> String {
 struct Path {
     text: String,
     ty: Option<SourceType>,
+    /// It goes on into a class whose members are not described.
+    is_opaque: bool,
 }
 
 impl Path {
-    fn text(self) -> String {
-        self.text.strip_prefix("this->").unwrap_or(&self.text).to_owned()
+    fn new(text: String, ty: Option<SourceType>) -> Path {
+        Path { text, ty, is_opaque: false }
     }
 
     /// Goes down to the number or pointer at `offset`. `link` leads to the first member that is named.
@@ -112,6 +121,10 @@ impl Path {
         while let Some(shape) = self.ty.map(SourceType::shape) {
             match shape {
                 Shape::Array(element) => (self.ty, offset) = (Some(element), within(offset, element)),
+                // A container begins with the pointer to its data, for which its own name will do.
+                Shape::Record(members) if members.is_empty() => {
+                    (self.ty, self.is_opaque) = (None, !is_private && offset != 0);
+                }
                 Shape::Record(members) => {
                     let before = members.into_iter().filter(|member| member.offset as i64 <= offset);
                     let Some(member) = before.max_by_key(|member| (member.offset, member.ty.bytes())) else { break };
@@ -135,7 +148,7 @@ fn content(value: Value, function: Function, steps: u32) -> Option<Path> {
     // An inlined accessor's own variable says less than what it was loaded from.
     let loaded = loaded.filter(|_| variable.as_ref().is_none_or(|variable| variable.is_inlined));
     let path = loaded.and_then(|load| cell(load.operand(0), function, steps.checked_sub(1)?));
-    path.or(variable.map(|variable| Path { text: variable.name, ty: variable.ty }))
+    path.or(variable.map(|variable| Path::new(variable.name, variable.ty)))
 }
 
 /// The expression that lives at `address`.
@@ -156,7 +169,7 @@ fn cell(mut address: Value, function: Function, mut steps: u32) -> Option<Path> 
     }
     let dot = if function.is_fortran() { "%" } else { "." };
     if let Some(variable) = address.variable().filter(|variable| variable.is_address) {
-        return Some(Path { text: variable.name, ty: variable.ty }.part(offset, dot, dot));
+        return Some(Path::new(variable.name, variable.ty).part(offset, dot, dot));
     }
     let Some(pointer) = content(address, function, steps) else { return symbol(address) };
     let (ty, link) = match pointer.ty.map(SourceType::shape) {
@@ -171,5 +184,5 @@ fn cell(mut address: Value, function: Function, mut steps: u32) -> Option<Path> 
 fn symbol(object: Value) -> Option<Path> {
     let is_plain = |name: &String| name.starts_with(char::is_alphabetic) && !name.contains('.');
     let name = Some(object.name()).filter(|name| (object.is_global() || object.is_argument()) && is_plain(name));
-    name.map(|text| Path { text, ty: None })
+    name.map(|text| Path::new(text, None))
 }

@@ -6,7 +6,7 @@
 //! sanitizer's does, is no part of the region, so the edge to it is a side exit too.
 
 use crate::graph::reachable;
-use crate::rejection::{Cause, Reason, Rejection};
+use crate::rejection::{BranchKind, Cause, Reason, Rejection};
 use indexmap::IndexSet;
 use itertools::Itertools;
 use polly_llvm::{Block, Dominators, Inst, Loop, LoopInfo, Opcode, Value};
@@ -229,14 +229,21 @@ impl Region {
 
     /// Blames the test that ends `block`.
     pub(crate) fn blame_branch(&self, block: Block, cause: Cause) -> Rejection {
-        let is_around_loops = self.depth(block) == 1 && self.nests.iter().any(|nest| nest.len() > 1);
- Rejection::of_branch(block, is_around_loops, cause)
+        let fails = |next: Block| self.is_side_exit(next) && (is_cold(next, 4) || reports_failure(next));
+        let kind = if block.successors().into_iter().any(fails) {
+            BranchKind::Check
+        } else if self.depth(block) == 1 && self.nests.iter().any(|nest| nest.len() > 1) {
+            BranchKind::AroundLoops
+        } else {
+            BranchKind::Other
+        };
+        Rejection::of_branch(block, kind, cause)
     }
 
     /// Blames the address of `store`.
     pub(crate) fn blame_store(&self, store: Inst, cause: Cause) -> Rejection {
         let has_other_work = self.headers().any(|header| !self.nest(store.block()).contains(&header));
- Rejection::of_store(store, has_other_work, cause)
+        Rejection::of_store(store, has_other_work, cause)
     }
 
     /// How many of the region's loops are around both blocks.

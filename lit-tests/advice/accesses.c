@@ -37,7 +37,7 @@ void scatter_later(int n, const int *to, Row *a, Row *b, Row *c, Row *plain) {
     for (int j = 0; j < n; j++) {
       double sum = plain[i][j];
 #endif
-      // ADVICE: :[[#@LINE+1]]:{{.*}} a store to `c` {{.*}} read from `to` {{.*}}; store to a plain array, and scatter that in a loop of its own
+      // ADVICE: :[[#@LINE+1]]:{{.*}} a store to `c` {{.*}} read from `to`{{.*}}; store to a plain array, and scatter that in a loop of its own
       c[to[i]][j] = sum;
     }
 }

@@ -38,6 +38,23 @@ void find_end_first(int n, const int *live, Row *a) {
     for (int i = 0; i < n; i++) a[i][j] += 1;
 }
 
+_Noreturn void abort(void);
+
+void check_apart(int n, Row *a) {
+  // FOLLOWED: :[[#@LINE+1]]:{{.*}} optimized loop nest
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++) {
+      a[i][j] -= 1;
+#ifdef FOLLOWED
+    }
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++) {
+#endif
+      // ADVICE: :[[#@LINE+1]]:{{.*}} a check in it {{.*}} the floating-point value of `a`; make that check in a loop of its own
+      if (a[i][j] < 0) abort();
+    }
+}
+
 #define TEN(f, k) f(k##0) f(k##1) f(k##2) f(k##3) f(k##4) f(k##5) f(k##6) f(k##7) f(k##8) f(k##9)
 #define DECLARE(k) Row field##k[1000];
 #define STEP(k) field##k[i][j] += field##k[i][j - 1] > 0;

@@ -27,13 +27,11 @@ void bound(const int *n, int (*a)[1000]) {
 }
 #endif
 
-// RUN: %{compile} -DHELPER= 2>&1 | FileCheck %s --check-prefix=INLINE-ADVICE
+// RUN: %{compile} -DHELPER='__attribute__((noinline))' 2>&1 | FileCheck %s --check-prefix=INLINE-ADVICE
 // RUN: %{compile} -DHELPER='__attribute__((always_inline))' 2>&1 | FileCheck %s --check-prefix=OPTIMIZED
-// RUN: %{compile} -DHELPER= -mllvm -polly-run-inliner 2>&1 | FileCheck %s --check-prefix=OPTIMIZED
-// INLINE-ADVICE: it calls `relax`, {{.*}}; have it inlined, by `always_inline` or by -mllvm -polly-run-inliner
+// INLINE-ADVICE: it calls `relax`, {{.*}}; declare it `always_inline`
 #ifdef HELPER
-#define FOUR(step) step step step step
-HELPER void relax(double *cell) { FOUR(FOUR(FOUR(*cell = *cell * 0.5 + 1;) *cell /= *cell + 3;)) }
+HELPER void relax(double *cell) { *cell = *cell * 0.5 + 1; }
 void helper(int n, Row *a) {
   for (int j = 0; j < n; j++)
     for (int i = 0; i < n; i++) relax(&a[i][j]);

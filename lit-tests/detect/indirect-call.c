@@ -2,7 +2,7 @@
 // RUN: %plain_clang -O1 -Xclang -disable-llvm-passes -fno-discard-value-names -gline-tables-only -S -emit-llvm %s -o %t.ll
 // RUN: %opt -passes='print<polly-detect>' -disable-output %t.ll | FileCheck %s
 // CHECK: region {{.*}}: rejected
-// CHECK-NEXT: line {{[0-9]+}}: it calls through a pointer
+// CHECK-NEXT: line {{[0-9]+}}: it calls a function through a pointer
 
 void (*touch)(double *);
 

@@ -2,7 +2,7 @@
 // RUN: %plain_clang -O1 -Xclang -disable-llvm-passes -fno-discard-value-names -gline-tables-only -S -emit-llvm %s -o %t.ll
 // RUN: %opt -passes='print<polly-detect>' -disable-output %t.ll | FileCheck %s
 // CHECK: region {{.*}}: rejected
-// CHECK-NEXT: line {{[0-9]+}}: the address of a store is not a linear function
+// CHECK-NEXT: line {{[0-9]+}}: the address of a store to `a` is not a linear function
 
 void f(long n, long m, double a[][256], double b[][256]) {
   for (long i = 0; i < n; i++)

@@ -11,10 +11,11 @@ void sweeps(int n, double *a) {
       a[i] = a[i] * 0.5 + 1;
 }
 
-// RUN: %{polly} 2>&1 | FileCheck %s --check-prefix=SMALL
-// RUN: %{polly} -mllvm -polly-detect-profitability-min-per-loop-insts=5 2>&1 | FileCheck %s --check-prefix=LONE
-// SMALL-NOT: analysis.c:[[@LINE+3]]:
-// LONE: analysis.c:[[@LINE+2]]:{{.*}} remark
+// RUN: env POLLY_RS_LOG=debug %{polly} 2>&1 | FileCheck %s --check-prefix=SMALL
+// RUN: env POLLY_RS_LOG=debug %{polly} -mllvm -polly-detect-profitability-min-per-loop-insts=5 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=LONE
+// SMALL-NOT: lone: nest at line
+// LONE: lone: nest at line
 void lone(int n, double *a) {
   for (int i = 0; i < n; i++) a[i] += 1;
 }

@@ -2,7 +2,7 @@
 // RUN: %clang -O3 -mllvm -polly -mllvm -polly-detect-keep-going -Rpass=polly -Rpass-missed=polly -c %s -o %t.o 2>&1 \
 // RUN:   | FileCheck %s
 // CHECK-DAG: it calls `touch`
-// CHECK-DAG: the address of a store is not a linear function
+// CHECK-DAG: the address of a store to an array is not a linear function
 
 void touch(void);
 

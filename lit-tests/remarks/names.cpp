@@ -42,3 +42,9 @@ void calls(int n, Cell *cells) {
   // BARE: it calls `physics::advance`
   for (int i = 0; i < n; i++) physics::advance(cells[i]);
 }
+
+struct Opaque { Opaque(); int size; double *sums; int *owner; };
+void elsewhere(int n, Opaque &mesh) {
+  // CHECK: a store to a member of `mesh` {{.*}} (-fstandalone-debug gives the names of members)
+  for (int i = 0; i < n; i++) mesh.sums[mesh.owner[i]] += 1;
+}

@@ -64,7 +64,7 @@ void two_as_one(int n, Row *a, Row *b) {
   // CHECK: :[[#@LINE+1]]:3: remark: optimized loop nest:
   for (int j = 0; j < n; j++)
     for (int i = 0; i < n; i++) a[i][j] += 1;
-  // CHECK: :[[#@LINE+1]]:3: remark: optimized loop nest: together with the one at line [[#@LINE-3]]
+  // CHECK: :[[#@LINE+1]]:3: remark: optimized loop nest: together with the one at line [[#@LINE-2]]
   for (int j = 0; j < n; j++)
     for (int i = 0; i < n; i++) b[i][j] += a[i][j];
 }
@@ -73,4 +73,18 @@ __attribute__((cold)) void rare(int n, Row *a) {
   // CHECK: :[[#@LINE+1]]:3: remark: loop nest not optimized: the function is marked cold
   for (int j = 0; j < n; j++)
     for (int i = 0; i < n; i++) a[i][j] += 1;
+}
+
+// Inlining would not help, so it is not advised.
+__attribute__((noinline)) void logged(double *cell) { report(++*cell); }
+
+void through_a_callee(int n, double *a) {
+  // CHECK: :[[#@LINE+1]]:{{.*}} it calls `logged`, in which it calls `report`, {{.*}}; move that out of the loop
+  for (int i = 0; i < n; i++) logged(&a[i]);
+}
+
+void rows(int n, int m, Row *restrict a, Row *restrict b) {
+  // CHECK: :[[#@LINE+1]]:3: remark: loop nest not optimized: no other order of these loops is expected to be faster
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) a[i][j] = b[i][j];
 }

@@ -112,7 +112,7 @@ fn try_nest(function: Function, header: Block, analyses: Analyses, options: &Opt
         let round = calls(nest()?.blocks()).filter_map(|call| Some((call, inlinable(call, analyses)?))).collect_vec();
         for (call, callee) in round {
             (inline_settled(call, callee, analyses)? && copy.instruction_count() <= limit)
-                .then(|| names.push(format!("`{}`", callee.name())))?;
+                .then(|| names.push(format!("`{}`", polly_analysis::names::function(callee, function))))?;
         }
         analyses.invalidate(copy);
     }

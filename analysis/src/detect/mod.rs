@@ -2,6 +2,7 @@
 //!
 //! The tests here use only LLVM's own analyses, so that a function without a promising nest costs next to nothing.
 
+mod callees;
 mod serial;
 mod signs;
 
@@ -16,9 +17,9 @@ use crate::rejection::{Reason, Rejection};
 use crate::steps::walks_in_order;
 use crate::target::{is_system_code, target};
 use itertools::Itertools;
-use polly_llvm::{Analyses, Block, Function, Location, Loop, Note};
+use polly_llvm::{Analyses, Block, Function, Location, Loop, Note, RemarkKind};
 use polly_polyhedral::{Error, Fusion, Options};
-use signs::{depth, is_optional, is_promising, reads_alike, share_data};
+use signs::{depth, is_block_copy, is_optional, is_promising, reads_alike, share_data};
 
 /// The most levels of loops in a region.
 pub const MAX_DEPTH: usize = 8;
@@ -167,10 +168,12 @@ impl<'a> Search<'a> {
         let requested = nest.nest().into_iter().filter(|&each| !self.follows_requests && is_spoken_for(each));
         let mut found =
             requested.map(|each| Rejection { reason: why_spoken_for(each), location: each.location() }).collect_vec();
+        let is_heard = self.function.remarks_enabled(RemarkKind::Missed, "polly");
         let (blocks, mut stores) = (region::working_blocks(nest), 0);
         for inst in blocks.iter().flat_map(|block| block.instructions()) {
             match role(inst, self.analyses) {
                 Ok(role) => stores += usize::from(!matches!(role, Role::Ignored | Role::Load | Role::Pure)),
+                Err(reason) if is_heard => found.push(callees::look_inside(reason, inst, self.analyses).at(inst)),
                 Err(reason) => found.push(reason.at(inst)),
             }
         }
@@ -197,7 +200,9 @@ impl<'a> Search<'a> {
     /// Why an innermost loop runs one iteration at a time, given the `notes` in which LLVM's vectorizer refuses it.
     pub fn why_serial(&self, of: Loop, notes: &[Note]) -> Rejection {
         let screened = self.region(&[of]).and_then(|region| model::screen(&region, self.analyses, self.options));
-        screened.err().unwrap_or_else(|| serial::explain(of, notes, self.analyses))
+        // A loop around a `memcpy` is a nest whose inner loop is as fast as it gets.
+        let copies = of.instructions().any(is_block_copy).then(|| Error::Unprofitable.into());
+        screened.err().or(copies).unwrap_or_else(|| serial::explain(of, notes, self.analyses))
     }
 
     /// Whether the candidate is one of the tiles that the author has made.

@@ -24,7 +24,7 @@ fn reloads(of: Loop) -> bool {
         .any(|load| is_fixed(load.operand(0)))
 }
 
-fn is_block_copy(inst: Inst) -> bool {
+pub(super) fn is_block_copy(inst: Inst) -> bool {
     inst.intrinsic_name().is_some_and(|name| name.starts_with("llvm.mem"))
 }
 

@@ -10,7 +10,7 @@ pub enum Advice {
     DeclareConst,
     #[error("define it in this file, so that it can be inlined")]
     Define,
-    #[error("have it inlined, by `always_inline` or by -mllvm -polly-run-inliner")]
+    #[error("declare it `always_inline`")]
     Inline,
     #[error("move that out of the loop")]
     MoveOut,
@@ -28,6 +28,8 @@ pub enum Advice {
     PlainLoop,
     #[error("find the last iteration in a loop of its own, before the nest")]
     FindEndFirst,
+    #[error("make that check in a loop of its own")]
+    CheckApart,
     #[error("store to a plain array, and scatter that in a loop of its own")]
     ScatterLater,
     #[error("leave that option on")]

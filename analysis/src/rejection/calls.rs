@@ -24,8 +24,8 @@ pub(crate) fn blame_call(call: Inst, analyses: Analyses) -> Reason {
         None if is_library && (symbol == "free" || ALLOCATORS.iter().any(|start| symbol.starts_with(start))) => {
             Some(Advice::AllocateBefore)
         }
-        None if is_library || callee.has_attribute("noinline") || callee.is_interposable() => Some(Advice::MoveOut),
-        None if !callee.is_declaration() => Some(Advice::Inline),
+        None if is_library || callee.is_interposable() => Some(Advice::MoveOut),
+        None if !callee.is_declaration() => (!caller.is_fortran()).then_some(Advice::Inline),
         None if takes_memory || caller.is_fortran() => Some(Advice::Define),
         None if call.ty().kind() == TypeKind::Void => Some(Advice::MoveOut),
         None => Some(Advice::DeclareConst),

@@ -21,8 +21,8 @@ pub enum Cause {
     AfterLoop,
     /// This phi or select, or some branch, whose condition is not affine.
     Branch(Option<Inst>),
-    /// This comparison of floating-point numbers.
-    FloatTest(Inst),
+    /// This comparison or conversion of a floating-point number.
+    Float(Inst),
     /// A float, a vector, a wide integer or a pointer into another address space.
     Type,
     /// An instruction of this name, which is not translated.
@@ -53,9 +53,9 @@ impl Cause {
             Cause::Branch(Some(choice)) => {
                 names::variable(*choice).within(|name| format!("{name} is chosen by a test on data"))
             }
-            Cause::FloatTest(test) => {
-                let compared = test.operands().into_iter().find_map(Value::as_inst).unwrap_or(*test);
-                names::variable(compared).within(|name| format!("it tests the floating-point value of {name}"))
+            Cause::Float(user) => {
+                let number = user.operands().into_iter().find_map(Value::as_inst).unwrap_or(*user);
+                names::variable(number).within(|name| format!("it uses the floating-point value of {name}"))
             }
             Cause::Type => "it is not an integer of at most 64 bits or an ordinary pointer".into(),
             Cause::Operation(name) => format!("it comes from a `{name}` operation").as_str().into(),

@@ -9,4 +9,5 @@ pub use advice::Advice;
 pub(crate) use calls::blame_call;
 pub use cause::Cause;
 pub(crate) use cause::{MAX_PIECES, operation_name};
+pub(crate) use reason::BranchKind;
 pub use reason::{Reason, Rejection};

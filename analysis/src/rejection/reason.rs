@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::advice::Advice;
 use super::cause::{Cause, MAX_PIECES};
-use crate::names::{self, HINT, Phrase};
+use crate::names::{self, Phrase};
 use polly_llvm::{Block, Inst, Location, Value};
 use polly_polyhedral::Error;
 
@@ -14,6 +14,9 @@ pub enum Reason {
     /// A call to this function, whose effects are not known.
     #[error("it calls `{0}`, which may have side effects")]
     Call(String, Option<Advice>),
+    /// A call to this function, whose body has that obstacle.
+    #[error("it calls `{0}`, in which {1}")]
+    InCallee(String, Box<Reason>),
     /// A call with no known callee.
     #[error("it calls a function through a pointer")]
     IndirectCall,
@@ -56,6 +59,9 @@ pub enum Reason {
     /// A loop's exit test is not affine, for this cause.
     #[error("when the loop ends depends on data, as {0}")]
     DataDependentExit(Phrase, Option<Advice>),
+    /// The same of a test that leads to a trap, an exception or the end of the program.
+    #[error("a check in it cannot be made in advance, as {0}")]
+    Check(Phrase),
     /// The address of a store to this array is no polynomial that splits into subscripts, for this cause.
     #[error("the address of a store to {0} is not a linear function of the loop counters, as {1}")]
     IrregularStore(Phrase, Phrase, Option<Advice>),
@@ -156,6 +162,15 @@ pub struct Rejection {
     pub location: Option<Location>,
 }
 
+/// What a test that stands in the way is for, which decides the advice.
+pub(crate) enum BranchKind {
+    /// It may end the program, or throw.
+    Check,
+    /// It ends the outermost of several levels of loops.
+    AroundLoops,
+    Other,
+}
+
 impl Reason {
     /// Blames the line of `inst`, if it has one.
     pub fn at(self, inst: Inst) -> Rejection {
@@ -166,12 +181,14 @@ impl Reason {
     pub fn name(&self) -> &'static str {
         use Reason::*;
         match self {
-            Call(..) | IndirectCall | Assembly | InputOutput | FortranLibrary(_) | ScalarMath(..) => "Call",
+            Call(..) | InCallee(..) | IndirectCall | Assembly | InputOutput | FortranLibrary(_) | ScalarMath(..) => {
+                "Call"
+            }
             OrderedAccess(_) => "OrderedAccess",
             Instruction(_) | Marked(_) => "Instruction",
             Scope | SharedStack | StackArray => "Scope",
             Irregular | Unrelated | Funclet => "ControlFlow",
-            Endless | DataDependentExit(..) => "LoopBound",
+            Endless | DataDependentExit(..) | Check(_) => "LoopBound",
             IrregularStore(..) | IrregularCopy(..) | MixedSizes(_) | FlatWalk(_) => "NonAffineAccess",
             OverlappingMove(_) | IndirectRead(..) | ReadsErrno(_) => "Alias",
             UnsafePreload(_) => "UnsafePreload",
@@ -193,10 +210,12 @@ impl Reason {
         Some(match self {
             Call(_, own) | DataDependentExit(_, own) | IrregularStore(.., own) | IndirectRead(.., own) => (*own)?,
             ScalarMath(_, own) => (*own)?,
+            InCallee(_, inner) => inner.advice()?,
             IndirectCall => Advice::CallByName,
             Assembly | InputOutput => Advice::MoveOut,
             StackArray | SharedStack => Advice::DeclareBefore,
             OrderedAccess(_) => Advice::AccessOnce,
+            Check(_) => Advice::CheckApart,
             Funclet => Advice::OwnFunction,
             Irregular => Advice::PlainLoop,
             OverlappingMove(_) => Advice::UseMemcpy,
@@ -212,31 +231,33 @@ impl Reason {
         })
     }
 
-    fn lacks_name(&self) -> bool {
+    fn hint(&self) -> Option<&'static str> {
         use Reason::*;
         match self {
-            IrregularStore(a, b, _) | IrregularCopy(a, b) | IndirectRead(a, b, _) => a.lacks_name || b.lacks_name,
-            OrderedAccess(one) | DataDependentExit(one, _) | OverlappingMove(one) | ReadsErrno(one) => one.lacks_name,
-            UnsafePreload(one) | MixedSizes(one) | FlatWalk(one) => one.lacks_name,
-            OrderedSum(one) | Recurrence(one) | Dependence(one) => one.lacks_name,
-            _ => false,
+            IrregularStore(a, b, _) | IrregularCopy(a, b) | IndirectRead(a, b, _) => a.hint.or(b.hint),
+            OrderedAccess(one) | DataDependentExit(one, _) | Check(one) | OverlappingMove(one) => one.hint,
+            ReadsErrno(one) | UnsafePreload(one) | MixedSizes(one) | FlatWalk(one) => one.hint,
+            OrderedSum(one) | Recurrence(one) | Dependence(one) => one.hint,
+            InCallee(_, inner) => inner.hint(),
+            _ => None,
         }
     }
 }
 
 impl Rejection {
     /// For a block of which it is not known when it goes which way.
-    /// `is_around_loops` if it belongs to the outermost of several levels of loops.
-    pub(crate) fn of_branch(block: Block, is_around_loops: bool, cause: Cause) -> Rejection {
+    pub(crate) fn of_branch(block: Block, kind: BranchKind, cause: Cause) -> Rejection {
         let end = block.terminator().expect("the block is complete");
         let tested = end.condition().and_then(Value::as_inst).filter(|test| test.location().is_some());
-        let advice = match cause {
-            Cause::Complex => return Reason::Limit { what: "cases in its conditions", limit: MAX_PIECES }.at(end),
-            Cause::HoistingOff(_) => Some(Advice::HoistLoads),
-            Cause::Load(_) if is_around_loops => Some(Advice::FindEndFirst),
-            _ => None,
+        let exit = |advice| Reason::DataDependentExit(cause.words(), advice);
+        let reason = match (&cause, kind) {
+            (Cause::Complex, _) => return Reason::Limit { what: "cases in its conditions", limit: MAX_PIECES }.at(end),
+            (Cause::HoistingOff(_), _) => exit(Some(Advice::HoistLoads)),
+            (_, BranchKind::Check) => Reason::Check(cause.words()),
+            (Cause::Load(_), BranchKind::AroundLoops) => exit(Some(Advice::FindEndFirst)),
+            _ => exit(None),
         };
-        Reason::DataDependentExit(cause.words(), advice).at(tested.unwrap_or(end))
+        reason.at(tested.unwrap_or(end))
     }
 
     /// For an access to a written array whose address has no subscripts.
@@ -260,7 +281,7 @@ impl Rejection {
 
 impl fmt::Display for Rejection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.reason, if self.reason.lacks_name() { HINT } else { "" })?;
+        write!(f, "{}{}", self.reason, self.reason.hint().unwrap_or_default())?;
         self.reason.advice().map_or(Ok(()), |advice| write!(f, "; {advice}"))
     }
 }

@@ -133,6 +133,9 @@ impl Values<'_> {
         if inst.opcode() == Opcode::Load {
             return self.row(inst);
         }
+        if matches!(inst.opcode(), Opcode::FPToSI | Opcode::FPToUI) {
+            return Err(Cause::Float(inst));
+        }
         if bits == 1 {
             let condition = self.condition(inst.value(), at)?;
             return Ok(Symbolic::exactly(self.piece(&condition.set.indicator().neg())?).needing(&condition.needs));

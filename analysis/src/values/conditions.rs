@@ -92,7 +92,7 @@ impl Values<'_> {
                 let function = self.affine(&number.poly, self.region.depth(at))?;
                 Condition { set: function.ne_set(&function.floor_div(2).scale(2)), needs: number.needs }
             }
-            Opcode::FCmp => return Err(Cause::FloatTest(inst)),
+            Opcode::FCmp => return Err(Cause::Float(inst)),
             _ => return Err(Cause::Operation(operation_name(inst))),
         })
     }

@@ -44,6 +44,12 @@ fn a_record_that_is_cut_loses_no_remark_in_silence() {
     assert_eq!(parse("record", RECORD.as_bytes()).unwrap().remarks.len(), 2);
 }
 
+#[test]
+fn a_comment_after_the_name_of_a_pass_loses_no_remark() {
+    let commented = RECORD.replace("Pass: polly", "Pass: polly # ours");
+    assert_eq!(parse("record", commented.as_bytes()).unwrap().remarks.len(), 2);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()

@@ -59,7 +59,7 @@ impl<'a> Remarks<'a> {
         let remark = Remark { kind, pass: self.pass, name, location: nest, message };
         let place = self.place;
         self.list.push(Entry { place, nest, remark, rejection: None, optimized: None, is_confirmed: false });
- self.list.last_mut().expect("it was just added")
+        self.list.last_mut().expect("it was just added")
     }
 
     pub fn is_optimized(&self, nest: Option<Location>) -> bool {
