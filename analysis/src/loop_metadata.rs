@@ -160,6 +160,12 @@ impl Attributes {
         self.find(name).is_some()
     }
 
+    /// The nodes that the attributes of this name list.
+    pub fn operands(&self, name: &str) -> Vec<Metadata> {
+        let named = self.nodes.iter().zip(&self.names).filter(|(_, own)| own.as_deref() == Some(name));
+        named.flat_map(|(&node, _)| Attributes::after_first(node).nodes).collect()
+    }
+
     /// An attribute's operands; `None` if it is absent or one of them is no integer.
     pub fn integers(&self, name: &str) -> Option<Vec<i64>> {
         self.find(name)?.operands().into_iter().skip(1).map(|operand| i64::try_from(operand?.as_int()?).ok()).collect()

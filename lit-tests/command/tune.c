@@ -9,16 +9,16 @@
 //
 // RUN: %polly_rs tune --candidates 1 --rounds 1 --build '%clang -O2 a.c && cp "$POLLY_RS_RECIPES" used' \
 // RUN:   --run './a.out; if grep -q jam used; then echo 1; else echo 2; fi > "$POLLY_RS_TIME"' 2>&1 | FileCheck %s
-// RUN: %same_output a.c -gline-tables-only -Werror --polly=-polly-recipes=polly.recipes --optimized=add
+// RUN: %same_output a.c -Werror --polly=-polly-recipes=polly.recipes --optimized=add
 
 #include <stdio.h>
 
 float a[64][64], b[64][64], c[64][64];
 
 __attribute__((noinline)) void add(int n, float z[][64], float x[][64], float y[][64]) {
-  // CHECK: tuning a.c:[[#@LINE+3]] (3 loops)
+  // CHECK: tuning a.c:add 1 (3 loops)
   // CHECK: 2.00x as fast
-  // CHECK-NEXT: a.c:[[#@LINE+1]]: jam(4)
+  // CHECK-NEXT: a.c:add 1: jam(4)
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++)
       for (int k = 0; k < n; k++)

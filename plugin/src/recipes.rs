@@ -1,9 +1,12 @@
 //! Reading the file of `-polly-recipes`, and the places where its recipes enter the pipelines.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use once_cell::sync::OnceCell;
 use polly_llvm::{Analyses, Function, Level, PassBuilder, Position, exit_with_error};
 use polly_polyhedral::Options;
-use polly_transforms::recipes::{self, Book};
+use polly_transforms::recipes::{self, Book, Ledger};
 
 /// The passes that carry requests out.
 const CONSUMERS: [&str; 2] = ["polly", "polly-loop-transform"];
@@ -19,11 +22,13 @@ fn book(options: &Options) -> Option<&'static Book> {
 /// Must precede the registration of the passes that carry requests out.
 pub fn register(builder: PassBuilder, options: &Options) {
     let Some(book) = book(options).filter(|_| options.enabled) else { return };
-    builder.add_pass(Position::Start, "polly-attach-recipes", |function, analyses, _| {
-        recipes::attach(book, function, analyses, true)
+    let ledger = Rc::new(RefCell::new(Ledger::default()));
+    let filled = Rc::clone(&ledger);
+    builder.add_pass(Position::Start, "polly-attach-recipes", move |function, analyses, _| {
+        recipes::attach(book, function, analyses, &mut filled.borrow_mut())
     });
-    builder.add_pass(Position::OptimizerEarly, "polly-release-recipes", |function, analyses, _| {
-        recipes::release(function, analyses)
+    builder.add_pass(Position::OptimizerEarly, "polly-release-recipes", move |function, analyses, _| {
+        ledger.borrow_mut().release(book, function, analyses)
     });
 }
 
@@ -32,5 +37,6 @@ pub fn before(pass: &str, function: Function, analyses: Analyses, options: &Opti
     let Some(book) = book(options).filter(|_| level == Level::Explicit && CONSUMERS.contains(&pass)) else {
         return false;
     };
-    recipes::attach(book, function, analyses, false) | recipes::release(function, analyses)
+    let mut ledger = Ledger::default();
+    recipes::attach(book, function, analyses, &mut ledger) | ledger.release(book, function, analyses)
 }

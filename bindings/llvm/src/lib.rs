@@ -22,6 +22,7 @@ mod loops;
 mod metadata;
 mod mirrors;
 mod module;
+mod origin;
 mod remark;
 mod scratch;
 mod types;

@@ -4,6 +4,7 @@ use std::env;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use itertools::Itertools;
 
 use super::args::Args;
 use super::project::{Output, Project, Run};
@@ -73,7 +74,7 @@ fn steady_run(project: &Project) -> Result<Run> {
     Ok(best)
 }
 
-/// Learns each nest's depth, which also proves that recipes reach the compiler.
+/// Learns each nest's name and depth, which also proves that recipes reach the compiler.
 fn probe(project: &mut Project, names: &[String], all_required: bool) -> Result<Vec<Nest>> {
     let answers =
         project.build(&remarks::probe(names))?.map_err(|why| anyhow!(why)).context("cannot name the nests")?;
@@ -81,11 +82,11 @@ fn probe(project: &mut Project, names: &[String], all_required: bool) -> Result<
     let mut nests = Vec::new();
     let mut any_answered = false;
     for name in names {
-        let answer = answers.probed(name);
+        let answer = answers.probed(name, &env::current_dir()?);
         any_answered |= !matches!(answer, Err(None));
         let problem = match answer {
-            Ok(nest) if nest.depth > 1 => {
-                nests.push(nest);
+            Ok(found) if found.iter().any(|nest| nest.depth > 1) => {
+                nests.extend(found.into_iter().filter(|nest| nest.depth > 1));
                 continue;
             }
             Ok(_) => "it is a single loop".to_owned(),
@@ -100,5 +101,5 @@ fn probe(project: &mut Project, names: &[String], all_required: bool) -> Result<
          and no -polly-recipes of its own"
     );
     ensure!(!nests.is_empty(), "found no nest of two loops or more; name one with --nest");
-    Ok(nests)
+    Ok(nests.into_iter().unique_by(|nest| nest.name.clone()).collect())
 }

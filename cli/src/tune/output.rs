@@ -10,7 +10,7 @@ use tempfile::NamedTempFile;
 
 use super::recipe::{self, Book};
 
-const NOTE: &str = "# From `polly-rs tune`. A loop that is named by its line needs -gline-tables-only or -g.\n";
+const NOTE: &str = "# From `polly-rs tune`.\n";
 
 pub struct OutputFile {
     path: PathBuf,

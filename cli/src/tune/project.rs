@@ -16,7 +16,8 @@ use crate::process::{self, Ending, Finished};
 
 /// Edits to every compiler command, whatever the build system: `^` prepends, `+` appends, `x` removes, and `#` keeps
 /// the driver quiet about it. They give line tables, and diagnostics that can be read and do not stop the build.
-const EDITS: &str = "# ^-gline-tables-only x-g0 x-w +-Rpass=polly +-Rpass-missed=polly +-fno-color-diagnostics";
+const EDITS: &str = "# ^-gline-tables-only x-g0 x-w +-Rpass=polly +-Rpass-missed=polly +-Rpass-analysis=polly-recipes \
+                     +-fno-color-diagnostics";
 const CLANG_EDITS: &str = "+-Wpass-failed +-Wno-error=pass-failed +-Qunused-arguments";
 const FLANG_EDITS: &str = "x-Werror";
 

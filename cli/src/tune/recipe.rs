@@ -5,7 +5,7 @@ use std::fmt;
 
 use itertools::Itertools;
 
-pub const HEADER: &str = "polly-recipes 1\n";
+pub const HEADER: &str = "polly-recipes 2\n";
 
 /// Recipes by the name of their nest. The other nests are left to `-polly`, so the empty book is the baseline.
 pub type Book = BTreeMap<String, Recipe>;
@@ -60,7 +60,7 @@ mod tests {
     fn sizes_follow_their_loops() {
         let recipe = Recipe { order: vec![2, 0, 1], tiles: vec![8, 1, 64], jam: 4 };
         let book = Book::from([("a.c:3".to_owned(), recipe)]);
-        assert_eq!(file_text(&book), "polly-recipes 1\na.c:3: interchange(3,1,2) tile(64,8) jam(4)\n");
+        assert_eq!(file_text(&book), "polly-recipes 2\na.c:3: interchange(3,1,2) tile(64,8) jam(4)\n");
         assert!(Recipe { order: vec![0, 1], tiles: vec![1, 1], jam: 1 }.steps().is_empty());
     }
 }

@@ -55,10 +55,10 @@ fn split_location(text: &str) -> (&str, &str) {
 /// What the plugin said during one build.
 pub struct Remarks(Vec<Diagnostic>);
 
-/// A depth that no nest has. The plugin answers a recipe that names it with the loops that the nest does have.
+/// A depth that no nest has, so that the plugin refuses a recipe that names it.
 const NO_SUCH_LOOP: u32 = 99;
 
-/// A file of recipes that changes nothing, but has each nest report its depth.
+/// A file of recipes that changes nothing, but has each nest report its name and its depth.
 pub fn probe(names: &[String]) -> String {
     names.iter().fold(HEADER.to_owned(), |text, name| format!("{text}{name}: interchange(1,{NO_SUCH_LOOP})\n"))
 }
@@ -78,16 +78,29 @@ impl Remarks {
         self.0.iter().filter(fits).filter_map(|each| name_of(&each.place, folder)).sorted().dedup().collect()
     }
 
-    /// The answer to [`probe`] for one nest. The error is the plugin's reason, if it gave one.
-    pub fn probed(&self, name: &str) -> Result<Nest, Option<String>> {
+    /// The answer to [`probe`] for one name: its nests, under names that need no line tables. The error is the
+    /// plugin's reason, if it gave one.
+    pub fn probed(&self, name: &str, folder: &Path) -> Result<Vec<Nest>, Option<String>> {
         let subject = format!("recipe '{name}' ");
         let answers = self.0.iter().filter(|each| each.message.starts_with(&subject)).collect_vec();
-        let nests = answers.iter().filter_map(|each| {
-            let (_, loops) = each.message.split_once(&format!("'{NO_SUCH_LOOP}', only "))?;
-            let depth = loops.split([' ', ',', ';']).filter_map(|word| word.parse().ok()).max()?;
-            Some(Nest { name: name.to_owned(), place: each.place.clone(), depth })
-        });
-        nests.min_by_key(|nest| nest.depth).ok_or_else(|| answers.first().map(|each| each.message.clone()))
+        // A file that is compiled in several ways may lack the function in some, where its name would draw a warning.
+        let found = answers.iter().filter_map(|each| each.message.split_once(" is for the loop '"));
+        let is_everywhere = found.map(|(_, name)| name).all_equal()
+            && answers.iter().all(|each| !each.is_refusal() || each.message.contains(&format!("'{NO_SUCH_LOOP}'")));
+        let nest = |each: &&Diagnostic| {
+            let (lasting, depth) = each.message.split_once(" is for the loop '")?.1.rsplit_once("', of depth ")?;
+            let in_file = lasting.split_once(':').filter(|(file, rest)| file.contains('.') && !rest.starts_with(':'));
+            let name = match in_file {
+                _ if name.rsplit_once(':').is_none_or(|(_, line)| line.parse::<u32>().is_err()) => name.to_owned(),
+                Some((file, rest)) if is_everywhere => format!("{}:{rest}", end_of(file, folder)?),
+                Some((_, rest)) => rest.to_owned(),
+                None => lasting.to_owned(),
+            };
+            Some(Nest { name, place: each.place.clone(), depth: depth.parse().ok()? })
+        };
+        let nests = answers.iter().filter_map(nest).sorted_by_key(|nest| nest.depth);
+        let nests = nests.unique_by(|nest| nest.name.clone()).collect_vec();
+        if nests.is_empty() { Err(answers.first().map(|each| each.message.clone())) } else { Ok(nests) }
     }
 
     /// A request that failed here, other than those that fail without any recipe.
@@ -102,9 +115,13 @@ impl Remarks {
     }
 }
 
-/// Recipes match the end of a path, so this keeps the end that a recipe can spell and that holds in another checkout.
 fn name_of(place: &str, folder: &Path) -> Option<String> {
-    let (file, line) = place.rsplit_once(':')?;
+    let (file, line) = place.rsplit_once(':').filter(|(_, line)| line.parse().is_ok_and(|line: u32| line > 0))?;
+    Some(format!("{}:{line}", end_of(file, folder)?))
+}
+
+/// Recipes match the end of a path, so this keeps the end that a recipe can spell and that holds in another checkout.
+fn end_of(file: &str, folder: &Path) -> Option<String> {
     let path = Path::new(file);
     let is_plain =
         |part: &Component| matches!(part, Component::Normal(name) if !name.to_string_lossy().contains(['#', ':']));
@@ -112,7 +129,7 @@ fn name_of(place: &str, folder: &Path) -> Option<String> {
     let absolute = Path::new("/").join(path);
     let parts = absolute.strip_prefix(folder).unwrap_or(path).components().rev().take_while(is_plain).collect_vec();
     let end: PathBuf = parts.iter().rev().collect();
-    (!parts.is_empty() && line.parse::<u32>().ok()? > 0).then(|| format!("{}:{line}", end.display()))
+    (!parts.is_empty()).then(|| end.display().to_string())
 }
 
 #[cfg(test)]
@@ -130,6 +147,25 @@ mod tests {
              remark: optimized loop nest: tiled [-Rpass=polly]\n",
         );
         assert_eq!(remarks.modelled_nests(Path::new("/top")), ["a.c:2", "src/b.c:7"]);
+    }
+
+    #[test]
+    fn a_line_gives_way_to_a_name_that_fits_every_build_of_its_file() {
+        let found = |name: &str| {
+            format!(
+                "a.c:3:3: remark: recipe 'a.c:3' (r:2) is for the loop '{name}', of depth 2 [-Rpass-analysis=polly-recipes]\n"
+            )
+        };
+        let names = |log: String| {
+            let nests = Remarks::parse(&log).probed("a.c:3", Path::new("/top")).unwrap();
+            nests.into_iter().map(|nest| nest.name).collect_vec()
+        };
+        let missing =
+            "a.c:1:1: warning: recipe 'a.c:3' (r:2) not applied: no loop starts on that line [-Wpass-failed=polly]";
+        assert_eq!(names(found("/top/a.c:n::f 1")), ["a.c:n::f 1"]);
+        assert_eq!(names(found("n::f 1") + &found("n::f 1")), ["n::f 1"]);
+        assert_eq!(names(found("a.c:sf 1") + &found("a.c:df 1")), ["sf 1", "df 1"]);
+        assert_eq!(names(found("a.c:f 1") + missing), ["f 1"]);
     }
 
     #[test]

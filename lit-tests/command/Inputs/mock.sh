@@ -6,12 +6,12 @@ set -eu
 
 build() {
   if [ "${FAULT-}" = stale ] && [ -e built ]; then return; fi
-  recipe=$(sed -n 's/^a.c:3: //p' "$POLLY_RS_RECIPES")
+  recipe=$(sed -n 's/^a.c:\(3\|f 1\): //p' "$POLLY_RS_RECIPES")
   if [ "${FAULT-}" = deaf ]; then recipe=; fi
   echo "$recipe" >built
   case ${FAULT-}:$recipe in
     *:) echo "a.c:3:3: remark: optimized loop nest [-Rpass=polly]" ;;
-    *99*) echo "a.c:3:3: warning: recipe 'a.c:3' (r:2) not applied: no loop '99', only i or 1, j or 2 [-Wpass-failed=polly]" ;;
+    *99*) echo "a.c:3:3: remark: recipe 'a.c:3' (r:2) is for the loop 'a.c:f 1', of depth 2 [-Rpass-analysis=polly-recipes]" ;;
     build:*jam?4*) echo "out of registers" && exit 1 ;;
     refuse:*jam?4*) echo "a.c:3:3: warning: loop not jammed [-Wpass-failed=polly-loop-transform]" ;;
     ignore:*jam?4*) echo "a.c:3:3: remark: optimized loop nest [-Rpass=polly]" ;;

@@ -1,44 +1,49 @@
 //! Putting recipes on loops.
 //!
-//! Positions mean the source's loops, so recipes are attached before LLVM changes any. Until our passes run, they
-//! are *held*: wrapped in an attribute that LLVM does not know, in a nest that it may neither unroll nor peel.
+//! Positions mean the source's loops, so recipes are attached before LLVM changes any, and [held](super::held) until
+//! our passes run.
 
 use std::collections::HashSet;
 
 use itertools::Itertools;
-use polly_analysis::loop_metadata::{Attributes, Mode, Transformation, attribute};
-use polly_llvm::{Analyses, Function, Location, Loop, Metadata, Remark, RemarkKind};
+use polly_analysis::loop_metadata::{Attributes, Mode, Transformation};
+use polly_llvm::{Analyses, Function, Location, Loop, Remark, RemarkKind};
 
 use super::book::Book;
 use super::chain::{Chain, Levels};
-use super::recipe::{Recipe, Selector, Step};
-use super::select::{self, Names};
+use super::held::{self, Ledger};
+use super::names::Names;
+use super::recipe::{Naming, Recipe, Selector, Step};
+use super::select;
 use crate::loop_ids::set_attributes;
 
+/// Of the remarks that say which loops the recipes have found.
+const PASS: &str = "polly-recipes";
 /// On each function that has been given its recipes.
 const VISITED: &str = "polly-recipes";
-/// Its operands are the attributes that the loop gets on release.
-const HELD: &str = "polly.recipe";
-/// Says that the loop's `disable_nonforced` is ours.
-const SHIELD: &str = "polly.shield";
-const NO_HEURISTICS: &str = "disable_nonforced";
 
 /// Attaches the recipes throughout the module of `trigger`, unless that has been done. Only the whole module tells
-/// whether a line has no loop. With `hold`, the requests wait for [`release`].
-pub fn attach(book: &Book, trigger: Function, analyses: Analyses, hold: bool) -> bool {
+/// whether a line has no loop. The requests then wait for the `ledger` to release them.
+pub fn attach(book: &Book, trigger: Function, analyses: Analyses, ledger: &mut Ledger) -> bool {
     if trigger.has_attribute(VISITED) {
         return false;
     }
     let defined = trigger.module().functions().into_iter().filter(|function| !function.is_declaration());
     let (visited, fresh): (Vec<_>, Vec<_>) = defined.partition(|function| function.has_attribute(VISITED));
     let functions = fresh.into_iter().map(|function| (function, Names::of(function))).collect_vec();
-    let mut module = Attacher { book, analyses, hold, functions, taken: HashSet::new() };
+    // flang does not say which file it compiles.
+    let file = Some(trigger.module().source_file()).filter(|_| !trigger.is_fortran());
+    let mut module = Attacher { book, analyses, ledger, trigger, file, functions, taken: HashSet::new() };
     if visited.is_empty() {
         module.require_line_tables();
     }
     for recipe in &book.recipes {
         match &recipe.selector {
-            Selector::Position { function, path } => module.by_position(recipe, function, path),
+            Selector::Position { file: Some(file), .. } if module.file.is_some() && !module.is_from(file) => {}
+            Selector::Position { file, function, path } => {
+                let must_exist = visited.is_empty() && file.as_ref().is_some_and(|file| module.is_from(file));
+                module.by_position(recipe, function, path, must_exist);
+            }
             // Functions that appear later are outlined from loops that have had their recipes.
             Selector::Line { .. } if !visited.is_empty() => {}
             Selector::Line { file, line } => module.by_line(recipe, file, *line),
@@ -50,46 +55,29 @@ pub fn attach(book: &Book, trigger: Function, analyses: Analyses, hold: bool) ->
     true
 }
 
-/// Turns the held recipes of a function, inlined ones included, into requests.
-pub fn release(function: Function, analyses: Analyses) -> bool {
-    let mut changed = false;
-    for each in analyses.loops(function).all() {
-        let old = Attributes::of(each);
-        if old.has(HELD) || old.has(SHIELD) {
-            let is_ours = |name: &str| name == HELD || name == SHIELD || (name == NO_HEURISTICS && old.has(SHIELD));
-            set_attributes(each, &old.filter(|name| !is_ours(name)).with(held(&old)));
-            changed = true;
-        }
-    }
-    changed
-}
-
-fn held(attributes: &Attributes) -> Vec<Metadata> {
-    let others = attributes.filter(|name| name != HELD);
-    let wrappers = attributes.nodes().iter().filter(|node| !others.nodes().contains(node));
-    wrappers.flat_map(|node| node.operands().into_iter().skip(1).flatten()).collect()
-}
-
-fn levels(roots: &[Loop]) -> Levels {
+fn levels(roots: &[Loop], naming: Naming) -> Levels {
     let below = |loops: &Vec<Loop>| Some(loops.iter().flat_map(|each| each.sub_loops()).collect_vec());
     let rows = std::iter::successors(Some(roots.to_vec()), below).take_while(|loops| !loops.is_empty());
-    rows.map(|loops| loops.into_iter().flat_map(select::variables).unique().collect()).collect()
+    let variables = |of: Loop| if naming == Naming::Loose { select::variables(of) } else { Vec::new() };
+    rows.map(|loops| loops.into_iter().flat_map(variables).unique().collect()).collect()
 }
 
 struct Attacher<'a> {
     book: &'a Book,
     analyses: Analyses,
-    hold: bool,
+    ledger: &'a mut Ledger,
+    /// It takes the warnings that concern no function.
+    trigger: Function,
+    /// What the module is compiled from.
+    file: Option<String>,
     functions: Vec<(Function, Names)>,
     /// The loops that have a recipe's first step.
     taken: HashSet<Loop>,
 }
 
 impl Attacher<'_> {
-    fn warn(&self, recipe: &Recipe, function: Function, location: Option<Location>, reason: &str) {
-        let message =
-            format!("recipe '{}' ({}:{}) not applied: {reason}", recipe.selector, self.book.path, recipe.line);
-        function.emit(&Remark { kind: RemarkKind::Failure, pass: "polly", name: "BadRecipe", location, message });
+    fn is_from(&self, wanted: &str) -> bool {
+        self.file.as_ref().is_some_and(|file| select::is_same_file(file, wanted))
     }
 
     fn functions(&self) -> impl Iterator<Item = Function> {
@@ -104,18 +92,21 @@ impl Attacher<'_> {
             && let Some(function) = self.functions().find(|&each| !self.analyses.loops(each).top_level().is_empty())
         {
             let reason = "naming a loop by its line needs line tables; compile with -gline-tables-only or -g";
-            self.warn(recipe, function, None, reason);
+            self.book.warn(recipe, function, None, reason);
         }
     }
 
-    fn by_position(&mut self, recipe: &Recipe, name: &str, path: &[u32]) {
+    fn by_position(&mut self, recipe: &Recipe, name: &str, path: &[u32], must_exist: bool) {
         let named = self.functions.iter().filter(|(_, names)| names.contains(name)).map(|&(function, _)| function);
         let found = named.map(|function| (function, select::at_position(function, self.analyses, path))).collect_vec();
+        if found.is_empty() && must_exist {
+            self.book.warn(recipe, self.trigger, None, "the file has no such function, or does not use it");
+        }
         // Among overloads, it is enough that one has the loop.
         if let Some(&(function, _)) = found.first().filter(|_| found.iter().all(|(_, root)| root.is_none())) {
             let count = select::children(function, self.analyses, None).len();
             let plural = if count == 1 { "" } else { "s" };
-            self.warn(
+            self.book.warn(
                 recipe,
                 function,
                 None,
@@ -136,29 +127,49 @@ impl Attacher<'_> {
             function.location().is_some_and(|start| start.line() <= line && select::is_in_file(start, file))
                 && locations.any(|at| at.line() >= line && select::is_in_file(at, file))
         };
+        let is_whole = |function: &Function| function.location().is_some() && self.is_from(file);
         if roots.is_empty()
-            && let Some(function) = self.functions().find(spans_line)
+            && let Some(function) = self.functions().find(spans_line).or_else(|| self.functions().find(is_whole))
         {
-            self.warn(recipe, function, None, "no loop starts on that line");
+            self.book.warn(recipe, function, None, "no loop starts on that line");
         }
         for root in roots {
             self.apply(recipe, root);
         }
     }
 
+    /// The name of a loop that needs no debug info, and fits as few others as it can.
+    fn lasting_name(&self, of: Loop) -> Selector {
+        let home = of.header().function();
+        let own = Names::of(home);
+        let start = |function: Function| function.location().map(|at| (at.file(), at.line()));
+        let is_overload =
+            |(other, names): &(Function, Names)| names.contains(own.plain()) && start(*other) != start(home);
+        let function = if self.functions.iter().any(is_overload) { own.symbol() } else { own.plain() }.to_owned();
+        let file = home.location().map(Location::file).filter(|file| self.is_from(file));
+        Selector::Position { file, function, path: select::position(of, self.analyses) }
+    }
+
     fn apply(&mut self, recipe: &Recipe, root: Loop) {
-        if let Err(reason) = self.try_apply(&recipe.steps, root) {
-            self.warn(recipe, root.header().function(), root.location(), &reason);
+        let (function, location) = (root.header().function(), root.location());
+        if function.remarks_enabled(RemarkKind::Analysis, PASS) {
+            let (name, depth) = (self.lasting_name(root), levels(&[root], Naming::ByDepth).len());
+            let message = format!("{} is for the loop '{name}', of depth {depth}", self.book.title(recipe));
+            function.emit(&Remark { kind: RemarkKind::Analysis, pass: PASS, name: "Recipe", location, message });
+        }
+        if let Err(reason) = self.try_apply(recipe, root) {
+            self.book.warn(recipe, function, location, &reason);
         }
     }
 
-    fn try_apply(&mut self, steps: &[Step], root: Loop) -> Result<(), String> {
+    fn try_apply(&mut self, recipe: &Recipe, root: Loop) -> Result<(), String> {
+        let steps = &recipe.steps[..];
         let function = root.header().function();
         let context = function.context();
         let fused = steps.iter().filter(|&step| *step == Step::Fuse).count();
         let siblings = select::children(function, self.analyses, root.parent());
         let roots = siblings.into_iter().skip_while(|&each| each != root).take(1 + fused).collect_vec();
-        let request = Chain::build(context, &levels(&roots), steps)?;
+        let request = Chain::build(context, &levels(&roots, self.book.naming), steps)?;
         let loops = roots.into_iter().flat_map(Loop::nest).collect_vec();
         let targets = match steps {
             [first, ..] if first.is_inner() => {
@@ -188,12 +199,10 @@ impl Attacher<'_> {
             };
             let mut new =
                 Transformation::ALL.into_iter().filter(is_replaced).fold(old.clone(), |new, t| new.without(t));
-            if is_target {
-                new = new.with(if self.hold { vec![attribute(context, HELD, &request)] } else { request.clone() });
+            if let Some(index) = targets.iter().position(|&target| target == each) {
+                new = new.with(self.ledger.hold(recipe, index, each, &request));
             }
-            if self.hold && !new.has(NO_HEURISTICS) {
-                new = new.with([NO_HEURISTICS, SHIELD].map(|name| attribute(context, name, &[])));
-            }
+            new = held::shielded(new, context);
             if new != old {
                 // flang's loops have no ID to say where they start, and later blocks are a poor guide.
                 new = new.with(each.location().map(Location::as_metadata));

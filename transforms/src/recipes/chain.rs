@@ -6,7 +6,7 @@ use polly_llvm::{Context, Metadata};
 
 use super::recipe::Step;
 
-/// The variables of the loops at each depth of a nest. All are empty without debug info.
+/// The variables of the loops at each depth of a nest. All are empty if the loops go by their depths.
 pub type Levels = Vec<Vec<String>>;
 
 /// The depth in the source, from 0, of the loop with this name or number.
@@ -19,8 +19,11 @@ fn depth_of(name: &str, levels: &Levels) -> Result<usize, String> {
     match found.collect_vec()[..] {
         [depth] => Ok(depth),
         [] => {
+            if name.parse::<usize>().is_ok() {
+                return Err(format!("the nest has no loop '{name}', as its depth is {}", levels.len()));
+            }
             let label = |depth: usize| names(depth).into_iter().chain([(depth + 1).to_string()]).join(" or ");
-            let hint = if has_variables { "" } else { "; source variables need -g" };
+            let hint = if has_variables { "" } else { "; use these numbers, which need no -g" };
             Err(format!("the nest has no loop '{name}', only {}{hint}", (0..levels.len()).map(label).join(", ")))
         }
         _ => Err(format!("loops at several depths are called '{name}'; use numbers")),
@@ -35,8 +38,8 @@ pub fn interchange(names: &[String], levels: &Levels, current: &mut Vec<usize>) 
     }
     let places = depths.iter().filter_map(|depth| current.iter().position(|each| each == depth)).collect_vec();
     if places.is_sorted() {
-        let hint =
-            if levels.iter().all(Vec::is_empty) { "; without -g, i is the first loop and j the second" } else { "" };
+        let has_letters = levels.iter().all(Vec::is_empty) && names.iter().any(|name| name.parse::<usize>().is_err());
+        let hint = if has_letters { "; i is the first loop and j the second, so use numbers" } else { "" };
         return Err(format!("the loops of interchange({}) are in that order already{hint}", names.join(",")));
     }
     let mut order = (0..current.len()).collect_vec();
@@ -54,13 +57,16 @@ pub struct Chain<'a> {
 }
 
 impl Chain<'_> {
-    /// The attributes for the loop that takes the first step.
+    /// The attributes for the loop that takes the first step. Where the variables make no sense of the steps, these
+    /// mean what they do without debug info.
     pub fn build(context: Context, levels: &Levels, steps: &[Step]) -> Result<Vec<Metadata>, String> {
         let is_late = |(before, after): &(&Step, &Step)| levels.len() > 1 && before.is_inner() && !after.is_inner();
         if let Some((before, after)) = steps.iter().tuple_windows().find(is_late) {
             return Err(format!("{after} must come before {before}, which moves on to the innermost loops"));
         }
-        Chain { context, levels, current: (0..levels.len()).collect() }.attributes(steps)
+        let given = |levels| Chain { context, levels, current: (0..levels.len()).collect() }.attributes(steps);
+        let nameless = vec![Vec::new(); levels.len()];
+        given(levels).or_else(|why| given(&nameless).map_err(|_| why))
     }
 
     fn numbers(&self, name: &str, values: impl IntoIterator<Item = impl Into<i64>>) -> Metadata {

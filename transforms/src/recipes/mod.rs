@@ -3,11 +3,14 @@
 mod apply;
 mod book;
 mod chain;
+mod held;
+mod names;
 mod parse;
 mod recipe;
 mod select;
 #[cfg(test)]
 mod tests;
 
-pub use apply::{attach, release};
+pub use apply::attach;
 pub use book::Book;
+pub use held::Ledger;

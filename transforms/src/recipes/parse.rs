@@ -4,10 +4,9 @@ use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 
-use super::recipe::{Recipe, Selector, Step};
+use super::recipe::{Naming, Recipe, Selector, Step};
 
 const MAGIC: &str = "polly-recipes";
-const VERSION: &str = "1";
 const MAX_STEPS: usize = 32;
 const MAX_SIZE: u32 = 1 << 20;
 const FORMS: &str = "expected 'FUNCTION POSITION: STEPS' or 'FILE:LINE: STEPS'";
@@ -32,39 +31,40 @@ pub struct Error {
     pub cause: String,
 }
 
-pub fn parse(text: &str) -> Result<Vec<Recipe>, Error> {
+pub fn parse(text: &str) -> Result<(Naming, Vec<Recipe>), Error> {
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     let lines = text.split(['\n', '\r']).map(|line| line.split('#').next().unwrap_or_default().trim());
     let mut lines = (1..).zip(lines).filter(|(_, content)| !content.is_empty());
     let (line, first) = lines.next().unwrap_or((1, ""));
-    header(first).map_err(|cause| Error { line, cause })?;
+    let naming = header(first).map_err(|cause| Error { line, cause })?;
     let mut recipes: Vec<Recipe> = Vec::new();
     for (line, content) in lines {
-        let (selector, steps) = recipe(content).map_err(|cause| Error { line, cause })?;
+        let (selector, steps) = recipe(content, naming).map_err(|cause| Error { line, cause })?;
         if let Some(earlier) = recipes.iter().find(|earlier| earlier.selector == selector) {
             return Err(Error { line, cause: format!("this loop already has a recipe, on line {}", earlier.line) });
         }
         recipes.push(Recipe { line, selector, steps });
     }
-    Ok(recipes)
+    Ok((naming, recipes))
 }
 
 fn quote(text: &str) -> String {
     format!("'{}'", text.escape_debug())
 }
 
-fn header(content: &str) -> Result<(), String> {
+fn header(content: &str) -> Result<Naming, String> {
     match content.split_whitespace().collect_vec()[..] {
-        [MAGIC, VERSION] => Ok(()),
-        [MAGIC, other] => Err(format!("format version {} is not supported, only {VERSION}", quote(other))),
+        [MAGIC, "1"] => Ok(Naming::Loose),
+        [MAGIC, "2"] => Ok(Naming::ByDepth),
+        [MAGIC, other] => Err(format!("format version {} is not supported, only 1 and 2", quote(other))),
         _ if content.contains('\0') => Err("the file is not UTF-8 text".to_owned()),
-        _ => Err(format!("the file must start with its format version: '{MAGIC} {VERSION}'")),
+        _ => Err(format!("the file must start with its format version: '{MAGIC} 2'")),
     }
 }
 
-fn recipe(content: &str) -> Result<(Selector, Vec<Step>), String> {
+fn recipe(content: &str, naming: Naming) -> Result<(Selector, Vec<Step>), String> {
     let (place, list) = content.rsplit_once(':').ok_or(FORMS)?;
-    Ok((selector(place.trim())?, steps(list.trim())?))
+    Ok((selector(place.trim())?, steps(list.trim(), naming)?))
 }
 
 fn selector(text: &str) -> Result<Selector, String> {
@@ -77,10 +77,18 @@ fn selector(text: &str) -> Result<Selector, String> {
     let path: Option<_> = position.split('.').map(|part| part.parse().ok().filter(|&index| index > 0)).collect();
     let path =
         path.ok_or_else(|| format!("invalid position {}, expected numbers from 1, as in 2.1", quote(position)))?;
-    Ok(Selector::Position { function: function.trim().to_owned(), path })
+    // Colons also stand in `a::f`, `f[abi:cxx11]` and `-[Class method:]`.
+    let is_file = |(file, rest): &(&str, &str)| {
+        file.contains('.') && !file.contains(['[', '<']) && !rest.trim().is_empty() && !rest.starts_with(':')
+    };
+    let (file, function) = match function.split_once(':').filter(is_file) {
+        Some((file, function)) => (Some(file.trim().to_owned()), function),
+        None => (None, function),
+    };
+    Ok(Selector::Position { file, function: function.trim().to_owned(), path })
 }
 
-fn steps(mut rest: &str) -> Result<Vec<Step>, String> {
+fn steps(mut rest: &str, naming: Naming) -> Result<Vec<Step>, String> {
     let mut steps = Vec::new();
     while !rest.is_empty() {
         let (name, after) = rest.split_at(rest.find(|c: char| !is_name_part(c)).unwrap_or(rest.len()));
@@ -99,7 +107,7 @@ fn steps(mut rest: &str) -> Result<Vec<Step>, String> {
         }
         let arguments =
             if arguments.trim().is_empty() { vec![] } else { arguments.split(',').map(str::trim).collect() };
-        steps.push(step(name, &arguments)?);
+        steps.push(step(name, &arguments, naming)?);
         rest = after.trim_start();
     }
     match steps.len() {
@@ -113,7 +121,7 @@ fn is_name_part(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '_' | '$')
 }
 
-fn step(name: &str, arguments: &[&str]) -> Result<Step, String> {
+fn step(name: &str, arguments: &[&str], naming: Naming) -> Result<Step, String> {
     Ok(match (name.to_lowercase().as_str(), arguments) {
         ("fuse", []) => Step::Fuse,
         ("reverse", []) => Step::Reverse,
@@ -125,6 +133,11 @@ fn step(name: &str, arguments: &[&str]) -> Result<Step, String> {
             Step::Skew(parsed.ok_or_else(|| format!("invalid skew factor {}, expected {expected}", quote(factor)))?)
         }
         ("interchange", [_, _, ..]) => {
+            let is_no_depth =
+                |name: &&&str| naming == Naming::ByDepth && !name.parse().is_ok_and(|depth: u32| depth > 0);
+            if let Some(bad) = arguments.iter().find(is_no_depth) {
+                return Err(format!("invalid loop {}, expected its depth in the nest, from 1", quote(bad)));
+            }
             if let Some(bad) = arguments.iter().find(|name| name.is_empty() || !name.chars().all(is_name_part)) {
                 return Err(format!("invalid loop {}, expected a variable or a number", quote(bad)));
             }

@@ -4,6 +4,15 @@ use std::fmt;
 
 use itertools::Itertools;
 
+/// How `interchange` names loops, which is all that the versions of the format differ in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Naming {
+    /// Version 1: also by letters, and by the variables that debug info gives.
+    Loose,
+    /// Version 2.
+    ByDepth,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Recipe {
     /// In the file of recipes.
@@ -16,6 +25,8 @@ pub(super) struct Recipe {
 pub(super) enum Selector {
     /// `[2, 1]` is the first loop inside the function's second.
     Position {
+        /// Only the module that is compiled from this file is meant.
+        file: Option<String>,
         function: String,
         path: Vec<u32>,
     },
@@ -57,7 +68,9 @@ impl Step {
 impl fmt::Display for Selector {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Selector::Position { function, path } => write!(f, "{function} {}", path.iter().join(".")),
+            Selector::Position { file, function, path } => {
+                write!(f, "{} {}", file.iter().chain([function]).join(":"), path.iter().join("."))
+            }
             Selector::Line { file, line } => write!(f, "{file}:{line}"),
         }
     }

@@ -1,57 +1,20 @@
-//! Finding functions and loops by what the source calls them.
+//! Finding loops by what the source calls them.
 
 use std::path::{Component, Path};
 
 use itertools::Itertools;
-use polly_analysis::names::fortran_name;
 use polly_llvm::{Analyses, Function, Inst, Location, Loop, Opcode, Value};
 
-/// The names that a function answers to.
-pub struct Names {
-    symbol: String,
-    /// Qualified with `::`.
-    source: Vec<String>,
-    ignores_case: bool,
-}
-
-impl Names {
-    pub fn of(function: Function) -> Names {
-        let (symbol, ignores_case) = (function.name(), function.is_fortran());
-        let source = match function.demangled_name() {
-            Some(name) => vec![without_brackets(&name), name],
-            None if ignores_case => vec![fortran_name(&symbol)],
-            None => Vec::new(),
-        };
-        Names { symbol, source, ignores_case }
-    }
-
-    /// Leading qualifiers may be left out.
-    pub fn contains(&self, wanted: &str) -> bool {
-        let folded = if self.ignores_case { wanted.to_lowercase() } else { wanted.to_owned() };
-        let is_tail = |name: &String| name.strip_suffix(&folded).is_some_and(|to| to.is_empty() || to.ends_with("::"));
-        self.symbol == wanted || self.source.iter().any(is_tail)
-    }
-}
-
-/// Drops template arguments and ABI tags.
-pub fn without_brackets(name: &str) -> String {
-    let (qualified, operator) = name.split_at(name.rfind("::operator").unwrap_or(name.len()));
-    let mut depth = 0;
-    let outside = qualified.chars().filter(|&c| {
-        let was_outside = depth == 0;
-        depth += i32::from(matches!(c, '<' | '[')) - i32::from(matches!(c, '>' | ']'));
-        was_outside && depth == 0
-    });
-    outside.chain(operator.chars()).collect()
-}
-
 /// Whether one path is the end of the other.
-pub fn is_in_file(location: Location, wanted: &str) -> bool {
-    let file = location.file();
+pub fn is_same_file(file: &str, wanted: &str) -> bool {
     let names = |path| Path::new(path).components().rev().take_while(|part| matches!(part, Component::Normal(_)));
-    names(file.as_str()).next().is_some()
+    names(file).next().is_some()
         && names(wanted).next().is_some()
-        && names(file.as_str()).zip(names(wanted)).all(|(a, b)| a == b)
+        && names(file).zip(names(wanted)).all(|(a, b)| a == b)
+}
+
+pub fn is_in_file(location: Location, wanted: &str) -> bool {
+    is_same_file(&location.file(), wanted)
 }
 
 /// The loops directly inside `parent`, or the outermost ones, in the order in which the front end wrote them.
@@ -66,6 +29,15 @@ pub fn at_position(function: Function, analyses: Analyses, path: &[u32]) -> Opti
     path.iter().try_fold(None, |parent, &index| {
         children(function, analyses, parent).get(index as usize - 1).copied().map(Some)
     })?
+}
+
+/// The path for which [`at_position`] gives this loop.
+pub fn position(of: Loop, analyses: Analyses) -> Vec<u32> {
+    let index = |each: Loop| {
+        let siblings = children(of.header().function(), analyses, each.parent());
+        siblings.into_iter().take_while(|&sibling| sibling != each).count() as u32 + 1
+    };
+    std::iter::successors(Some(of), |inner| inner.parent()).map(index).collect_vec().into_iter().rev().collect()
 }
 
 /// The outermost of the loops that start on a line.

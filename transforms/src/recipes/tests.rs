@@ -3,10 +3,13 @@ use proptest::prelude::*;
 use proptest::sample::{Index, subsequence};
 use proptest::test_runner::RngSeed;
 
-use super::parse::parse;
 use super::recipe::{Recipe, Selector, Step};
-use super::{chain, select};
+use super::{chain, names};
 use itertools::Itertools;
+
+fn parse(text: &str) -> Result<Vec<Recipe>, super::parse::Error> {
+    super::parse::parse(text).map(|(_, recipes)| recipes)
+}
 
 fn cause(line: &str) -> String {
     let error = parse(&format!("polly-recipes 1\n\n{line}\n")).unwrap_err();
@@ -17,7 +20,7 @@ fn cause(line: &str) -> String {
 #[test]
 fn both_selectors_are_read() {
     let recipes = parse("polly-recipes 1\nns::f 2.1: tile( 8, 4 ) vectorize\nmy dir/a.c:12: unroll(full)").unwrap();
-    assert_eq!(recipes[0].selector, Selector::Position { function: "ns::f".into(), path: vec![2, 1] });
+    assert_eq!(recipes[0].selector, Selector::Position { file: None, function: "ns::f".into(), path: vec![2, 1] });
     assert_eq!(recipes[0].steps, [Step::Tile(vec![8, 4]), Step::Vectorize(None)]);
     assert_eq!(recipes[1].selector, Selector::Line { file: "my dir/a.c".into(), line: 12 });
     assert_eq!((recipes[1].line, &recipes[1].steps[..]), (3, &[Step::Unroll(None)][..]));
@@ -26,9 +29,28 @@ fn both_selectors_are_read() {
 #[test]
 fn the_version_is_required() {
     for text in ["", "# nothing\n", "f 1: reverse\n"] {
-        assert!(parse(text).unwrap_err().cause.contains("'polly-recipes 1'"));
+        assert!(parse(text).unwrap_err().cause.contains("'polly-recipes 2'"));
     }
-    assert!(parse("polly-recipes 2").unwrap_err().cause.contains("version '2' is not supported"));
+    assert!(parse("polly-recipes 3").unwrap_err().cause.contains("version '3' is not supported"));
+}
+
+#[test]
+fn version_2_names_loops_by_depth_alone() {
+    assert!(parse("polly-recipes 2\nf 1: interchange(2,1)").is_ok());
+    assert!(parse("polly-recipes 2\nf 1: interchange(j,i)").unwrap_err().cause.contains("'j', expected its depth"));
+}
+
+#[test]
+fn a_file_is_told_from_the_colons_in_a_name() {
+    for (text, file, function) in [
+        ("src/a.c:ns::f", Some("src/a.c"), "ns::f"),
+        ("f.omp1", None, "f.omp1"),
+        ("f[abi:cxx11]", None, "f[abi:cxx11]"),
+        ("A<1.5>::f", None, "A<1.5>::f"),
+    ] {
+        let expected = Selector::Position { file: file.map(Into::into), function: function.into(), path: vec![1] };
+        assert_eq!(parse(&format!("polly-recipes 2\n{text} 1: fuse")).unwrap()[0].selector, expected);
+    }
 }
 
 #[test]
@@ -70,8 +92,8 @@ fn names_follow_their_loops_through_interchanges() {
 
 #[test]
 fn source_names_lose_their_decoration() {
-    assert_eq!(select::without_brackets("a::B<c<int>>::f[abi:x]<2>"), "a::B::f");
-    assert_eq!(select::without_brackets("B<int>::operator[]"), "B::operator[]");
+    assert_eq!(names::without_brackets("a::B<c<int>>::f[abi:x]<2>"), "a::B::f");
+    assert_eq!(names::without_brackets("B<int>::operator[]"), "B::operator[]");
     assert_eq!(["_QMmPf", "gemm_", "_QQmain"].map(polly_analysis::names::fortran_name), ["m::f", "gemm", "main"]);
 }
 
@@ -91,8 +113,8 @@ fn step() -> impl Strategy<Value = Step> {
 
 fn selector() -> impl Strategy<Value = Selector> {
     prop_oneof![
-        ("([a-z]{1,3}::)?[a-z_][a-z0-9]{0,5}", vec(1..20u32, 1..4))
-            .prop_map(|(function, path)| Selector::Position { function, path }),
+        (proptest::option::of("[a-z]{1,3}\\.c"), "([a-z]{1,3}::)?[a-z_][a-z0-9]{0,5}", vec(1..20u32, 1..4))
+            .prop_map(|(file, function, path)| Selector::Position { file, function, path }),
         ("[a-z][a-z0-9/ ]{0,6}\\.c", 1..9999u32).prop_map(|(file, line)| Selector::Line { file, line }),
     ]
 }
