@@ -27,10 +27,14 @@ pub enum Transformation {
     Interchange,
     /// Cuts a nest into blocks of given sizes.
     Tile,
+    /// Keeps a block of a contraction's sums in registers, with or without stages for its operands.
+    Block,
     /// Shares the iterations among threads.
     Parallelize,
     /// Splits the body among several loops.
     Distribute,
+    /// Runs the iterations side by side, whatever is inside them.
+    Lanes,
     /// Also stands for interleaving.
     Vectorize,
     /// Unrolls an outer loop, and joins the copies of its inner one.
@@ -56,9 +60,9 @@ pub enum Mode {
 
 impl Transformation {
     /// In the order in which they run.
-    pub const ALL: [Transformation; 10] = {
+    pub const ALL: [Transformation; 12] = {
         use Transformation::*;
-        [Fuse, Reverse, Skew, Interchange, Tile, Parallelize, Distribute, Vectorize, UnrollAndJam, Unroll]
+        [Fuse, Reverse, Skew, Interchange, Tile, Block, Parallelize, Distribute, Lanes, Vectorize, UnrollAndJam, Unroll]
     };
 
     /// What its attributes' names start with, before the dot.
@@ -69,6 +73,8 @@ impl Transformation {
             Transformation::Skew => "skew",
             Transformation::Interchange => "interchange",
             Transformation::Tile => "tile",
+            Transformation::Block => "block",
+            Transformation::Lanes => "lanes",
             Transformation::Parallelize => "parallelize",
             Transformation::Distribute => "distribute",
             Transformation::Vectorize => "vectorize",
@@ -85,6 +91,8 @@ impl Transformation {
             Transformation::Skew => "skewed",
             Transformation::Interchange => "interchanged",
             Transformation::Tile => "tiled",
+            Transformation::Block => "blocked",
+            Transformation::Lanes => "run in lanes",
             Transformation::Parallelize => "parallelized",
             Transformation::Distribute => "distributed",
             Transformation::Vectorize => "vectorized",
@@ -276,9 +284,10 @@ impl Attributes {
             }
             _ => match self.flag(&own("enable")) {
                 Some(enable) => Some(if enable { Mode::Forced } else { Mode::Suppressed }),
-                None => {
-                    ["sizes", "order", "factor"].iter().any(|operand| self.has(&own(operand))).then_some(Mode::Forced)
-                }
+                None => ["sizes", "order", "factor", "stages", "width"]
+                    .iter()
+                    .any(|operand| self.has(&own(operand)))
+                    .then_some(Mode::Forced),
             },
         };
         stated.unwrap_or(if self.flag("disable_nonforced") == Some(true) { Mode::Disabled } else { Mode::Unspecified })

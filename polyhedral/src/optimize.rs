@@ -157,7 +157,11 @@ fn scheduled(simple: Proved, options: &Options, target: Target, steps: Steps) ->
 /// The program for a schedule that someone else has chosen, whatever it costs.
 pub fn realize(model: Proved, tree: Tree, options: &Options, target: Target) -> Result<Optimized> {
     let tree = phase("dependence analysis", options.dependence_budget, || Edges::of(&model)?.annotate(tree))?;
-    finish(model, tree, None, options, target)
+    let optimized = finish(model, tree, None, options, target)?;
+    let has_all_lanes = optimized.lowered.has_all_lanes(optimized.checked.tree());
+    has_all_lanes
+        .then_some(optimized)
+        .ok_or(Error::Declined("its bounds are too irregular for a block of vectors".into()))
 }
 
 fn rewritten(simple: &Proved, options: &Options, target: Target, steps: Steps) -> Result<Rewritten> {

@@ -30,7 +30,8 @@ const MAX_STACK_BYTES: i128 = 32 << 10;
 const LANE_TRIP: f64 = 400.0;
 /// The most instructions that a group may have, as LLVM's time grows with them.
 const MAX_SIZE: usize = 6000;
-const MAX_LANES: u32 = 32;
+/// In one group.
+pub const MAX_LANES: u32 = 32;
 
 /// All that the emitter needs.
 #[derive(Clone, Debug)]
@@ -118,13 +119,14 @@ fn settled(tests: &Tests, symbols: &Symbols, lanes: u32) -> Option<Tests> {
     Some(Tests { once: each(&tests.once)?, each_group: each(&tests.each_group)?, ..tests.clone() })
 }
 
-/// `inner` has the estimates of the loops that would run in lanes if this one does not.
+/// `inner` has the estimates of the loops that would run in lanes if this one does not. `lanes` is the user's choice.
 pub(super) fn plan(
     of: Loop,
     analyses: Analyses,
     options: &Options,
     target: &Target,
     inner: &Table<Block, Estimate>,
+    lanes: Option<u32>,
 ) -> Result<Plan, Refusal> {
     let mut layout = layout(of, analyses, options)?;
     let may_overlap = layout.tests.has_overlap || !layout.tests.watches.is_empty();
@@ -143,7 +145,11 @@ pub(super) fn plan(
         |shape| last.plus(&number(1)).minus(&number(pricer.estimate(shape, USUAL_TRIPS[0], inner).least as i64));
     let least_gain = if layout.buffers.iter().any(|buffer| buffer.is_window) { LEAST_STAGED_GAIN } else { LEAST_GAIN };
     let mut best: Option<(Shape, Tests, f64)> = None;
-    for shape in shapes(&layout, pricer.element as u32, target).filter(|&shape| pricer.size(shape) <= MAX_SIZE) {
+    let shapes = shapes(&layout, pricer.element as u32, target, lanes);
+    if shapes.is_empty() && lanes.is_some() {
+        return Err(Refusal::TooFewLanes);
+    }
+    for shape in shapes.into_iter().filter(|&shape| pricer.size(shape) <= MAX_SIZE) {
         let Some(tests) = settled(&layout.tests, symbols, shape.lanes).filter(|_| symbols.range(&enough(shape)).1 >= 0)
         else {
             continue;
@@ -157,7 +163,8 @@ pub(super) fn plan(
             best = Some((shape, tests, gain));
         }
     }
-    let (shape, tests, expected) = best.ok_or(Refusal::Untestable)?;
+    let (shape, tests, expected) =
+        best.ok_or(if lanes.is_some() { Refusal::TooManyLanes } else { Refusal::Untestable })?;
     let mut sizes = vec![enough(shape)];
     if options.lanes != Lanes::Always {
         // An inner loop that runs in lanes itself reads its cells in the source's order, which the caches like.
@@ -190,19 +197,15 @@ pub(super) fn plan(
     })
 }
 
-/// From half a register up to four.
-fn shapes(layout: &Layout, element: u32, target: &Target) -> impl Iterator<Item = Shape> {
+/// From half a register up to four, or the one with `lanes`.
+fn shapes(layout: &Layout, element: u32, target: &Target, lanes: Option<u32>) -> Vec<Shape> {
     // The widest registers slow some processors down, which only long stretches of arithmetic make up for.
     let register =
         if layout.nest.body.cycles.len() > 1 { target.widest_vector_bytes } else { target.vector_bytes } as u32;
     // The last lane of a wavefront must be past the cells that the first reads.
     let fewest = if layout.wave.is_some() { 4 } else { 2 };
-    let shape = move |halves: u32| Shape {
-        lanes: register / element * halves / 2,
-        register: register.min(register * halves / 2),
-    };
-    [1, 2, 4, 8]
-        .into_iter()
-        .map(shape)
-        .filter(move |shape| shape.register >= 16 && (fewest..=MAX_LANES).contains(&shape.lanes))
+    let usual = || [1, 2, 4, 8].map(|halves| register / element * halves / 2).to_vec();
+    let shape = |lanes: u32| Shape { lanes, register: register.min(lanes * element) };
+    let shapes = lanes.map_or_else(usual, |only| vec![only]).into_iter().map(shape);
+    shapes.filter(|shape| shape.register >= 16 && (fewest..=MAX_LANES).contains(&shape.lanes)).collect()
 }

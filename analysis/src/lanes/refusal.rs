@@ -26,6 +26,15 @@ pub enum Refusal {
     /// The guard would always fail.
     #[error("its conditions on the sizes can never hold, or are too tangled to test")]
     Untestable,
+    /// By the target, or by the kind of code.
+    #[error("the function may not use vectors")]
+    NoVectors,
+    /// A requested number of lanes.
+    #[error("that many lanes do not fill a vector, or are too few for a wavefront")]
+    TooFewLanes,
+    /// The same.
+    #[error("that many lanes would be too much code, or more than its dependences or its iterations allow")]
+    TooManyLanes,
     /// By the estimate of [`super::cost`].
     #[error("no gain is expected")]
     Unprofitable,

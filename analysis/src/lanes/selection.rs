@@ -9,6 +9,7 @@ use crate::model::{Role, role};
 use crate::target::{is_system_code, target};
 use itertools::Itertools;
 use polly_llvm::{Analyses, Block, Function, Inst, Location, Loop, Opcode, TypeKind};
+use polly_polyhedral::options::Lanes;
 use polly_polyhedral::{Options, Target};
 
 /// The plans for loops that do not contain each other, and why some others have none.
@@ -122,6 +123,16 @@ pub fn select(nests: &[Loop], analyses: Analyses, options: &Options) -> Selectio
     selection
 }
 
+/// The plan for a loop that the user wants in lanes, whatever it gains. Without `lanes`, the best number of them.
+pub fn requested(of: Loop, lanes: Option<u32>, analyses: Analyses, options: &Options) -> Result<Plan, Refusal> {
+    let function = of.header().function();
+    let target = target(function, analyses, options);
+    if target.vector_bytes < 16 || is_system_code(function) {
+        return Err(Refusal::NoVectors);
+    }
+    plan(of, analyses, &Options { lanes: Lanes::Always, ..options.clone() }, &target, &Table::default(), lanes)
+}
+
 fn visit(of: Loop, open: &Visited<Block>, setting: (Analyses, &Options, &Target), selection: &mut Selection) {
     let (analyses, options, target) = setting;
     let known = selection.plans.len();
@@ -132,7 +143,7 @@ fn visit(of: Loop, open: &Visited<Block>, setting: (Analyses, &Options, &Target)
     let estimate = |plan: &Plan| (plan.layout.nest.body.cycles[0].header, plan.estimate);
     let inner: Table<Block, _> = selection.plans[known..].iter().map(estimate).collect();
     log::debug!("lanes for the loop at line {:?}", of.location().map(Location::line));
-    match plan(of, analyses, options, target, &inner) {
+    match plan(of, analyses, options, target, &inner, None) {
         Ok(plan) => {
             selection.plans.truncate(known);
             selection.plans.push(plan);

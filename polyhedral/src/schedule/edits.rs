@@ -13,28 +13,21 @@ pub(crate) fn placement(statement: &Statement, outer: &[&Loop], rows: &[&Rows]) 
     Map::from_functions(statement.depth(), &functions).intersect_domain(&statement.domain)
 }
 
-/// The points of `points` whose whole tile lies in `points`. Tiles have `sizes` in the last dimensions.
-pub(crate) fn in_full_tiles(points: &Set, sizes: &[i64]) -> Result<Set> {
+/// The points of `points` whose whole group of `size` in the last dimension lies in `points`. Pieces with divisions
+/// may have holes, and are left out unless they are known to be `solid`.
+pub(crate) fn in_full_groups(points: &Set, size: i64, solid: bool) -> Result<Set> {
     let dims = points.dim(Dim::Out)?;
-    let outer = dims - sizes.len();
-    // A convex set holds a box if it holds the box's corners.
-    let corners = sizes.iter().map(|&size| [0, size - 1].into_iter().dedup()).multi_cartesian_product();
+    let start = PwAff::variable(dims, dims - 1).floor_div(size.into()).scale(size.into());
+    let ends = [0, size - 1].map(|offset| {
+        let outer = (0..dims - 1).map(|dim| PwAff::variable(dims, dim));
+        let end = start.add(&PwAff::constant(dims, offset.into()));
+        Map::from_functions(dims, &outer.chain([end]).collect_vec()).reverse()
+    });
     let mut full = Set::empty(dims);
     for piece in points.coalesce().pieces()? {
-        if piece.dim(Dim::Div)? > 0 {
-            continue;
+        if solid || piece.dim(Dim::Div)? == 0 {
+            full = full.union(&piece.apply(&ends[0]).intersect(&piece.apply(&ends[1])).remove_redundancies());
         }
-        let inside = corners.clone().fold(Set::universe(dims), |all, corner| {
-            let coordinate = |dim: usize| match dim.checked_sub(outer) {
-                Some(at) => PwAff::variable(dims, dim)
-                    .floor_div(sizes[at].into())
-                    .scale(sizes[at].into())
-                    .add(&PwAff::constant(dims, corner[at].into())),
-                None => PwAff::variable(dims, dim),
-            };
-            all.intersect(&piece.apply(&Map::from_functions(dims, &(0..dims).map(coordinate).collect_vec()).reverse()))
-        });
-        full = full.union(&inside.remove_redundancies());
     }
     Ok(full)
 }

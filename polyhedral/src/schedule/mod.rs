@@ -8,7 +8,7 @@ mod sizes;
 mod storage;
 mod tree;
 
-pub(crate) use edits::{in_full_tiles, placement};
+pub(crate) use edits::{in_full_groups, placement};
 pub(crate) use panels::Panels;
 pub use rows::{Row, Rows};
 pub use sizes::SizeTest;

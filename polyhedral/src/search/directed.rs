@@ -8,14 +8,21 @@
 //! Each is a plain edit of the tree, which first distributes the loops around a nest that is not perfect. It is
 //! kept only if the checker finds that every dependence still runs forwards.
 
+use super::contraction::Contraction;
 use super::edges::Edges;
+pub use super::registers::Request as BlockRequest;
+use super::registers::Shape;
 use super::threads::can_thread;
 use crate::check::{self, Proved, Violation};
-use crate::model::{Result, Scop, StmtId, Target};
-use crate::schedule::{Block, Carries, Loop, Row, Rows, Tree, in_full_tiles, placement};
+use crate::cost::CostModel;
+use crate::model::{Result, Scop, StmtId, Target, counter_mask};
+use crate::schedule::{Block, Carries, Edge, Loop, Row, Rows, Tree, in_full_groups, placement};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use polly_isl::{Dim, Set};
+
+/// The most copies of a jammed statement.
+const MAX_JAM: i64 = 64;
 
 /// A transformation that the user asks of one loop.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,8 +41,15 @@ pub enum Step {
     Parallelize,
     /// Into as many loops as its dependences allow.
     Distribute,
-    /// Unrolls and jams it by this factor.
-    Jam(i64),
+    /// Unrolls it, and joins the copies of the loops inside it.
+    Jam {
+        /// For a loop that is jammed already, the copies multiply.
+        factor: i64,
+        /// The role `inner` goes to the loops directly inside it, and not to the innermost ones.
+        names_next: bool,
+    },
+    /// Gives each contraction in it a block of registers.
+    Block(BlockRequest),
 }
 
 /// Why a step is not taken.
@@ -58,6 +72,16 @@ pub struct Outcome {
     pub role: Option<&'static str>,
     /// It is the innermost loop of the step's main result.
     pub is_innermost: bool,
+}
+
+/// A step that has been taken.
+pub struct Applied {
+    /// The new schedule.
+    pub directed: Directed,
+    /// What each new loop is.
+    pub outcomes: Vec<Outcome>,
+    /// The sizes that it came to, in words; empty if it has none of its own.
+    pub how: String,
 }
 
 /// A model with a schedule in which every loop has a label. The source's loops are labelled by their ids.
@@ -116,6 +140,7 @@ struct Edit {
     next_label: usize,
     outcomes: Vec<Outcome>,
     pieces: Vec<IndexMap<StmtId, StmtId>>,
+    how: String,
 }
 
 impl Directed {
@@ -138,10 +163,16 @@ impl Directed {
         self.tree.loops().into_iter().filter_map(|inner| inner.label).collect()
     }
 
-    /// The result of `step` on the loop with `label`, and what each new loop is.
-    pub fn apply(&self, label: usize, step: &Step, target: Target) -> Edited<(Directed, Vec<Outcome>)> {
-        let mut edit =
-            Edit { scop: self.scop.clone(), next_label: self.next_label, outcomes: Vec::new(), pieces: Vec::new() };
+    /// The labels of the loops inside the one with `label`.
+    pub fn labels_inside(&self, label: usize) -> Vec<usize> {
+        let own = self.tree.loops().into_iter().filter(|each| each.label == Some(label));
+        own.flat_map(|own| own.body.loops()).filter_map(|inner| inner.label).collect()
+    }
+
+    /// The result of `step` on the loop with `label`.
+    pub fn apply(&self, label: usize, step: &Step, target: Target) -> Edited<Applied> {
+        let (outcomes, pieces, how) = Default::default();
+        let mut edit = Edit { scop: self.scop.clone(), next_label: self.next_label, outcomes, pieces, how };
         let tree = match edit.within(&self.tree, &[], label, step, target)? {
             Ok(tree) => tree,
             Err(refusal) => return Ok(Err(refusal)),
@@ -149,13 +180,20 @@ impl Directed {
         let original =
             |id: StmtId| edit.pieces.iter().flatten().find(|(_, piece)| **piece == id).map_or(id, |(whole, _)| *whole);
         let tree = tree.with_rows_for(&original).map_loops(&|inner| {
-            // The checker holds a threaded loop to being parallel, now and after every later step.
-            inner.carries = if inner.is_threaded { Carries::Nothing } else { Carries::Cycle };
+            // The checker holds threads and the cells of a block to being independent, now and after every later step.
+            let is_parallel = inner.is_threaded || inner.block.is_some_and(|block| block.edge == Edge::Masked);
+            inner.carries = if is_parallel { Carries::Nothing } else { Carries::Cycle };
         });
-        Ok(match check::violation(&edit.scop, &tree)? {
-            Some(violation) => Err(Refusal::Dependence(violation, Box::new(Scop::clone(&edit.scop)))),
-            None => Ok((Directed { scop: edit.scop, tree, next_label: edit.next_label }, edit.outcomes)),
-        })
+        if let Some(violation) = check::violation(&edit.scop, &tree)? {
+            return Ok(Err(Refusal::Dependence(violation, Box::new(Scop::clone(&edit.scop)))));
+        }
+        if tree.has_lanes()
+            && let Some(objection) = check::objection(&edit.scop, &[], &Edges::of(&edit.scop)?.annotate(tree.clone())?)?
+        {
+            return refuse(&format!("that would make {objection}"));
+        }
+        let Edit { scop, next_label, outcomes, how, .. } = edit;
+        Ok(Ok(Applied { directed: Directed { scop, tree, next_label }, outcomes, how }))
     }
 }
 
@@ -171,13 +209,17 @@ impl Edit {
                 let body = self.within(&found.body, &[outer, &[&found]].concat(), label, step, target)?;
                 (at, body.map(|body| Loop { body, ..(*found).clone() }.into()))
             }
+            _ if parts[at].has_lanes() && *step != Step::Parallelize => {
+                return refuse("it is part of a block, which only threads may follow");
+            }
+            Step::Block(wanted) => (at, self.block(&found, outer, wanted, target)?),
             Step::Fuse => {
                 let next = parts.iter().skip(at + 1).position(|part| depth(part) > 0).map(|offset| at + 1 + offset);
                 let Some(next) = next else { return refuse("no loop follows it directly") };
                 (next, self.fuse(&found, &parts[at + 1..next], &parts[next])?)
             }
             Step::Distribute => (at, self.distribute(&found, outer)?),
-            Step::Jam(factor) => (at, self.jam(&found, outer, *factor)?),
+            &Step::Jam { factor, names_next } => (at, self.jam(&found, outer, factor, names_next)?),
             _ => (at, self.reorder(&found, step, target)?),
         };
         Ok(edited.map(|edited| {
@@ -303,10 +345,82 @@ impl Edit {
         Ok(Ok(Tree::sequence(parts)))
     }
 
-    fn jam(&mut self, found: &Loop, outer: &[&Loop], factor: i64) -> Edited<Tree> {
-        if found.tile > 1 || depth(&found.body) == 0 {
-            return refuse("it has no inner loop, or runs over tiles");
+    /// Splits the loop so that each contraction has a nest of its own, and builds that anew.
+    fn block(&mut self, found: &Loop, outer: &[&Loop], wanted: &BlockRequest, target: Target) -> Edited<Tree> {
+        let whole = Tree::from(found.clone());
+        let (cost, mut parts) = (CostModel::new(&self.scop, target)?, Vec::new());
+        let levels = |id: StmtId| whole.shared_loops(&[id]);
+        let deepest = whole.statements().into_iter().max_set_by_key(|&id| levels(id).len());
+        for id in whole.statements() {
+            let (statement, loops) = (self.scop.statement(id), levels(id));
+            let counter = |each: &&Loop| each.rows[&id].as_counter().filter(|_| each.tile == 1 && each.is_plain());
+            let Some(open) = loops.iter().map(counter).collect::<Option<Vec<_>>>() else {
+                return refuse("it has loops that are tiled, jammed, reversed, skewed or on threads");
+            };
+            let mask = if deepest.contains(&id) { counter_mask(open.iter().copied()) } else { 0 };
+            let Some(contraction) = Contraction::recognize(&self.scop, statement, mask)? else {
+                parts.push(Err(id));
+                continue;
+            };
+            let is_tied = |each: &&Loop| {
+                each.block.is_some() || (each.tile == 1 && counter_mask(each.rows[&id].counters()) & mask != 0)
+            };
+            if outer.iter().any(is_tied) {
+                return refuse("a loop around it is jammed or skewed");
+            }
+            let shape = match Shape::requested(&contraction, statement, &cost, wanted) {
+                Ok(shape) => shape,
+                Err(why) => return refuse(&why),
+            };
+            let cells = shape.tree(&contraction, statement, &cost, (None, false))?;
+            let tiles = cells.loops().into_iter().filter(|each| each.tile > 1 && each.block.is_none());
+            self.how = match tiles.map(|each| each.tile).collect_vec()[..] {
+                [columns, depths, rows] => format!(", with stages for tiles of {rows} by {columns} by {depths}"),
+                _ => String::new(),
+            };
+            self.how = format!("by {} rows and {} columns{}", shape.rows, shape.columns(), self.how);
+            let is_batch =
+                |counter: &usize| !contraction.axes().contains(counter) && !contraction.depths.contains(counter);
+            let batch = loops.iter().zip(&open).rev().filter(|(_, counter)| is_batch(counter));
+            parts.push(Ok(batch.fold(cells, |body, (each, _)| Loop { label: None, ..each.around(body) }.into())));
         }
+        if parts.iter().all(std::result::Result::is_err) {
+            return refuse("it has no sum whose operands neighbouring cells share, as a product or a filter has");
+        }
+        let runs = parts.chunk_by(|a, b| a.is_err() && b.is_err()).map(|run| match run {
+            [Ok(blocked)] => Some(self.labelled_for_threads(blocked.clone())),
+            _ => {
+                let part = whole.renamed(&|id| run.iter().any(|own| own.as_ref().err() == Some(&id)).then_some(id))?;
+                Some(self.relabel(&part, 0, false, &|_, _| None))
+            }
+        });
+        Ok(Ok(Tree::sequence(runs.flatten().collect_vec())))
+    }
+
+    /// Gives the role `blocked` to the tiles of rows, which share a stage of columns, or else to the outermost loop.
+    fn labelled_for_threads(&mut self, blocked: Tree) -> Tree {
+        let loops = blocked.loops();
+        let levels = depth(&loops[loops.iter().rposition(|each| !each.stages.is_empty()).unwrap_or(0)].body);
+        let label = self.next_label;
+        self.next_label += 1;
+        self.outcomes.push(Outcome { label, from: None, role: Some("blocked"), is_innermost: false });
+        blocked.map_loops(&|each| each.label = (depth(&each.body) == levels).then_some(label))
+    }
+
+    fn jam(&mut self, found: &Loop, outer: &[&Loop], factor: i64, names_next: bool) -> Edited<Tree> {
+        if depth(&found.body) == 0 {
+            return refuse("it has no inner loop");
+        }
+        if found.tile > 1 && found.block.is_none() {
+            return refuse("it runs over tiles");
+        }
+        // What a second jam leaves over stays jammed as it was.
+        let (known, copies) = (found.block, found.tile * factor);
+        if copies > MAX_JAM {
+            return refuse(&format!("more than {MAX_JAM} copies of its body would be too much code"));
+        }
+        self.how =
+            if known.is_some() { format!("by {factor} more, to {copies} copies") } else { format!("by {factor}") };
         let members = found.rows.keys().map(|&id| self.scop.statement(id).clone()).collect_vec();
         let points = |rows: &Rows| {
             let all = members.iter().map(|member| placement(member, outer, &[rows]).range());
@@ -317,9 +431,9 @@ impl Edit {
         if let Some(first) =
             points(&found.rows).dim_min_val(outer.len()).to_bound()?.and_then(|first| i64::try_from(first).ok())
         {
-            aligned.rows.values_mut().for_each(|row| row.constant -= first.rem_euclid(factor));
+            aligned.rows.values_mut().for_each(|row| row.constant -= first.rem_euclid(copies));
         }
-        let full = in_full_tiles(&points(&aligned.rows), &[factor])?;
+        let full = in_full_groups(&points(&aligned.rows), copies, known.is_some())?;
         let earlier = (0..outer.len())
             .fold(full.times(&Set::universe(outer.len() + 1)), |all, dim| all.equate(Dim::In, dim, Dim::Out, dim));
         let leading = earlier.order_lt(Dim::Out, outer.len(), Dim::In, outer.len()).range();
@@ -334,11 +448,15 @@ impl Edit {
         };
         let (main, prologue, epilogue) = (piece(&full)?, piece(&leading)?, piece(&Set::universe(outer.len() + 1))?);
         let Some(Tree::Loop(main)) = main else { return refuse("it never has that many iterations in a row") };
-        let jammed = main.as_block(Block::jam(factor)).into();
+        let jammed = main.as_block(Block::jam(copies)).into();
         let role = |outer: &'static str, inner: &'static str| {
             move |level, is_innermost| if level == 0 { Some(outer) } else { Some(inner).filter(|_| is_innermost) }
         };
-        let jammed = self.relabel(&jammed, 0, true, &role("outer", "inner"));
+        let is_shallow = depth(&found.body) == 1;
+        let jammed = self.relabel(&jammed, 0, true, &|level, is_innermost| {
+            let is_inner = if names_next { level == 1 && (is_shallow || !is_innermost) } else { is_innermost };
+            role("outer", "inner")(level, is_inner)
+        });
         let [prologue, epilogue] = [prologue, epilogue]
             .map(|side| side.map(|side| self.relabel(&side, 0, false, &role("remainder_outer", "remainder_inner"))));
         Ok(Ok(Tree::sequence(prologue.into_iter().chain([jammed]).chain(epilogue))))

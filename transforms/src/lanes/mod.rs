@@ -33,4 +33,4 @@ mod waves;
 pub(crate) use block_moves::with_block_moves_as_loops;
 pub(crate) use frame::generate;
 pub(crate) use shares::share;
-pub(crate) use summary::summary;
+pub(crate) use summary::{features, summary};

@@ -4,6 +4,11 @@ use itertools::Itertools;
 use polly_analysis::lanes::Plan;
 
 pub(crate) fn summary(plan: &Plan) -> String {
+    [format!("ran {} iterations side by side in lanes", plan.shape.lanes)].into_iter().chain(features(plan)).join("; ")
+}
+
+/// What it takes, beyond plain vectors.
+pub(crate) fn features(plan: &Plan) -> impl Iterator<Item = String> {
     let (layout, body) = (&plan.layout, &plan.layout.nest.body);
     let has_buffer = |is_stage: bool| layout.buffers.iter().any(|buffer| buffer.scope.is_some() == is_stage);
     let features = [
@@ -19,6 +24,5 @@ pub(crate) fn summary(plan: &Plan) -> String {
         (layout.is_search(), "groups that find nothing are skipped"),
         (!layout.tests.watches.is_empty(), "indirect reads are tested as they are made"),
     ];
-    let features = features.into_iter().filter(|feature| feature.0).map(|feature| feature.1.to_owned());
-    [format!("ran {} iterations side by side in lanes", plan.shape.lanes)].into_iter().chain(features).join("; ")
+    features.into_iter().filter(|feature| feature.0).map(|feature| feature.1.to_owned())
 }

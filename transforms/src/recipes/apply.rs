@@ -182,12 +182,18 @@ impl Attacher<'_> {
         }
         self.taken.extend(&targets);
 
+        let makes_vectors = steps.iter().any(|step| step.is_block() || matches!(step, Step::Lanes(_)));
         for each in loops {
             let is_target = targets.contains(&each);
             let old = Attributes::of(each);
             // A recipe wins over the pragmas that would compete with it.
             let is_replaced = |&transformation: &Transformation| {
                 let is_used = match transformation {
+                    Transformation::Vectorize | Transformation::Unroll | Transformation::UnrollAndJam
+                        if makes_vectors =>
+                    {
+                        true
+                    }
                     Transformation::Vectorize => steps.iter().any(Step::is_vector),
                     Transformation::Unroll => steps.iter().any(|step| matches!(step, Step::Unroll(_))),
                     Transformation::UnrollAndJam => steps.iter().any(|step| matches!(step, Step::Jam(_))),

@@ -91,7 +91,10 @@ impl Chain<'_> {
             }
             Step::Tile(sizes) => ("tile", "tile", self.tile(sizes, &mut rest)),
             Step::Parallelize => ("parallelize", "parallel", vec![self.enable("parallelize")]),
-            Step::Jam(count) => ("unroll_and_jam", "outer", vec![self.numbers("unroll_and_jam.count", [*count])]),
+            Step::Jam(counts) => ("unroll_and_jam", "outer", self.jam(counts, &mut rest)?),
+            Step::Block(_) | Step::Stage(_) => ("block", "blocked", self.block(step, &mut rest)),
+            Step::Lanes(None) => ("lanes", "all", vec![self.enable("lanes")]),
+            Step::Lanes(Some(width)) => ("lanes", "all", vec![self.numbers("lanes.width", [*width])]),
             Step::Distribute => ("distribute", "all", vec![self.enable("distribute")]),
             Step::Vectorize(_) | Step::Interleave(_) => ("vectorize", "vectorized", self.vectorize(step, &mut rest)),
             Step::Unroll(Some(count)) => ("unroll", "unrolled", vec![self.numbers("unroll.count", [*count])]),
@@ -118,6 +121,28 @@ impl Chain<'_> {
             own.push(attribute(self.context, "tile.followup_floor", &[self.enable("parallelize")]));
         }
         own
+    }
+
+    /// Steps for the innermost loops leave `rest` for the last of the jams, which makes those loops.
+    fn jam(&mut self, counts: &[u32], rest: &mut Vec<Step>) -> Result<Vec<Metadata>, String> {
+        let mut own = vec![self.numbers("unroll_and_jam.count", [counts[0]])];
+        if counts.len() > 1 {
+            let moved = if rest.first().is_some_and(Step::is_inner) { std::mem::take(rest) } else { Vec::new() };
+            let inner = self.attributes(&[vec![Step::Jam(counts[1..].to_vec())], moved].concat())?;
+            own.push(attribute(self.context, "unroll_and_jam.followup_inner", &inner));
+        }
+        Ok(own)
+    }
+
+    /// Takes a `stage` out of `rest` if it is next, since the two are one request.
+    fn block(&self, step: &Step, rest: &mut Vec<Step>) -> Vec<Metadata> {
+        let stage = rest.first().is_some_and(Step::is_block).then(|| rest.remove(0));
+        let sizes = |step: &Step| match step {
+            Step::Block(sizes) => Some(self.numbers("block.sizes", sizes.iter().copied())),
+            Step::Stage(sizes) => Some(self.numbers("block.stages", sizes.iter().copied())),
+            _ => None,
+        };
+        [step].into_iter().chain(&stage).filter_map(sizes).collect()
     }
 
     /// Takes the other of `vectorize` and `interleave` out of `rest` if it is next, since they are one request.

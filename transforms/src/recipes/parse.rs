@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
+use polly_analysis::lanes::MAX_LANES;
 
 use super::recipe::{Naming, Recipe, Selector, Step};
 
@@ -11,14 +12,17 @@ const MAX_STEPS: usize = 32;
 const MAX_SIZE: u32 = 1 << 20;
 const FORMS: &str = "expected 'FUNCTION POSITION: STEPS' or 'FILE:LINE: STEPS'";
 /// How each step is written.
-const USAGE: [&str; 11] = [
+const USAGE: [&str; 14] = [
     "fuse",
     "reverse",
     "skew(factor)",
     "interchange(loop,loop,...)",
     "tile(size,...)",
     "parallelize",
-    "jam(count)",
+    "jam(count,...)",
+    "block(rows,columns)",
+    "stage(rows,columns,depths)",
+    "lanes(width)",
     "distribute",
     "vectorize(width)",
     "interleave(count)",
@@ -102,12 +106,11 @@ fn steps(mut rest: &str, naming: Naming) -> Result<Vec<Step>, String> {
             }
             None => ("", after),
         };
-        if steps.last() == Some(&Step::Unroll(None)) {
-            return Err(format!("unroll(full) leaves no loop for {}", quote(name)));
-        }
         let arguments =
             if arguments.trim().is_empty() { vec![] } else { arguments.split(',').map(str::trim).collect() };
-        steps.push(step(name, &arguments, naming)?);
+        let next = step(name, &arguments, naming)?;
+        may_follow(&steps, &next)?;
+        steps.push(next);
         rest = after.trim_start();
     }
     match steps.len() {
@@ -117,11 +120,21 @@ fn steps(mut rest: &str, naming: Naming) -> Result<Vec<Step>, String> {
     }
 }
 
+fn may_follow(steps: &[Step], next: &Step) -> Result<(), String> {
+    match (steps.last(), next) {
+        (Some(last @ (Step::Unroll(None) | Step::Lanes(_))), _) => Err(format!("{last} leaves no loop for {next}")),
+        (Some(Step::Block(_)), Step::Stage(_)) | (_, Step::Parallelize) => Ok(()),
+        _ if steps.iter().any(Step::is_block) => Err(format!("{next} must come before block and stage")),
+        _ => Ok(()),
+    }
+}
+
 fn is_name_part(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '_' | '$')
 }
 
 fn step(name: &str, arguments: &[&str], naming: Naming) -> Result<Step, String> {
+    let sizes = |what, least| arguments.iter().map(|size| number(size, what, least..=MAX_SIZE)).try_collect();
     Ok(match (name.to_lowercase().as_str(), arguments) {
         ("fuse", []) => Step::Fuse,
         ("reverse", []) => Step::Reverse,
@@ -146,10 +159,12 @@ fn step(name: &str, arguments: &[&str], naming: Naming) -> Result<Step, String> 
             }
             Step::Interchange(arguments.iter().map(|&name| name.to_owned()).collect())
         }
-        ("tile", [_, ..]) => {
-            Step::Tile(arguments.iter().map(|size| number(size, "tile size", 1..=MAX_SIZE)).try_collect()?)
-        }
-        ("jam", [count]) => Step::Jam(number(count, "jam count", 2..=MAX_SIZE)?),
+        ("tile", [_, ..]) => Step::Tile(sizes("tile size", 1)?),
+        ("jam", [_, ..]) => Step::Jam(sizes("jam count", 2)?),
+        ("block", [] | [_, _]) => Step::Block(sizes("block size", 1)?),
+        ("stage", [] | [_, _, _]) => Step::Stage(sizes("stage size", 2)?),
+        ("lanes", []) => Step::Lanes(None),
+        ("lanes", [width]) => Step::Lanes(Some(power_of_two(width, "number of lanes", MAX_LANES)?)),
         ("vectorize", []) => Step::Vectorize(None),
         // LLVM's vectorizer silently ignores other values.
         ("vectorize", [width]) => Step::Vectorize(Some(power_of_two(width, "vector width", 64)?)),

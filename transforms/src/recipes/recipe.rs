@@ -45,7 +45,14 @@ pub(super) enum Step {
     Interchange(Vec<String>),
     Tile(Vec<u32>),
     Parallelize,
-    Jam(u32),
+    /// For the loop, and then for those inside it.
+    Jam(Vec<u32>),
+    /// Rows and columns, or none for those that suit the target.
+    Block(Vec<u32>),
+    /// The rows, columns and depths of a tile, or none.
+    Stage(Vec<u32>),
+    /// Without a number, the best.
+    Lanes(Option<u32>),
     Distribute,
     /// Without a width, the vectorizer chooses.
     Vectorize(Option<u32>),
@@ -58,6 +65,10 @@ impl Step {
     /// Whether, on a nest, it goes to the innermost loops.
     pub fn is_inner(&self) -> bool {
         self.is_vector() || matches!(self, Step::Distribute | Step::Unroll(_))
+    }
+
+    pub fn is_block(&self) -> bool {
+        matches!(self, Step::Block(_) | Step::Stage(_))
     }
 
     pub fn is_vector(&self) -> bool {
@@ -85,7 +96,13 @@ impl fmt::Display for Step {
             Step::Interchange(loops) => write!(f, "interchange({})", loops.join(",")),
             Step::Tile(sizes) => write!(f, "tile({})", sizes.iter().join(",")),
             Step::Parallelize => write!(f, "parallelize"),
-            Step::Jam(count) => write!(f, "jam({count})"),
+            Step::Jam(counts) => write!(f, "jam({})", counts.iter().join(",")),
+            Step::Block(sizes) if sizes.is_empty() => write!(f, "block"),
+            Step::Block(sizes) => write!(f, "block({})", sizes.iter().join(",")),
+            Step::Stage(sizes) if sizes.is_empty() => write!(f, "stage"),
+            Step::Stage(sizes) => write!(f, "stage({})", sizes.iter().join(",")),
+            Step::Lanes(None) => write!(f, "lanes"),
+            Step::Lanes(Some(lanes)) => write!(f, "lanes({lanes})"),
             Step::Distribute => write!(f, "distribute"),
             Step::Vectorize(None) => write!(f, "vectorize"),
             Step::Vectorize(Some(width)) => write!(f, "vectorize({width})"),

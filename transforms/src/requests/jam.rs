@@ -9,8 +9,8 @@
 //!
 //! `S(i + 1, j)` now runs before `S(i, j + 1)`. It is legal if no such pair touches one cell, other than to read it.
 
+use polly_analysis::loop_metadata::Attributes;
 use polly_analysis::loop_metadata::DEFAULT_JAM_COUNT as DEFAULT_COUNT;
-use polly_analysis::loop_metadata::{Attributes, Mode};
 use polly_llvm::Unrolled;
 
 use super::step::{self, Done, Step};
@@ -18,21 +18,6 @@ use crate::loop_ids::set_attributes;
 
 pub(super) fn count(attributes: &Attributes) -> Result<u32, String> {
     Ok(step::count(attributes, "unroll_and_jam.count")?.unwrap_or(DEFAULT_COUNT))
-}
-
-/// A schedule holds one jam of a loop, so a second is kept from the model and becomes a step of its own.
-pub(super) fn through_model(step: Step) -> Result<Done, String> {
-    let is_jam = |followup: &Attributes| followup.mode(step.request) == Mode::Forced;
-    let Some(second) = step.attributes.followup_only(step.request, "outer").filter(is_jam) else {
-        return step.through_model();
-    };
-    let first = step.attributes.filter(|name| name != "unroll_and_jam.followup_outer");
-    set_attributes(step.subject(), &first.with([step.marking_followup("outer")]));
-    let done = step.clone().through_model()?;
-    for outer in step.marked("outer") {
-        set_attributes(outer, &Attributes::of(outer).filter(|name| name != "polly.role.outer").updated(&second));
-    }
-    Ok(done)
 }
 
 pub(super) fn apply(mut step: Step) -> Result<Done, String> {

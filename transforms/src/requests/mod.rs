@@ -5,6 +5,7 @@
 
 mod distribute;
 mod jam;
+mod lanes;
 mod order;
 mod polyhedral;
 mod report;
@@ -127,10 +128,11 @@ impl Worklist<'_> {
         match request {
             Transformation::Unroll => on_copy(unroll::apply),
             Transformation::Vectorize => on_copy(vectorize::apply),
+            Transformation::Lanes => on_copy(lanes::apply),
             Transformation::Distribute => on_copy(distribute::apply).or_else(|_| on_copy(Step::through_model)),
             Transformation::UnrollAndJam => {
                 jam::count(&Attributes::of(of))?;
-                on_copy(jam::through_model).or_else(|reason| on_copy(jam::apply).map_err(|_| reason))
+                on_copy(Step::through_model).or_else(|reason| on_copy(jam::apply).map_err(|_| reason))
             }
             _ => on_copy(Step::through_model),
         }

@@ -8,24 +8,23 @@ use crate::codegen::{self, Generated, Setting};
 use crate::loop_ids::set_attributes;
 use itertools::Itertools;
 use polly_analysis::detect::{Candidate, Search};
-use polly_analysis::loop_metadata::{Attributes, DEFAULT_JAM_COUNT, Transformation, attribute};
+use polly_analysis::loop_metadata::{Attributes, DEFAULT_JAM_COUNT, Mode, Transformation, attribute};
 use polly_analysis::model::Model;
 use polly_analysis::{region, target};
 use polly_llvm::{Analyses, Block, Context, Function, Location, Loop};
 use polly_polyhedral::check::{self, Proved, Violation};
 use polly_polyhedral::model::{Scop, Slot, StmtId};
 use polly_polyhedral::schedule::{Carries, Tree};
-use polly_polyhedral::search::directed::{Directed, Outcome, Refusal, Step};
+use polly_polyhedral::search::directed::{Applied, BlockRequest, Directed, Outcome, Refusal, Step};
 use polly_polyhedral::{Options, phase, rewrite};
 
-/// Limits on the steps for one nest, the loops that one chain fuses, and the copies of a jammed statement.
+/// Limits on the steps for one nest, and on the loops that one chain fuses.
 const MAX_STEPS: usize = 16;
 const MAX_FUSED: usize = 8;
-const MAX_JAM: i64 = 64;
 const MAX_OPERAND: i64 = 1 << 20;
 
 pub(super) struct Report {
-    pub outcomes: Vec<(Option<Location>, Transformation, Result<(), String>)>,
+    pub outcomes: Vec<(Option<Location>, Transformation, Result<String, String>)>,
     pub generated: Generated,
 }
 
@@ -53,16 +52,31 @@ fn next_step(attributes: &Attributes) -> Option<(Transformation, Result<Step, St
                 is_permutation.then(|| Step::Interchange(order.iter().map(|&depth| depth as usize - 1).collect()));
             step.ok_or("llvm.loop.interchange.order must list each depth from 1 up once".into())
         }),
-        Transformation::UnrollAndJam if !attributes.has("unroll_and_jam.count") => {
-            Ok(Step::Jam(DEFAULT_JAM_COUNT.into()))
+        Transformation::UnrollAndJam => {
+            // An innermost loop has nothing to jam.
+            let inner = attributes.followup_only(transformation, "inner");
+            let names_next = inner.is_some_and(|inner| inner.mode(transformation) == Mode::Forced);
+            let counts = attributes.has("unroll_and_jam.count").then(|| numbers("unroll_and_jam.count", 2)).transpose();
+            counts.map(|counts| Step::Jam { factor: counts.map_or(DEFAULT_JAM_COUNT.into(), |all| all[0]), names_next })
         }
-        Transformation::UnrollAndJam => numbers("unroll_and_jam.count", 2).and_then(|counts| match counts[0] {
-            ..=MAX_JAM => Ok(Step::Jam(counts[0])),
-            _ => Err(format!("more than {MAX_JAM} copies of its body would be too much code")),
-        }),
-        Transformation::Vectorize | Transformation::Unroll => return None,
+        Transformation::Block => block_request(attributes).map(Step::Block),
+        Transformation::Lanes | Transformation::Vectorize | Transformation::Unroll => return None,
     };
     Some((transformation, step))
+}
+
+fn block_request(attributes: &Attributes) -> Result<BlockRequest, String> {
+    fn sizes<const N: usize>(attributes: &Attributes, name: &str) -> Result<Option<[i64; N]>, String> {
+        let given = if attributes.has(name) { attributes.integers(name) } else { Some(Vec::new()) };
+        let valid =
+            given.filter(|all| [0, N].contains(&all.len()) && all.iter().all(|size| (1..=MAX_OPERAND).contains(size)));
+        Ok(valid
+            .ok_or(format!("llvm.loop.{name} needs {N} integers from 1 to {MAX_OPERAND}, or none"))?
+            .try_into()
+            .ok())
+    }
+    let cells = sizes(attributes, "block.sizes")?.map(|[rows, columns]| (rows, columns));
+    Ok(BlockRequest { cells, is_staged: attributes.has("block.stages"), tiles: sizes(attributes, "block.stages")? })
 }
 
 /// The loop, and after it those that it is to be fused with.
@@ -183,12 +197,17 @@ pub(super) fn carry_out(
     {
         let request = labels[label].clone();
         labels[label] = request.without(transformation);
-        let step = step.and_then(|step| {
-            if outcomes.len() < MAX_STEPS {
-                Ok(step)
-            } else {
-                Err(format!("its chain has more than {MAX_STEPS} steps"))
+        // A block has no loops that could take over what those inside it ask for.
+        let is_busy = |inner: usize| {
+            let own = &labels[inner];
+            own.next_request().is_some_and(|request| request != Transformation::Vectorize || !own.is_plain_simd())
+        };
+        let step = step.and_then(|step| match step {
+            _ if outcomes.len() >= MAX_STEPS => Err(format!("its chain has more than {MAX_STEPS} steps")),
+            Step::Block(_) if directed.labels_inside(label).into_iter().any(is_busy) => {
+                Err("a loop inside it has a request of its own".into())
             }
+            _ => Ok(step),
         });
         let applied = step.and_then(|step| {
             let applied = phase("the request", options.schedule_budget, || directed.apply(label, &step, target));
@@ -197,7 +216,13 @@ pub(super) fn carry_out(
                 Refusal::Dependence(violation, scop) => describe(&model, &scop, violation),
             })
         });
-        let result = applied.map(|(next, made)| {
+        // Only lowering can tell whether the bounds allow vectors.
+        let is_lowered = |applied: Applied| {
+            let Directed { scop, tree, .. } = applied.directed.clone();
+            let trial = tree.has_lanes().then(|| polly_polyhedral::realize(scop, tree, options, target));
+            trial.transpose().map(|_| applied).map_err(|error| error.to_string())
+        };
+        let result = applied.and_then(is_lowered).map(|Applied { directed: next, outcomes: made, how }| {
             for outcome in made {
                 let own = outcome
                     .from
@@ -208,6 +233,7 @@ pub(super) fn carry_out(
                 locations[outcome.label] = locations[outcome.from.unwrap_or(label)];
             }
             directed = next;
+            how
         });
         if outcomes.is_empty() {
             result.clone()?;

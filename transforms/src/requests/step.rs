@@ -46,8 +46,7 @@ pub(super) fn count(attributes: &Attributes, name: &str) -> Result<Option<u32>, 
 impl Step<'_> {
     pub fn through_model(self) -> Result<Done, String> {
         let report = polyhedral::carry_out(self.function, self.header, self.analyses, self.options, self.name)?;
-        let outcomes = report.outcomes.into_iter().map(|(at, request, met)| (at, request, met.map(|()| String::new())));
-        Ok(Done { outcomes: outcomes.collect(), generated: Some(report.generated) })
+        Ok(Done { outcomes: report.outcomes, generated: Some(report.generated) })
     }
 
     /// `how` follows "loop unrolled" in the remark.
