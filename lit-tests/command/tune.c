@@ -10,6 +10,12 @@
 // RUN: %polly_rs tune --candidates 1 --rounds 1 --build '%clang -O2 a.c && cp "$POLLY_RS_RECIPES" used' \
 // RUN:   --run './a.out; if grep -q jam used; then echo 1; else echo 2; fi > "$POLLY_RS_TIME"' 2>&1 | FileCheck %s
 // RUN: %same_output a.c -Werror --polly=-polly-recipes=polly.recipes --optimized=add
+//
+// RUN: %polly_rs tune --candidates 11 --rounds 1 --nest 'add 1' --build '%clang -O2 a.c && cp "$POLLY_RS_RECIPES" used' \
+// RUN:   --run './a.out; if grep -q stage used; then echo 1; else echo 2; fi > "$POLLY_RS_TIME"' -v 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=VECTORS
+// VECTORS: add 1: lanes: 2.0000 s
+// VECTORS: add 1: block stage: 1.0000 s, the best so far
 
 #include <stdio.h>
 

@@ -39,7 +39,7 @@ pub fn establish(project: &mut Project, args: &Args) -> Result<Baseline> {
 
     let names = if args.nest.is_empty() { remarks.modelled_nests(&env::current_dir()?) } else { args.nest.clone() };
     ensure!(!names.is_empty(), "no nest fits the polyhedral model; `polly-rs report` tells why");
-    let nests = probe(project, &names, !args.nest.is_empty())?;
+    let nests = probe(project, &remarks, &names, !args.nest.is_empty())?;
     Ok(Baseline {
         nests,
         remarks,
@@ -75,18 +75,20 @@ fn steady_run(project: &Project) -> Result<Run> {
 }
 
 /// Learns each nest's name and depth, which also proves that recipes reach the compiler.
-fn probe(project: &mut Project, names: &[String], all_required: bool) -> Result<Vec<Nest>> {
+fn probe(project: &mut Project, baseline: &Remarks, names: &[String], all_required: bool) -> Result<Vec<Nest>> {
     let answers =
         project.build(&remarks::probe(names))?.map_err(|why| anyhow!(why)).context("cannot name the nests")?;
     ensure!(!answers.is_empty(), "a new recipe had no effect, as the build compiled nothing: {REBUILD_ADVICE}");
+    // Lanes are all that there is to try on a single loop.
+    let is_open = |nest: &Nest| nest.depth > 1 || all_required || baseline.has_lanes(nest);
     let mut nests = Vec::new();
     let mut any_answered = false;
     for name in names {
         let answer = answers.probed(name, &env::current_dir()?);
         any_answered |= !matches!(answer, Err(None));
         let problem = match answer {
-            Ok(found) if found.iter().any(|nest| nest.depth > 1) => {
-                nests.extend(found.into_iter().filter(|nest| nest.depth > 1));
+            Ok(found) if found.iter().any(is_open) => {
+                nests.extend(found.into_iter().filter(is_open));
                 continue;
             }
             Ok(_) => "it is a single loop".to_owned(),

@@ -18,15 +18,30 @@ pub fn file_text(book: &Book) -> String {
     lines(book).fold(HEADER.to_owned(), |text, line| text + &line + "\n")
 }
 
-/// An interchange, then a tiling, then a jam. Loops go by their depth in the source, from 0.
+/// An interchange, then a tiling, then a last step. Loops go by their depth in the source, from 0.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Recipe {
     /// From the outside in.
     pub order: Vec<usize>,
     /// By loop, so that a size follows its loop to a new position. 1 is no tiling.
     pub tiles: Vec<u32>,
+    pub last: Last,
+}
+
+/// Where there are no sizes, the plugin chooses them for the target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Last {
     /// 1 is no jam.
-    pub jam: u32,
+    Jam(u32),
+    Lanes(Option<u32>),
+    /// Its rows and columns.
+    Block(Option<[u32; 2]>),
+    /// A block, and the rows, columns and depths of its stages.
+    Staged(Option<[u32; 2]>, Option<[u32; 3]>),
+}
+
+fn with_sizes(name: &str, sizes: Option<impl IntoIterator<Item = u32>>) -> String {
+    sizes.map_or(name.to_owned(), |sizes| format!("{name}({})", sizes.into_iter().join(",")))
 }
 
 impl Recipe {
@@ -39,8 +54,12 @@ impl Recipe {
         if let Some(last) = self.order.iter().rposition(|&each| self.tiles[each] > 1) {
             steps.push(format!("tile({})", self.order[..=last].iter().map(|&each| self.tiles[each]).join(",")));
         }
-        if self.jam > 1 {
-            steps.push(format!("jam({})", self.jam));
+        match self.last {
+            Last::Jam(1) => {}
+            Last::Jam(count) => steps.push(format!("jam({count})")),
+            Last::Lanes(width) => steps.push(with_sizes("lanes", width.map(Some))),
+            Last::Block(cells) => steps.push(with_sizes("block", cells)),
+            Last::Staged(cells, tiles) => steps.extend([with_sizes("block", cells), with_sizes("stage", tiles)]),
         }
         steps
     }
@@ -58,9 +77,9 @@ mod tests {
 
     #[test]
     fn sizes_follow_their_loops() {
-        let recipe = Recipe { order: vec![2, 0, 1], tiles: vec![8, 1, 64], jam: 4 };
+        let recipe = Recipe { order: vec![2, 0, 1], tiles: vec![8, 1, 64], last: Last::Jam(4) };
         let book = Book::from([("a.c:3".to_owned(), recipe)]);
         assert_eq!(file_text(&book), "polly-recipes 2\na.c:3: interchange(3,1,2) tile(64,8) jam(4)\n");
-        assert!(Recipe { order: vec![0, 1], tiles: vec![1, 1], jam: 1 }.steps().is_empty());
+        assert!(Recipe { order: vec![0, 1], tiles: vec![1, 1], last: Last::Jam(1) }.steps().is_empty());
     }
 }

@@ -110,6 +110,12 @@ impl Remarks {
         self.0.iter().find(|each| each.is_refusal() && !is_old(each)).map(|each| each.message.as_str())
     }
 
+    pub fn has_lanes(&self, nest: &Nest) -> bool {
+        self.0
+            .iter()
+            .any(|each| each.flag == "-Rpass=polly" && each.message.contains("in lanes") && each.is_at(&nest.place))
+    }
+
     pub fn has_transformed(&self, nest: &Nest) -> bool {
         self.0.iter().any(|each| each.flag == "-Rpass=polly-loop-transform" && each.is_at(&nest.place))
     }

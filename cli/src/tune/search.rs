@@ -8,11 +8,18 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use itertools::{Itertools, iproduct};
 
-use super::recipe::{Book, Recipe};
+use super::recipe::{Book, Last, Recipe};
 use super::remarks::Nest;
 
 const TILE_SIZES: [u32; 9] = [1, 4, 8, 16, 32, 64, 128, 256, 512];
 const JAM_FACTORS: [u32; 4] = [1, 2, 4, 8];
+const LANE_WIDTHS: [u32; 5] = [2, 4, 8, 16, 32];
+/// Blocks of rows and columns that fill the registers of some target, in `double` or in `float`.
+const FIRST_BLOCKS: [[u32; 2]; 6] = [[4, 4], [6, 8], [6, 16], [8, 24], [8, 48], [1, 32]];
+const BLOCK_SIZES: [&[u32]; 2] = [&[2, 3, 4, 6, 8, 12], &[4, 8, 12, 16, 24, 32, 48, 64]];
+/// About the rows, columns and depths that the plugin chooses.
+const USUAL_STAGES: [u32; 3] = [192, 2048, 256];
+const STAGE_SIZES: [&[u32]; 3] = [&[48, 96, 192, 384], &[256, 1024, 2048, 4096], &[64, 128, 256, 512]];
 /// The share of the time that a step of the descent must save.
 const STEP_GAIN: f64 = 0.01;
 
@@ -38,15 +45,44 @@ pub fn search<J: Judge>(nests: &[Nest], seed: u64, judge: &mut J) -> Result<(), 
     Ok(())
 }
 
-/// Each loop in turn as the innermost, which decides strides and vectors; jammed, tiled, and as it is.
+/// Each loop in turn as the innermost, which decides strides and vectors; jammed, tiled, and as it is. Then the
+/// source's order in lanes, and as a block, which picks an order of its own.
 fn guesses(depth: usize) -> Vec<Recipe> {
     let shapes = iproduct!([(1, 4), (64, 1), (1, 1)], (0..depth).rev());
     let guess = |((size, jam), innermost)| Recipe {
         order: (0..depth).filter(|&each| each != innermost).chain([innermost]).collect(),
         tiles: vec![size; depth],
-        jam,
+        last: Last::Jam(jam),
     };
-    shapes.map(guess).collect()
+    let plain = |last| Recipe { order: (0..depth).collect(), tiles: vec![1; depth], last };
+    let lanes = plain(Last::Lanes(None));
+    if depth == 1 {
+        return vec![lanes];
+    }
+    shapes.map(guess).chain([lanes]).chain([Last::Staged(None, None), Last::Block(None)].map(plain)).collect()
+}
+
+/// `sizes` with each of `choices` in place of the one at `index`.
+fn varied<const N: usize>(sizes: [u32; N], index: usize, choices: &[u32]) -> Vec<Option<[u32; N]>> {
+    choices.iter().map(|&size| Some(std::array::from_fn(|at| if at == index { size } else { sizes[at] }))).collect()
+}
+
+/// The steps of the same kind as `last` with another size at `index`.
+fn resized(last: Last, index: usize) -> Vec<Last> {
+    let blocks = |cells: Option<[u32; 2]>| {
+        cells.map_or(FIRST_BLOCKS.map(Some).into(), |cells| varied(cells, index, BLOCK_SIZES[index])).into_iter()
+    };
+    match (last, index) {
+        (Last::Jam(_), 0) => JAM_FACTORS.map(Last::Jam).into(),
+        (Last::Lanes(_), 0) => LANE_WIDTHS.map(Some).map(Last::Lanes).into(),
+        (Last::Block(cells), 0 | 1) => blocks(cells).map(Last::Block).collect(),
+        (Last::Staged(cells, tiles), 0 | 1) => blocks(cells).map(|cells| Last::Staged(cells, tiles)).collect(),
+        (Last::Staged(cells, tiles), 2..) => {
+            let others = varied(tiles.unwrap_or(USUAL_STAGES), index - 2, STAGE_SIZES[index - 2]);
+            others.into_iter().map(|tiles| Last::Staged(cells, tiles)).collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 #[derive(Clone, Copy, Hash)]
@@ -54,7 +90,8 @@ enum Coordinate {
     Order,
     AllTiles,
     Tile(usize),
-    Jam,
+    /// One of the sizes of the last step.
+    Last(usize),
 }
 
 impl Coordinate {
@@ -67,6 +104,12 @@ impl Coordinate {
             recipe
         };
         match self {
+            Coordinate::Last(index) => {
+                resized(from.last, index).into_iter().map(|last| Recipe { last, ..from.clone() }).collect()
+            }
+            // A block picks its own order, and stages their own tiles.
+            Coordinate::Order if matches!(from.last, Last::Block(_)) => Vec::new(),
+            _ if depth == 1 || matches!(from.last, Last::Staged(..)) => Vec::new(),
             Coordinate::Order => iproduct!(0..depth, 0..depth)
                 .flat_map(|(old, new)| {
                     let shift = |recipe: &mut Recipe| {
@@ -83,7 +126,6 @@ impl Coordinate {
                 let is_near = |&new: &u32| old == 1 || new == 1 || (old / 4..=old * 4).contains(&new);
                 TILE_SIZES.into_iter().filter(is_near).map(|size| with(&|recipe| recipe.tiles[each] = size)).collect()
             }
-            Coordinate::Jam => JAM_FACTORS.map(|jam| with(&|recipe| recipe.jam = jam)).into(),
         }
     }
 }
@@ -143,8 +185,9 @@ impl<'a> Descent<'a> {
 
     fn descend<J: Judge>(&mut self, judge: &mut J) -> Result<(), J::Stop> {
         let tiles = (0..self.nest.depth).map(Coordinate::Tile).sorted_by_key(|each| self.rank(each));
+        let sizes = (0..BLOCK_SIZES.len() + STAGE_SIZES.len()).map(Coordinate::Last);
         let coordinates =
-            [Coordinate::Order, Coordinate::Jam, Coordinate::AllTiles].into_iter().chain(tiles).collect_vec();
+            [Coordinate::Order].into_iter().chain(sizes).chain([Coordinate::AllTiles]).chain(tiles).collect_vec();
         loop {
             let mut moved = false;
             for coordinate in &coordinates {
@@ -183,7 +226,18 @@ mod tests {
             let apart = |a: &u32, b: &u32| f64::from(a.ilog2().abs_diff(b.ilog2()));
             let tiles: f64 = recipe.tiles.iter().zip(&self.optimum.tiles).map(|(a, b)| apart(a, b)).sum();
             let misplaced = recipe.order.iter().zip(&self.optimum.order).filter(|(a, b)| a != b).count();
-            0.7 + 0.2 * (tiles + apart(&recipe.jam, &self.optimum.jam) + misplaced as f64)
+            let missed =
+                |a: Option<&[u32]>, b: &[u32]| a.map_or(b.len(), |a| a.iter().zip(b).filter(|(a, b)| a != b).count());
+            let last = match (recipe.last, self.optimum.last) {
+                (Last::Jam(own), Last::Jam(best)) => apart(&own, &best),
+                (Last::Lanes(own), Last::Lanes(best)) => f64::from(own != best),
+                (Last::Staged(cells, tiles), Last::Staged(Some(best_cells), Some(best_tiles))) => {
+                    let (cells, tiles) = (cells.as_ref().map(|own| &own[..]), tiles.as_ref().map(|own| &own[..]));
+                    (missed(cells, &best_cells) + missed(tiles, &best_tiles)) as f64
+                }
+                _ => 50.0,
+            };
+            0.7 + 0.2 * (tiles + last + misplaced as f64)
         }
     }
 
@@ -206,8 +260,11 @@ mod tests {
     }
 
     fn explore(names: &[&str], seed: u64) -> Bowl {
+        explore_for(Recipe { order: vec![2, 1, 0], tiles: vec![8, 1, 256], last: Last::Jam(2) }, names, seed)
+    }
+
+    fn explore_for(optimum: Recipe, names: &[&str], seed: u64) -> Bowl {
         let nests = names.iter().map(|&name| Nest { name: name.into(), place: name.into(), depth: 3 }).collect_vec();
-        let optimum = Recipe { order: vec![2, 1, 0], tiles: vec![8, 1, 256], jam: 2 };
         let mut bowl = Bowl { optimum, best: Book::new(), asked: Vec::new() };
         search(&nests, seed, &mut bowl).unwrap();
         bowl
@@ -221,6 +278,17 @@ mod tests {
             assert_eq!(bowl.best["hot"], bowl.optimum);
             assert!(bowl.asked.iter().all_unique());
             assert!(bowl.asked.len() < 100, "{} of 17,496 points", bowl.asked.len());
+        }
+    }
+
+    #[test]
+    fn reaches_the_sizes_of_lanes_blocks_and_stages() {
+        for (order, last, text) in [
+            (vec![1, 0, 2], Last::Lanes(Some(16)), "interchange(2,1,3) lanes(16)"),
+            (vec![0, 1, 2], Last::Staged(Some([4, 16]), Some([96, 256, 128])), "block(4,16) stage(96,256,128)"),
+        ] {
+            let bowl = explore_for(Recipe { order, tiles: vec![1; 3], last }, &["hot"], 0);
+            assert_eq!(bowl.best["hot"].to_string(), text);
         }
     }
 
