@@ -72,6 +72,13 @@ impl Generator<'_> {
 impl Copies<'_> {
     /// The copies of `body`, which runs `tree` with loops from `depth` on. The code is right if the condition holds.
     fn in_lockstep(&self, body: &Outline, tree: &Tree, depth: usize) -> Option<(Expr, Outline)> {
+        if let Tree::Loop(points) = tree
+            && points.is_within_block()
+            && points.body.has_loop()
+            && let Some(joined) = self.with_inner_block(body, points, depth)
+        {
+            return Some(joined);
+        }
         let (all, parts) = (pieces(body, &Expr::Const(1)), tree.clone().into_parts());
         let runs = parts.chunk_by(|a, b| !a.has_loop() && !b.has_loop()).collect_vec();
         let of_run = |run: &&[Tree]| {
@@ -101,6 +108,13 @@ impl Copies<'_> {
             });
         }
         Some((condition, Outline::sequence(code)))
+    }
+
+    /// The same where `body` is the code for the `points` of another jam, whose copies are in lockstep if it is full.
+    fn with_inner_block(&self, body: &Outline, points: &Loop, depth: usize) -> Option<(Expr, Outline)> {
+        let Outline::If(test, arms) = body else { return self.in_lockstep(body, &points.body, depth + 1) };
+        let (condition, code) = self.with_inner_block(&arms[0], points, depth)?;
+        Some((self.across(test, Op::And).with(Op::And, &condition), code))
     }
 
     /// `expr` in all copies, joined by `op`.

@@ -40,6 +40,7 @@ int main(void) {
 class Nest:
     depth: int
     lines: tuple[str, ...]
+    is_product: bool
 
 
 def _statement(rng: Random, depth: int, target: str) -> str:
@@ -58,22 +59,30 @@ def _statement(rng: Random, depth: int, target: str) -> str:
     return f"{written} = {read} * 0.5f + {other};"
 
 
-def _loops(rng: Random, depth: int, targets: str, level: int = 0) -> list[str]:
+def _product(rng: Random, target: str) -> str:
+    """A contraction in any order and layout, which now and then reads its own results."""
+    row, column, depth = rng.sample(COUNTERS, 3)
+    left, right = ("".join(f"[{counter}]" for counter in rng.sample((own, depth), 2)) for own in (row, column))
+    return f"{target}[{row}][{column}] += c{left} * {rng.choice('cccccb')}{right};"
+
+
+def _loops(rng: Random, depth: int, targets: str, is_product: bool = False, level: int = 0) -> list[str]:
     counter = COUNTERS[level]
     start = COUNTERS[level - 1] if level and rng.random() < 0.15 else "2"
     if level + 1 == depth:
-        body = [_statement(rng, depth, target) for target in targets]
+        body = [_product(rng, target) if is_product else _statement(rng, depth, target) for target in targets]
     else:
         before = [_statement(rng, level + 1, "b")] if rng.random() < 0.15 else []
-        body = [*before, *_loops(rng, depth, targets, level + 1)]
+        body = [*before, *_loops(rng, depth, targets, is_product, level + 1)]
     return [f"for (long {counter} = {start}; {counter} < n; {counter}++) {{", *(f"  {line}" for line in body), "}"]
 
 
 def nest(rng: Random, index: int) -> Nest:
     """The function `kINDEX`: a tagged nest, and perhaps another to fuse it with."""
-    depth = rng.choice((1, 2, 2, 2, 3))
-    body = _loops(rng, depth, rng.choice(("a", "ab", "ab")))
+    depth = rng.choice((1, 2, 2, 2, 3, 3))
+    is_product = depth == 3 and rng.random() < 0.6
+    body = _loops(rng, depth, rng.choice(("a", "ab", "ab")), is_product)
     if rng.random() < 0.6:
         body += _loops(rng, depth, "b")
     head = f"void k{index}(long n, Row *a, Row *b, Row *c) {{"
-    return Nest(depth, (head, f"{TAG}({index + 1})", *(f"  {line}" for line in body), "}"))
+    return Nest(depth, (head, f"{TAG}({index + 1})", *(f"  {line}" for line in body), "}"), is_product)

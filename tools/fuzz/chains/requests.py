@@ -11,14 +11,18 @@ PARTICIPLES = {
     "skew": "skewed",
     "interchange": "interchanged",
     "tile": "tiled",
+    "block": "blocked",
+    "lanes": "run",
     "parallelize": "parallelized",
     "distribute": "distributed",
     "vectorize": "vectorized",
     "unroll_and_jam": "unroll-and-jammed",
     "unroll": "unrolled",
 }
-NEED_A_NEST = ("skew", "interchange", "unroll_and_jam")
-WITHOUT_INNERMOST = ("distribute", "vectorize")
+NEED_A_NEST = ("skew", "interchange", "unroll_and_jam", "block")
+# They leave no plain loop for another step.
+FINAL = ("block", "lanes")
+WITHOUT_INNERMOST = ("distribute", "vectorize", *FINAL)
 
 
 @dataclass(frozen=True)
@@ -58,10 +62,13 @@ def _numbers(name: str, values: list[int]) -> str:
     return f'{name}"' + "".join(f", i32 {value}" for value in values)
 
 
-def _extend(rng: Random, chain: Chain) -> None:
+def _extend(rng: Random, chain: Chain, is_product: bool) -> None:
     # Requests of the wrong shape are rare, so that most chains get somewhere.
     misfits = ("vectorize",) if chain.height > 1 else NEED_A_NEST
-    weights = [0.1 if name in misfits else 0.3 if name == "fuse" and chain.steps else 1 for name in PARTICIPLES]
+    odds = {"fuse": 0.3 if chain.steps else 1, "block": 8 if is_product else 0.1}
+    if chain.steps and chain.steps[-1].name == "unroll_and_jam":
+        odds["unroll_and_jam"] = 4
+    weights = [0.1 if name in misfits else odds.get(name, 1) for name in PARTICIPLES]
     (name,) = rng.choices(list(PARTICIPLES), weights)
     attributes, role, recipe = ['enable", i1 true'], PARTICIPLES[name], name
     match name:
@@ -89,6 +96,16 @@ def _extend(rng: Random, chain: Chain) -> None:
                 chain.depth += len(sizes)
         case "parallelize":
             role = "parallel"
+        case "block":
+            cells = [rng.choice((2, 3, 4, 6)), rng.choice((4, 6, 8, 16))]
+            attributes, recipe = [_numbers("sizes", cells)], f"block({cells[0]},{cells[1]})"
+            if rng.random() < 0.6:
+                tiles = [rng.choice((2, 5, 16, 33)) for _ in range(3)]
+                attributes.append(_numbers("stages", tiles))
+                recipe += f" stage({','.join(map(str, tiles))})"
+        case "lanes":
+            width = rng.choice((4, 8, 16, 32))
+            attributes, role, recipe = [_numbers("width", [width])], "all", f"lanes({width})"
         case "distribute":
             role = "all"
         case "vectorize":
@@ -98,14 +115,20 @@ def _extend(rng: Random, chain: Chain) -> None:
             count = rng.choice((2, 3))
             attributes = [_numbers("count", [count])]
             role, recipe = ("unrolled", f"unroll({count})") if name == "unroll" else ("outer", f"jam({count})")
+            if name == "unroll_and_jam" and chain.height > 2 and rng.random() < 0.4:
+                attributes.append(f'followup_inner", !{{!"llvm.loop.{name}.{_numbers("count", [2])}}}')
+                recipe = f"jam({count},2)"
+    chain.keeps_its_loops &= name not in FINAL
     if name not in WITHOUT_INNERMOST and rng.random() < 0.3:
         role, chain.depth, chain.height = "innermost", chain.depth + chain.height - 1, 1
         chain.tile_loops = 0
     chain.steps.append(Step(name, tuple(attributes), role, recipe))
 
 
-def chain(rng: Random, height: int) -> Chain:
+def chain(rng: Random, height: int, is_product: bool) -> Chain:
     result = Chain(height)
     for _ in range(rng.randint(1, MAX_LENGTH)):
-        _extend(rng, result)
+        _extend(rng, result, is_product)
+        if result.steps[-1].name in FINAL:
+            break
     return result

@@ -57,7 +57,7 @@ def _is_right(chain: requests.Chain, places: set[Place]) -> bool:
 def judge(seed: int, plugin: Path, work: Workspace) -> Verdict:
     rng, folder = Random(seed), work.folder
     kernels = [nests.nest(rng, index) for index in range(KERNELS)]
-    chains = [requests.chain(rng, kernel.depth) for kernel in kernels]
+    chains = [requests.chain(rng, kernel.depth, kernel.is_product) for kernel in kernels]
     source, spans = nests.PRELUDE, []
     for kernel in kernels:
         first = source.count("\n") + 1
@@ -78,7 +78,7 @@ def judge(seed: int, plugin: Path, work: Workspace) -> Verdict:
     loops = outline.loops((folder / "out.ll").read_text())
 
     recipes = [f"k{index} 1: {' '.join(step.recipe for step in chain.steps)}\n" for index, chain in enumerate(chains)]
-    (folder / "recipes").write_text("".join(["polly-recipes 1\n", *recipes]))
+    (folder / "recipes").write_text("".join(["polly-recipes 2\n", *recipes]))
     flags = [*plugin_flags(plugin, ["-polly", "-polly-recipes=recipes"]), "-Rpass=polly"]
     by_recipe = _run(work, *CLANG, "-O2", *flags, "-c", "kernels.c").stderr
 
