@@ -11,6 +11,7 @@ pub mod loop_metadata;
 pub mod model;
 pub mod names;
 pub mod profile;
+pub mod promise;
 pub mod region;
 pub mod registered;
 pub mod rejection;

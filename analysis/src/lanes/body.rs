@@ -8,6 +8,7 @@ use crate::fusion::{self, MulAdd};
 use crate::graph::{Visited, reachable, value_operands};
 use crate::loop_metadata::{Attributes, Mode, Transformation};
 use crate::model::{Role, role};
+use crate::promise::Promise;
 use crate::region::{is_in_funclet, preheader};
 use crate::rejection::Reason;
 use indexmap::IndexMap;
@@ -71,6 +72,8 @@ pub struct Body {
     pub blocks: Table<Block, Node>,
     /// Where the latch of the lane loop leaves to.
     pub exit: Block,
+    /// That of the lane loop.
+    pub(super) promise: Promise,
     /// In the order of the new code.
     pub(super) roles: Table<Inst, Role>,
     /// The multiply-adds, each with its three operands.
@@ -113,10 +116,6 @@ fn cycle(of: Loop, nest: &[Loop]) -> Result<Cycle, Refusal> {
         let is_inside = |user: Inst| of.contains(user.block()) || (user.opcode() == Opcode::Phi && at_exit(user));
         inst.value().users().into_iter().all(is_inside)
     };
-    let attributes = Attributes::of(of);
-    if !is_free(&attributes) {
-        return Err(if attributes.is_done() { Reason::Done } else { Reason::Requested }.into());
-    }
     if of.sub_loops().iter().any(|inner| inner.contains(latch)) || !of.instructions().all(is_closed) {
         return Err(Reason::Irregular.into());
     }
@@ -127,7 +126,7 @@ fn cycle(of: Loop, nest: &[Loop]) -> Result<Cycle, Refusal> {
         outer: nest.iter().position(|&other| Some(other) == of.parent()),
         exits: of.blocks().into_iter().flat_map(leaving).unique().collect(),
         profiled: crate::profile::trip_count(of),
-        attributes,
+        attributes: Attributes::of(of),
         location: of.location(),
     })
 }
@@ -169,7 +168,7 @@ impl Body {
         let exposed_products =
             roles.keys().copied().filter(|&inst| fusion::is_exposed_product(inst, analyses)).collect();
         let blocks = members.into_iter().map(node).collect();
-        let mut body = Body { blocks, cycles, exit, roles, mul_adds, exposed_products };
+        let mut body = Body { blocks, cycles, exit, promise: Promise::of(of), roles, mul_adds, exposed_products };
         body.sort()?;
         Ok(body)
     }

@@ -5,7 +5,7 @@ use super::body::Table;
 use super::buffers::{self, Buffer};
 use super::forms::*;
 use super::nest::Nest;
-use super::pairs::{Relation, Verdict, is_flat, judge};
+use super::pairs::{Relation, Verdict, is_flat, is_promised, judge};
 use super::refusal::Refusal;
 use super::waves::Wave;
 use crate::graph::Visited;
@@ -34,6 +34,14 @@ impl Tests {
     pub(super) fn need(&mut self, needs: impl IntoIterator<Item = Form>) {
         self.once.extend(needs.into_iter().map(|need| vec![vec![need]]));
     }
+}
+
+/// How two arrays that the guard could compare are kept apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Overlap {
+    Tested,
+    /// By the loop's promise where it has one. They may then be the same array, and neither can have a stage.
+    Promised,
 }
 
 #[derive(Default)]
@@ -75,7 +83,12 @@ fn array(accesses: Vec<Access>, nest: &mut Nest, tests: &mut Tests) -> Array {
 
 impl Dependences {
     /// The accesses to the tables of a wavefront are in order already.
-    pub fn new(nest: &mut Nest, wave: Option<&Wave>, analyses: Analyses) -> Result<Dependences, Refusal> {
+    pub fn new(
+        nest: &mut Nest,
+        wave: Option<&Wave>,
+        overlap: Overlap,
+        analyses: Analyses,
+    ) -> Result<Dependences, Refusal> {
         let mut found = Dependences::default();
         let mut by_base: Table<Value, Vec<Access>> = Table::default();
         let bases = |base, nest: &Nest| wave.map(|wave| wave.bases(base, nest)).unwrap_or_default();
@@ -94,7 +107,7 @@ impl Dependences {
             }
             found.beside_errno(array, nest, analyses)?;
         }
-        arrays.iter().tuple_combinations().for_each(|(a, b)| found.between(a, b, nest, analyses));
+        arrays.iter().tuple_combinations().for_each(|(a, b)| found.between(a, b, nest, overlap, analyses));
         Ok(found)
     }
 
@@ -127,7 +140,7 @@ impl Dependences {
                 let shift = number(if first.stride(0) == second.stride(0) { first.offset.coefficient(&[]) } else { 0 });
                 let [a, b] = [first, second]
                     .map(|access| key(&Access { offset: access.offset.minus(&shift), ..access.clone() }));
-                let pair = (a, b, first.inst == second.inst);
+                let pair = (a, b, first.inst == second.inst, is_promised(first, second, nest));
                 if !known.contains_key(&pair) {
                     *budget = budget.checked_sub(1).ok_or(Refusal::Untestable)?;
                     let Verdict { relation, test, needs } = judge(first, second, nest);
@@ -145,7 +158,7 @@ impl Dependences {
         Ok(())
     }
 
-    fn between(&mut self, a: &Array, b: &Array, nest: &Nest, analyses: Analyses) {
+    fn between(&mut self, a: &Array, b: &Array, nest: &Nest, overlap: Overlap, analyses: Analyses) {
         let (body, function) = (&nest.body, nest.body.exit.function());
         // Alias analysis speaks of one iteration, in which a chosen pointer has one value.
         let is_chosen = |access: &Access| {
@@ -172,7 +185,8 @@ impl Dependences {
                 from.unbounded.contains(&read.inst),
                 to.written.as_ref().filter(|_| !to.unbounded.contains(&write.inst)),
             ) {
-                (false, Some(_)) => compares = true,
+                (false, Some(_)) if overlap == Overlap::Tested || !is_promised(x, y, nest) => compares = true,
+                _ if is_promised(x, y, nest) => self.relate(x.inst, y.inst, Relation::Promised, nest),
                 _ if !read.is_write() && is_before && !may_alias(x, y, true) => {
                     self.relate(read.inst, write.inst, Relation::Forward, nest);
                 }

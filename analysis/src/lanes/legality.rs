@@ -4,7 +4,7 @@ use super::access::Access;
 use super::body::{Body, Table};
 use super::buffers::{self, Buffer};
 use super::carried::Carried;
-use super::dependences::Dependences;
+use super::dependences::{Dependences, Overlap};
 use super::forms::*;
 use super::invariants::Invariants;
 use super::nest::Nest;
@@ -15,6 +15,7 @@ use super::refusal::Refusal;
 use super::spread::Spread;
 use super::waves::{self, Wave};
 use crate::model::may_raise;
+use crate::promise::Promise;
 use crate::target::is_sanitized;
 use itertools::Itertools;
 use polly_llvm::{Analyses, Inst, Loop, Opcode};
@@ -122,8 +123,14 @@ fn stages(layout: &Layout, relations: &Table<(Inst, Inst), Relation>) -> Vec<(Bu
     buffers::rows(nest.accesses.values().filter(is_open), nest).into_iter().filter_map(staged).collect()
 }
 
-fn lay_out(mut nest: Nest, wave: Option<Wave>, needs: Vec<Form>, analyses: Analyses) -> Result<Layout, Refusal> {
-    let dependences = Dependences::new(&mut nest, wave.as_ref(), analyses)?;
+fn lay_out(
+    mut nest: Nest,
+    wave: Option<Wave>,
+    needs: Vec<Form>,
+    overlap: Overlap,
+    analyses: Analyses,
+) -> Result<Layout, Refusal> {
+    let dependences = Dependences::new(&mut nest, wave.as_ref(), overlap, analyses)?;
     let carried = Carried::new(&nest, &dependences)?;
     let Dependences { relations, private, mut tests } = dependences;
     tests.need(needs);
@@ -160,16 +167,18 @@ pub(super) fn layout(of: Loop, analyses: Analyses, options: &Options) -> Result<
     let invariants = Invariants::new(&body, analyses, options.hoist_invariant_loads);
     let (mut nest, needs) = Nest::new(body, invariants);
     nest.symbols.trips[0].as_ref().ok_or(Refusal::Uncounted)?;
-    match lay_out(nest.clone(), None, needs.clone(), analyses) {
+    match lay_out(nest.clone(), None, needs.clone(), Overlap::Tested, analyses) {
         Err(Refusal::Dependent) => {
             let (wave, more) = waves::find(&mut nest).ok_or(Refusal::Dependent)?;
             let last = nest.symbols.trips[waves::COLUMNS].as_ref().ok_or(Refusal::Uncounted)?.last.clone();
             // In every step some lane is inside the table.
             let columns = vec![number(MAX_COLUMNS).minus(&last), last.minus(&number(wave.skew))];
-            lay_out(nest, Some(wave), [needs, more, columns].concat(), analyses)
+            // The lanes of a wavefront do depend on each other.
+            nest.body.promise = Promise::default();
+            lay_out(nest, Some(wave), [needs, more, columns].concat(), Overlap::Tested, analyses)
         }
         Ok(layout) if !layout.carried.serial.is_empty() => {
-            let other = reordered(&nest).and_then(|nest| lay_out(nest, None, needs, analyses).ok());
+            let other = reordered(&nest).and_then(|nest| lay_out(nest, None, needs, Overlap::Tested, analyses).ok());
             // Serial accesses would keep the new order, not the source's.
             let is_better = |other: &Layout| {
                 let serial = &other.carried.serial;
@@ -177,6 +186,10 @@ pub(super) fn layout(of: Loop, analyses: Analyses, options: &Options) -> Result<
                     && !serial.iter().any(|inst| other.nest.accesses.contains_key(inst))
             };
             Ok(other.filter(is_better).unwrap_or(layout))
+        }
+        // Without a buffer to lose, the promise also admits the calls whose arrays are the same or interleaved.
+        Ok(layout) if layout.tests.has_overlap && layout.buffers.is_empty() && !nest.body.promise.is_empty() => {
+            Ok(lay_out(nest, None, needs, Overlap::Promised, analyses).unwrap_or(layout))
         }
         outcome => outcome,
     }

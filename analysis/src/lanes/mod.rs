@@ -40,6 +40,6 @@ pub use plan::{MAX_LANES, Plan};
 pub use prices::{Width, is_square_root, width};
 pub use refusal::Refusal;
 pub use selection::{Selection, block_moves, has_candidates, requested, select};
-pub use shares::shared;
+pub use shares::{shared, shared_on_request};
 pub use short_rows::{ShortRows, find_short_rows};
 pub use waves::{COLUMNS, Grid, Link, Wave};

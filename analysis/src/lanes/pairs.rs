@@ -18,6 +18,8 @@ pub(super) enum Relation {
     SameLane,
     /// Also in different lanes, but then in the order that they have in the body.
     Forward,
+    /// Perhaps within one lane, and by the loop's promise not in different ones.
+    Promised,
     /// Lanes would change their order.
     Conflict,
 }
@@ -51,7 +53,24 @@ pub(super) fn judge(first: &Access, second: &Access, nest: &Nest) -> Verdict {
         (Some(stride), _) => by_strides(first, second, &stride, nest),
         (None, _) => by_group(first, second, nest),
     };
-    verdict.unwrap_or(always(Relation::Conflict))
+    verdict.unwrap_or_else(|| {
+        always(if is_promised(first, second, nest) { Relation::Promised } else { Relation::Conflict })
+    })
+}
+
+/// Whether the lane loop promises that the two never meet in different lanes, and lanes keep their order within one.
+pub(super) fn is_promised(a: &Access, b: &Access, nest: &Nest) -> bool {
+    let body = &nest.body;
+    let is_covered = |access: &Access| {
+        // Such a store belies the promise. What the guard loads is safe only if later iterations are sure to load it too.
+        let stands_still = access.is_write() && access.stride(0).is_some_and(|stride| stride.is_zero());
+        body.promise.covers(access.inst) && !stands_still && (access.is_certain || !nest.is_hoisted(access))
+    };
+    !body.promise.is_empty()
+        && is_covered(a)
+        && is_covered(b)
+        && body.side_exits().next().is_none()
+        && !body.is_reordered()
 }
 
 fn by_constants(first: &Access, second: &Access, stride: i128, gap: i128, nest: &Nest) -> Verdict {

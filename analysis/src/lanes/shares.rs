@@ -19,7 +19,20 @@ const USUAL_TRIP: f64 = 32.0;
 
 /// `in_lanes` with the tests under which `of`, its loop or one around it, may run on threads, and the sizes from which that gains.
 pub fn shared(in_lanes: &Plan, of: Loop, analyses: Analyses, options: &Options) -> Option<Plan> {
-    is_free(&Attributes::of(of)).then_some(())?;
+    of.nest().into_iter().all(|each| is_free(&Attributes::of(each))).then_some(())?;
+    let plan = independent(in_lanes, of, analyses, options)?;
+    plan.sizes.iter().all(|size| plan.layout.nest.symbols.range(size).1 >= 0).then_some(plan)
+}
+
+/// The same for the loop of `in_lanes` itself, whatever it gains.
+pub fn shared_on_request(in_lanes: &Plan, of: Loop, analyses: Analyses, options: &Options) -> Option<Plan> {
+    // The source's loop keeps the last iteration, and a share is at least one group.
+    let sizes = vec![in_lanes.last().minus(&number(1))];
+    let single = Plan { shape: Shape { lanes: 1, ..in_lanes.shape }, ..in_lanes.clone() };
+    independent(&single, of, analyses, options).map(|plan| Plan { sizes, ..plan })
+}
+
+fn independent(in_lanes: &Plan, of: Loop, analyses: Analyses, options: &Options) -> Option<Plan> {
     let mut layout = layout(of, analyses, options).ok()?;
     // Shares of the loop in lanes itself are whole groups.
     let is_own = of.header() == in_lanes.layout.nest.body.cycles[0].header;
@@ -69,6 +82,5 @@ pub fn shared(in_lanes: &Plan, of: Loop, analyses: Analyses, options: &Options) 
         .map(|test| test.iter().map(|all| all.iter().map(as_one).collect()).collect::<Test>())
         .collect();
     layout.tests = Tests { once, ..tests.clone() };
-    let is_possible = sizes.iter().all(|size| layout.nest.symbols.range(size).1 >= 0);
-    is_possible.then(|| Plan { layout, sizes, shape, ..in_lanes.clone() })
+    Some(Plan { layout, sizes, shape, ..in_lanes.clone() })
 }

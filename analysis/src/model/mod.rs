@@ -12,6 +12,7 @@ mod lifetimes;
 mod links;
 mod operations;
 mod preloads;
+mod promises;
 mod scalars;
 mod screen;
 mod statements;
@@ -48,7 +49,7 @@ pub fn build(region: &Region, analyses: Analyses, options: &Options) -> Result<M
     polly_polyhedral::phase("modelling", options.model_budget, || {
         Ok(screen(region, analyses, options).and_then(|()| {
             let (builder, misfits) = Builder::new(region, analyses, options);
-            misfits.into_iter().next().map_or_else(|| builder.run(), Err)
+            misfits.into_iter().next().map_or_else(|| builder.run(options.trusts_promises), Err)
         }))
     })?
 }
@@ -65,7 +66,7 @@ pub fn objections(region: &Region, analyses: Analyses, options: &Options) -> Vec
 }
 
 impl Builder<'_> {
-    fn run(mut self) -> Result<Model, Rejection> {
+    fn run(mut self, trusts_promises: bool) -> Result<Model, Rejection> {
         let scoped = lifetimes::scoped_arrays(self.region)?;
         self.assumptions.impose_control(&mut self.values).next().map_or(Ok(()), Err)?;
         self.find_arrays().map_err(|mut rejections| rejections.swap_remove(0))?;
@@ -83,7 +84,8 @@ impl Builder<'_> {
 
         let witnesses = self.witnesses(&statements);
         let lengths = self.length_checks(&witnesses)?;
-        let (tables, gathers) = self.watch_gathers(&witnesses)?;
+        let is_promised = trusts_promises && self.is_promised_throughout(&statements);
+        let (tables, gathers) = if is_promised { Default::default() } else { self.watch_gathers(&witnesses)? };
         let arrays = statements.iter().flat_map(Statement::accesses).map(|(_, access)| access.array).unique();
         let arrays = arrays.filter(|array| self.arrays[array.index()].layout().is_some()).count();
         let params = self.values.params.iter().filter(|info| info.param.is_affine).count();
@@ -100,10 +102,12 @@ impl Builder<'_> {
         self.mark_local_arrays(&witnesses);
         let source_loops = self.name_loops();
 
+        let context = self.values.context();
+        let assumed = self.assume_promises(assumed, &context)?;
         let scop = Scop {
             params: self.values.params.iter().map(|info| info.param.clone()).collect(),
-            overlaps: self.overlaps(&witnesses),
-            context: self.values.context(),
+            overlaps: if is_promised { Vec::new() } else { self.overlaps(&witnesses) },
+            context,
             assumed,
             assumed_ranges: self.assumptions.ranges,
             lengths,

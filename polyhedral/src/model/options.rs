@@ -24,6 +24,8 @@ pub struct Options {
     pub follows_requests: bool,
     /// The guard may test for overlap.
     pub tests_overlap: bool,
+    /// A model may take its loops' `parallel_accesses` in place of such tests. Only requests set this.
+    pub trusts_promises: bool,
     /// A single loop with this many instructions is always a candidate.
     pub lone_loop_size: u64,
     /// Value-based dependences.
@@ -303,6 +305,7 @@ impl Default for Options {
             generates_code: true,
             follows_requests: true,
             tests_overlap: true,
+            trusts_promises: false,
             lone_loop_size: 100_000_000,
             last_writers_only: false,
             machine: Machine::default(),

@@ -43,7 +43,8 @@ pub(super) fn apply(mut step: Step) -> Result<Done, String> {
     }
     for inner in step.marked("inner") {
         if inner.header() == inner_header {
-            step.pass_on(inner, "inner", &inner_default);
+            // Its promise does not speak of the copies, which belong to different iterations of the outer loop.
+            step.pass_on(inner, "inner", &inner_default.filter(|name| name != "parallel_accesses"));
             continue;
         }
         step.pass_on(inner, "remainder_inner", &inner_default);

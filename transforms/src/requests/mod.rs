@@ -15,7 +15,8 @@ mod vectorize;
 
 use std::collections::{HashSet, VecDeque};
 
-use polly_analysis::loop_metadata::{Attributes, Transformation};
+use polly_analysis::loop_metadata::{Attributes, DONE, Transformation, attribute};
+use polly_analysis::promise::Promise;
 use polly_analysis::rejection::Rejection;
 use polly_llvm::{Analyses, Function, Level, Loop, Scratch};
 use polly_polyhedral::{Allowance, Options, faults};
@@ -53,8 +54,9 @@ pub fn run_after(
         return first();
     }
     let mut known: HashSet<Function> = function.module().functions().into_iter().collect();
+    let reserved = reserve_fused(function, analyses, level);
     // What the user has asked for must not go short of budget for what they have not.
-    let mut changed = Allowance::aside(options.function_budget, first);
+    let mut changed = Allowance::aside(options.function_budget, first) || reserved;
     let mut worklist =
         Worklist { analyses, options, level, name: function.name(), steps: 0, growth: 0, reports: Reports::default() };
     let mut queue = VecDeque::from([function]);
@@ -67,6 +69,22 @@ pub fn run_after(
     }
     worklist.reports.emit(function);
     changed
+}
+
+/// Keeps heuristics away from the loops that others are to be fused with. Returns whether any loop asks for that.
+fn reserve_fused(function: Function, analyses: Analyses, level: Level) -> bool {
+    let fuses = |attributes: Attributes| attributes.next_request() == Some(Transformation::Fuse);
+    if !function.blocks().into_iter().map(Attributes::of_latch).any(fuses) {
+        return false;
+    }
+    canonical::prepare(function, analyses, !level.in_default_pipeline());
+    let loops = analyses.loops(function);
+    let partners = |first| polyhedral::run_of(first, function, analyses).split_off(1);
+    for of in loops.all().into_iter().flat_map(partners).filter_map(|header| loops.loop_of(header)).flat_map(Loop::nest)
+    {
+        set_attributes(of, &Attributes::of(of).with([attribute(function.context(), DONE, &[])]));
+    }
+    true
 }
 
 struct Worklist<'a> {
@@ -91,10 +109,19 @@ impl Worklist<'_> {
             }
         }
         // What remains is left to LLVM's later passes. They give no reason when they fail, so try it out.
-        for of in analyses.loops(function).all() {
-            let Some(request) = Attributes::of(of).next_request().filter(|_| self.steps < MAX_STEPS) else { continue };
+        let mut left = 0;
+        let remaining = |left: usize| {
+            let loops = analyses.loops(function).all().into_iter();
+            loops.filter_map(|of| Some((of, Attributes::of(of).next_request()?))).nth(left)
+        };
+        while let Some((of, request)) = remaining(left).filter(|_| self.steps < MAX_STEPS) {
             match self.attempt(of, request) {
-                Ok(_) => self.reports.left_to_llvm(of.location(), request),
+                // It took code of our own.
+                Ok((scratch, done)) if done.generated.is_some() => self.commit(scratch, done),
+                Ok(_) => {
+                    self.reports.left_to_llvm(of.location(), request);
+                    left += 1;
+                }
                 Err(reason) => self.refuse(of, request, reason),
             }
         }
@@ -125,8 +152,20 @@ impl Worklist<'_> {
         self.steps += 1;
         log::debug!("{}: step {} is {request:?}", self.name, self.steps);
         let on_copy = |apply| self.on_copy(of, request, apply);
+        // Our own loops only repeat what the model has proved.
+        let is_promised = !Promise::of(of).is_empty() && !Attributes::of(of).is_done();
         match request {
             Transformation::Unroll => on_copy(unroll::apply),
+            // Lanes leave no loop for a followup.
+            Transformation::Vectorize if is_promised && Attributes::of(of).chain_length(request, 1) == 0 => {
+                match of.sub_loops().is_empty() {
+                    true => on_copy(vectorize::apply).or_else(|reason| on_copy(lanes::apply).map_err(|_| reason)),
+                    false => on_copy(lanes::apply),
+                }
+            }
+            Transformation::Parallelize if is_promised => {
+                on_copy(Step::through_model).or_else(|reason| on_copy(lanes::on_threads).map_err(|_| reason))
+            }
             Transformation::Vectorize => on_copy(vectorize::apply),
             Transformation::Lanes => on_copy(lanes::apply),
             Transformation::Distribute => on_copy(distribute::apply).or_else(|_| on_copy(Step::through_model)),

@@ -80,7 +80,7 @@ fn block_request(attributes: &Attributes) -> Result<BlockRequest, String> {
 }
 
 /// The loop, and after it those that it is to be fused with.
-fn run_of(first: Loop, function: Function, analyses: Analyses) -> Vec<Block> {
+pub(super) fn run_of(first: Loop, function: Function, analyses: Analyses) -> Vec<Block> {
     let (loops, dominators) = (analyses.loops(function), analyses.dominators(function));
     let siblings = first.parent().map_or_else(|| loops.top_level(), Loop::sub_loops);
     let (mut run, mut attributes) = (vec![first], Attributes::of(first));
@@ -102,6 +102,7 @@ fn model_of(
     options: &Options,
 ) -> Result<(Model, Proved), String> {
     target::unsupported(function).map_or(Ok(()), Err)?;
+    let options = &Options { trusts_promises: true, ..options.clone() };
     let search = Search::for_requests(function, analyses, options);
     let model = search.model(&Candidate { headers, location: None }).map_err(|rejection| rejection.to_string())?;
     let scop = phase("simplification", options.schedule_budget, || rewrite::simplify(&model.scop, options));

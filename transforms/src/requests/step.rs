@@ -123,6 +123,14 @@ impl Step<'_> {
         self.attributes.without(self.request).updated(&Attributes::default().with(done))
     }
 
+    /// Adds `followup_innermost` to the innermost loops of `nest`.
+    pub fn pass_on_to_innermost(&self, nest: Loop) {
+        let Some(followup) = self.attributes.followup_only(self.request, "innermost") else { return };
+        for inner in nest.nest().into_iter().filter(|inner| inner.sub_loops().is_empty()) {
+            set_attributes(inner, &Attributes::of(inner).updated(&followup));
+        }
+    }
+
     /// Gives a resulting loop the followups for its role, or `default` if there are none.
     pub fn pass_on(&self, to: Loop, role: &str, default: &Attributes) {
         let Some(mut followup) = self.attributes.followup(self.request, &[role]) else {

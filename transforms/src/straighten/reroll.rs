@@ -35,8 +35,10 @@ pub(super) fn run(counted: &Counted, repeats: &Repeats, analyses: Analyses, trac
             let offset = builder.binary_nsw(Opcode::Mul, counter, frame.number(bytes));
             access.set_operand(usize::from(is_store), builder.byte_offset_inbounds(start, offset));
             access.set_alignment(access.alignment().min(bytes as u32));
-            // A tag may name one field of the row.
-            ["tbaa", "alias.scope", "noalias", "range"].iter().for_each(|kind| access.set_metadata(kind, None));
+            // A tag may name one field of the row, and a promise about rows says nothing of their cells.
+            ["tbaa", "alias.scope", "noalias", "range", "llvm.access.group"]
+                .iter()
+                .for_each(|kind| access.set_metadata(kind, None));
         }
         repeats.repeated.iter().for_each(|&store| own(store).erase());
         for &(phi, last, first) in &repeats.sums {
