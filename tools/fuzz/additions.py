@@ -59,6 +59,7 @@ def _reordering(b: Builder, height: int) -> str:
     if height > 1:
         order = b.pick("2,1", "2,1", "3,2", "3,1,2", "2,3,1", "3,1") if height > 2 else "2,1"
         steps |= {f"interchange({order})": 4, f"skew({b.pick(1, 2, -1)})": 2, f"jam({b.pick(2, 3, 4)})": 2}
+        steps[b.pick("jam(2) jam(2)", "jam(2,3)")] = 1
     return b.weighted(steps)
 
 
@@ -69,6 +70,10 @@ def recipe(b: Builder, body: Block) -> tuple[str, ...]:
         return ()
     position = b.weighted({position: _height(loop) ** 2 for position, loop in loops.items()})
     steps = [_reordering(b, _height(loops[position])) for _ in range(b.pick(0, 1, 1, 1, 2, 2, 3))]
-    if not steps or b.chance(0.3):
+    if b.chance(0.25):
+        lanes, cells = b.pick(2, 4, 8, 16, 32), f"{b.pick(1, 2, 3, 6)},{b.pick(2, 4, 8, 24)}"
+        blocks = ("block", "stage", f"block({cells})", f"block({cells}) stage({b.pick(2, 20)},{b.pick(9, 40)},7)")
+        steps = [*steps[:1], b.pick("lanes", f"lanes({lanes})", *blocks[: 4 * (_height(loops[position]) > 1)])]
+    elif not steps or b.chance(0.3):
         steps.append(b.pick("distribute", "vectorize", "vectorize(4)", "interleave(2)", "unroll(2)", "unroll(3)"))
     return (position, *steps)

@@ -32,7 +32,7 @@ def write_sources(program: Program, folder: Path) -> list[str]:
     (folder / source_name(program)).write_text(header + "".join(texts) + FORTRAN_FOOTER * fortran)
     (folder / "main.c").write_text(emit_driver(kernels, not fortran and "-fno-math-errno" not in program.flags))
     recipes = (f"{k.name} {k.recipe[0]}: {' '.join(k.recipe[1:])}\n" for k in kernels if k.recipe[1:])
-    (folder / "recipes").write_text("polly-recipes 1\n" + "".join(recipes))
+    (folder / "recipes").write_text("polly-recipes 2\n" + "".join(recipes))
     shutil.copy(HARNESS.with_suffix(".h"), folder)
     shutil.copy(HARNESS, folder)
     return owners

@@ -40,6 +40,7 @@ class Chain:
     height: int
     depth: int = 1
     tile_loops: int = 0  # At the top of what is left of the nest.
+    jams: int = 0
     keeps_its_loops: bool = True
     steps: list[Step] = field(default_factory=list)
 
@@ -115,7 +116,9 @@ def _extend(rng: Random, chain: Chain, is_product: bool) -> None:
             count = rng.choice((2, 3))
             attributes = [_numbers("count", [count])]
             role, recipe = ("unrolled", f"unroll({count})") if name == "unroll" else ("outer", f"jam({count})")
+            chain.jams += name == "unroll_and_jam"
             if name == "unroll_and_jam" and chain.height > 2 and rng.random() < 0.4:
+                chain.jams += 1
                 attributes.append(f'followup_inner", !{{!"llvm.loop.{name}.{_numbers("count", [2])}}}')
                 recipe = f"jam({count},2)"
     chain.keeps_its_loops &= name not in FINAL

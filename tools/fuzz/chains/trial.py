@@ -47,11 +47,13 @@ def _unreported(chain: requests.Chain, remarks: list[str]) -> list[str]:
 
 
 def _is_right(chain: requests.Chain, places: set[Place]) -> bool:
-    """The statements of an imperfect nest may give lower loops too. Threads run in a function with its own depths."""
+    """The statements of an imperfect nest may give lower loops too. Threads run in a function with its own depths.
+
+    Where the copies of a jam have unlike bounds, a loop over the copies runs their ends.
+    """
+    heights = range(chain.height, chain.height + chain.jams + 1)
     highest = {place for place in places if place[1] == max(height for _, height in places)}
-    return any(
-        height == chain.height and (depth == chain.depth or chain.has("parallelize")) for depth, height in highest
-    )
+    return any(height in heights and (depth == chain.depth or chain.has("parallelize")) for depth, height in highest)
 
 
 def judge(seed: int, plugin: Path, work: Workspace) -> Verdict:
@@ -88,8 +90,10 @@ def judge(seed: int, plugin: Path, work: Workspace) -> Verdict:
             fault, places = None, {(loop.depth, loop.height) for loop in loops if f"k{index}" in loop.markers}
             if plain != new:
                 fault = "the output changed"
-            elif any(re.search(r"not [\w-]+: \S", warning) for warning in _messages(stderr, "warning", spans[index])):
+            elif any(re.search(r"not [\w -]+: \S", warning) for warning in _messages(stderr, "warning", spans[index])):
                 verdict.refused += 1
+            elif any("unrolled fully" in remark for remark in _messages(stderr, "remark", spans[index])):
+                verdict.met += 1  # No loop is left for the rest of the chain.
             elif missing := _unreported(chain, _messages(stderr, "remark", spans[index])):
                 fault = f"neither a remark nor a warning for {missing[0]}"
             elif route == "metadata" and chain.keeps_its_loops and not _is_right(chain, places):
