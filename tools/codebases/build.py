@@ -1,4 +1,4 @@
-"""Compiles one file in one variant, and keeps the object, the remarks and the times for later runs."""
+"""Compiles one file in one variant, and keeps the object, the remarks and the time for later runs."""
 
 import json
 import re
@@ -6,7 +6,7 @@ import shlex
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..cache import digest, pin_plugin
+from ..cache import digest
 from ..compilers import plugin_flags
 from ..paths import ROOT
 from ..process import execute, run
@@ -14,51 +14,44 @@ from ..process import execute, run
 COMPILERS = {
     ".c": ("clang-22", "-w", "-ffunction-sections"),
     ".cpp": ("clang++-22", "-w", "-ffunction-sections"),
-    ".f": ("flang-22",),
-    ".f90": ("flang-22",),
+    **dict.fromkeys((".f", ".F", ".f90"), ("flang-22",)),
 }
-KERNEL_MAKEFILE = ROOT / "tools/linux/Makefile.polly"
+KERNEL_OPTIONS = re.findall(r"-mllvm (\S+)", (ROOT / "tools/linux/Makefile.polly").read_text())
+PLUGIN_OPTIONS = {"polly": ["-polly"], "kernel": [*KERNEL_OPTIONS, "-polly-process-unprofitable"]}
 RECORD = ("-fsave-optimization-record", "-foptimization-record-passes=polly")
-# The last two columns of a row are processor time and wall time.
-OUR_ROW = re.compile(r"([\d.]+) \( *[\d.]+%\) +[\d.]+ \( *[\d.]+%\) +polly-rs:")
 
 
 @dataclass(frozen=True)
 class Unit:
+    root: Path  # Where the compiler runs.
     source: Path
-    flags: tuple[str, ...] = ()
+    flags: tuple[str, ...]
 
     @property
     def name(self) -> str:
-        return f"{self.source.parent.name}/{self.source.name}"
+        return str(self.source.relative_to(self.root))
+
+    @property
+    def compiler(self) -> tuple[str, ...]:
+        return COMPILERS[self.source.suffix]
 
 
 @dataclass(frozen=True)
 class Variant:
-    name: str
     flags: tuple[str, ...]
-    time_report: bool = False
 
-    def without_time_report(self) -> "Variant":
-        return replace(self, time_report=False)
+    def plus(self, *flags: str) -> "Variant":
+        return replace(self, flags=(*self.flags, *flags))
+
+    def with_plugin(self, plugin: Path, name: str) -> "Variant":
+        return self.plus(*plugin_flags(plugin, PLUGIN_OPTIONS[name]))
 
     def command(self, unit: Unit) -> list[str]:
-        return [*COMPILERS[unit.source.suffix], *unit.flags, *self.flags, "-c", str(unit.source)]
+        return [*unit.compiler, *unit.flags, *self.flags, "-c", str(unit.source)]
 
 
-PLAIN = Variant("plain", ("-O3",))
-CPP_POLLY = Variant("C++ Polly", ("-O3", "-mllvm", "-polly"))
 # Test drivers, and the parts of a project that they need but that are not measured.
-SUPPORT = Variant("support", ("-O0",))
-
-
-def plugin_variants(work: Path, plugin: Path) -> dict[str, Variant]:
-    pinned = pin_plugin(work, plugin)
-    options = [*re.findall(r"-mllvm (\S+)", KERNEL_MAKEFILE.read_text()), "-polly-process-unprofitable"]
-    return {
-        "kernel": Variant("kernel", ("-O3", *plugin_flags(pinned, options))),
-        "polly": Variant("polly", ("-O3", *plugin_flags(pinned, ["-polly"])), time_report=True),
-    }
+SUPPORT = Variant(("-O0",))
 
 
 @dataclass(frozen=True)
@@ -66,7 +59,6 @@ class Compiled:
     unit: Unit
     object: Path
     seconds: float
-    plugin_seconds: float
 
     @property
     def record(self) -> Path:
@@ -78,16 +70,16 @@ def result_path(work: Path, unit: Unit, command: list[str], suffix: str) -> Path
     return work / "objects" / f"{unit.source.stem}-{digest(shlex.join(command))}{suffix}"
 
 
-def compile_unit(work: Path, unit: Unit, variant: Variant) -> Compiled:
-    command = [*variant.command(unit), *RECORD, *(["-ftime-report"] if variant.time_report else [])]
+def compile_unit(work: Path, unit: Unit, variant: Variant, runs: int = 1) -> Compiled:
+    """The time is the least of at least `runs`."""
+    command = [*variant.command(unit), *RECORD]
     output = result_path(work, unit, command, ".o")
-    times = output.with_suffix(".json")
-    if not times.exists():
-        done = execute([*command, "-o", output], output.parent, merged=True).checked()
-        ours = sum(map(float, OUR_ROW.findall(done.stdout)))
-        times.write_text(json.dumps({"command": shlex.join(command), "seconds": done.cpu_s, "plugin_seconds": ours}))
-    saved = json.loads(times.read_text())
-    return Compiled(unit, output, saved["seconds"], saved["plugin_seconds"])
+    log = output.with_suffix(".json")
+    times: list[float] = json.loads(log.read_text())["times"] if log.exists() else []
+    while len(times) < runs:
+        times.append(execute([*command, "-o", output], unit.root, merged=True).checked().cpu_s)
+        log.write_text(json.dumps({"folder": str(unit.root), "command": shlex.join(command), "times": times}))
+    return Compiled(unit, output, min(times))
 
 
 def count_instructions(work: Path, unit: Unit, variant: Variant) -> int:
@@ -96,6 +88,6 @@ def count_instructions(work: Path, unit: Unit, variant: Variant) -> int:
     command = [*valgrind, "--trace-children=yes", *variant.command(unit)]
     count = result_path(work, unit, command, ".instructions")
     if not count.exists():
-        said = run(*command, "-o", count.with_suffix(".o"))
+        said = run(*command, "-o", count.with_suffix(".o"), cwd=unit.root)
         count.write_text(str(sum(int(refs.replace(",", "")) for refs in re.findall(r"I +refs: +([\d,]+)", said))))
     return int(count.read_text())

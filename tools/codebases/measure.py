@@ -1,101 +1,115 @@
 """Builds and tests one project in one variant, and compares it with the plain build."""
 
-import json
 from collections import Counter
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 
-from ..cache import digest, once
-from ..objects import text_bytes
+from ..objects import instructions, text_bytes
 from ..process import Failure
-from . import binary, remarks
-from .build import PLAIN, Compiled, Variant, compile_unit
-from .projects import Project, objects
+from . import remarks
+from .build import Compiled, Unit, Variant, compile_unit
+from .tree import Tree
 
+# A compile is slow if it passes both limits, since the time of a large file varies by seconds.
 ADDED_SECONDS_LIMIT = 2.0
-RETIMED_FILES = 3
+ADDED_SHARE_LIMIT = 0.5
 
 
 @dataclass(frozen=True)
+class Pair:
+    plain: Compiled
+    ours: Compiled
+
+    @property
+    def unit(self) -> Unit:
+        return self.plain.unit
+
+    @property
+    def added_seconds(self) -> float:
+        return self.ours.seconds - self.plain.seconds
+
+    def is_slow(self) -> bool:
+        return self.added_seconds > max(ADDED_SECONDS_LIMIT, ADDED_SHARE_LIMIT * self.plain.seconds)
+
+    def differs(self) -> bool:
+        return self.plain.object.read_bytes() != self.ours.object.read_bytes()
+
+    def changed_functions(self) -> set[str]:
+        """Of those in the plain object: a guard may bring helpers of its own."""
+        if not self.differs():
+            return set()
+        before, after = instructions(self.plain.object), instructions(self.ours.object)
+        return {name for name in before if before[name] != after.get(name)}
+
+
+@dataclass
 class Outcome:
-    files: int
-    nests: list[remarks.Remark]
-    tests_passed: int
-    text_growth: float
-    silent_changes: list[str]
-    plain_seconds: float
-    seconds: float
-    plugin_seconds: float | None
-    added_seconds: dict[str, float]
-    faults: list[str]
+    pairs: list[Pair] = field(default_factory=list)
+    verdicts: Counter[str] = field(default_factory=Counter)  # Nests, by the name of their remark.
+    optimized_functions: set[str] = field(default_factory=set)
+    ran_functions: set[str] | None = None
+    results: str = "FAULT"
+    faults: list[str] = field(default_factory=list)
 
-    def reasons(self) -> Counter[str]:
-        return Counter(nest.reason for nest in self.nests if nest.kind == "Missed")
+    def text_growth(self) -> float:
+        before = text_bytes([pair.plain.object for pair in self.pairs])
+        return text_bytes([pair.ours.object for pair in self.pairs]) / before - 1
 
 
-def run_tests(project: Project, built: list[Compiled]) -> list[str]:
-    def fill(folder: Path) -> None:
-        (folder / "results.json").write_text(json.dumps(project.test(built, folder)))
+@dataclass(frozen=True)
+class Comparison:
+    tree: Tree
+    plain: Variant
+    ours: Variant
 
-    folder = project.work / "tests" / f"{project.package}-{digest(str(objects(built)))}"
-    results: list[str] = json.loads((once(folder, fill) / "results.json").read_text())
-    if not results:
-        raise Failure(f"no test ran in {folder}")
-    return results
-
-
-def added_seconds(work: Path, pairs: list[tuple[Compiled, Compiled]], variant: Variant) -> dict[str, float]:
-    """-ftime-report itself takes time, so the files that it shows as the worst are compiled again without it."""
-    if variant.time_report:
-        worst = sorted(pairs, key=lambda pair: pair[1].plugin_seconds)[-RETIMED_FILES:]
-        pairs = [(plain, compile_unit(work, plain.unit, variant.without_time_report())) for plain, _ in worst]
-    return {plain.unit.name: other.seconds - plain.seconds for plain, other in pairs}
-
-
-def measure(project: Project, variant: Variant) -> Outcome:
-    """A file that fails to compile is a fault, and its plain object stands in so that the rest is still tested."""
-    faults: list[str] = []
-    pairs = []
-    for unit in project.units():
-        reference = compile_unit(project.work, unit, PLAIN)
+    def measure(self, trace: bool) -> Outcome:
+        outcome = Outcome()
+        for unit in self.tree.units(self.tree.project.measured):
+            plain = compile_unit(self.tree.work, unit, self.plain)
+            try:
+                pair = self.compile(unit)
+            except Failure as failure:
+                # The plain object stands in, so that the rest is still tested.
+                outcome.faults.append(str(failure))
+                pair = Pair(plain, plain)
+            outcome.pairs.append(pair)
+            inspect(pair, outcome)
+        self.tree.test([pair.plain for pair in outcome.pairs])  # A failure here is not the plugin's.
         try:
-            pairs.append((reference, compile_unit(project.work, unit, variant)))
+            outcome.results = self.compare_results(outcome.pairs)
+            if trace:
+                traced = self.rebuilt(outcome.pairs, self.ours.plus("-mllvm", "-polly-trace"))
+                outcome.ran_functions = self.tree.test(traced).ran_functions & outcome.optimized_functions
         except Failure as failure:
-            faults.append(str(failure))
-            pairs.append((reference, reference))
-    plain, built = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+            outcome.faults.append(str(failure))
+        return outcome
 
-    nests, silent = [], []
-    for before, after in pairs:
-        found = remarks.read(after.record)
-        nests += remarks.one_per_nest(found)
-        announced = {remark.function for remark in found if remark.kind == "Passed"}
-        changed = binary.changed_functions(before.object, after.object)
-        silent += [f"{after.unit.name}: {name}" for name in sorted(changed - announced)]
-        faults += [f"{after.unit.name}: {remark.message}" for remark in found if remark.name == "InternalError"]
-    faults += [f"{place} changed without a remark" for place in silent]
+    def compile(self, unit: Unit) -> Pair:
+        def timed(runs: int) -> Pair:
+            return Pair(*(compile_unit(self.tree.work, unit, variant, runs) for variant in (self.plain, self.ours)))
 
-    added = added_seconds(project.work, pairs, variant)
-    faults += [f"{name} takes {extra:.1f} s longer" for name, extra in added.items() if extra > ADDED_SECONDS_LIMIT]
+        return timed(2 if timed(1).is_slow() else 1)
 
-    expected, passed = run_tests(project, plain), 0
-    try:
-        results = run_tests(project, built)
-        if results != expected:
-            raise Failure(f"the tests print other results than in the plain build: {set(results) ^ set(expected)}")
-        passed = len(results)
-    except Failure as failure:
-        faults.append(str(failure))
+    def rebuilt(self, pairs: list[Pair], variant: Variant) -> list[Compiled]:
+        """The plain build, but with the files that the plugin changes in another variant."""
+        return [compile_unit(self.tree.work, pair.unit, variant) if pair.differs() else pair.plain for pair in pairs]
 
-    return Outcome(
-        files=len(pairs),
-        nests=nests,
-        tests_passed=passed,
-        text_growth=text_bytes(objects(built)) / text_bytes(objects(plain)) - 1,
-        silent_changes=silent,
-        plain_seconds=sum(compiled.seconds for compiled in plain),
-        seconds=sum(compiled.seconds for compiled in built),
-        plugin_seconds=sum(compiled.plugin_seconds for compiled in built) if variant.time_report else None,
-        added_seconds=added,
-        faults=faults,
-    )
+    def compare_results(self, pairs: list[Pair]) -> str:
+        expected, found = self.tree.test([pair.plain for pair in pairs]), self.tree.test([pair.ours for pair in pairs])
+        if expected.printed == found.printed:
+            return "same"
+        unfused = (self.rebuilt(pairs, variant.plus("-ffp-contract=off")) for variant in (self.plain, self.ours))
+        expected, found = map(self.tree.test, unfused)
+        if expected.printed == found.printed:
+            return "same if unfused"
+        raise Failure(f"the tests print other results: compare printed.txt in {expected.folder} and {found.folder}")
+
+
+def inspect(pair: Pair, outcome: Outcome) -> None:
+    name, found = pair.unit.name, remarks.read(pair.ours.record)
+    outcome.verdicts.update(nest.name for nest in remarks.one_per_nest(found))
+    outcome.optimized_functions |= {remark.function for remark in found if remark.name == "Optimized"}
+    silent = pair.changed_functions() - {remark.function for remark in found if remark.kind == "Passed"}
+    outcome.faults += [f"{name}: {function} changed without a remark" for function in sorted(silent)]
+    outcome.faults += [f"{name}: {remark.message}" for remark in found if remark.name == "InternalError"]
+    if pair.is_slow():
+        outcome.faults.append(f"{name} takes {pair.ours.seconds:.1f} s instead of {pair.plain.seconds:.1f} s")

@@ -20,12 +20,6 @@ class Remark:
         named = re.match(r"loop nest at line (\d+)", self.message)
         return int(named[1]) if named else self.line
 
-    @property
-    def reason(self) -> str:
-        """The message without advice, names and numbers, so that like remarks count together."""
-        cause = self.message.split("not optimized: ")[-1].split(";")[0]
-        return re.sub(r"\b\d+\b", "N", re.sub(r"`[^`]*`", "X", cause))
-
 
 def field(entry: str, key: str) -> str:
     values = re.findall(rf"(?m)^[ -]*{key}: +(.*)", entry)

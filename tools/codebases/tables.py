@@ -5,39 +5,28 @@ from collections import Counter
 from ..table import table
 from .measure import Outcome
 
-REASONS_SHOWN = 6
 
-
-def loops(outcomes: dict[str, Outcome]) -> str:
+def summary(outcomes: dict[str, Outcome]) -> str:
     def row(project: str, outcome: Outcome) -> list[object]:
-        names = Counter(nest.name for nest in outcome.nests)
-        changed = names["Optimized"]
-        counts = [outcome.files, len(outcome.nests), changed + names["Unprofitable"], changed]
-        return [project, *counts, f"{outcome.text_growth:+.1%}", len(outcome.silent_changes), outcome.tests_passed]
+        pairs, verdicts, ran = outcome.pairs, outcome.verdicts, outcome.ran_functions
+        plain_seconds = sum(pair.plain.seconds for pair in pairs)
+        return [
+            *(project, len(pairs), verdicts.total(), verdicts["Optimized"], verdicts["AlreadyGood"]),
+            "" if ran is None else f"{len(ran)} of {len(outcome.optimized_functions)}",
+            outcome.results,
+            f"{outcome.text_growth():+.0%}",
+            f"{plain_seconds:.0f} s",
+            f"{sum(pair.ours.seconds for pair in pairs) / plain_seconds:.1f}x",
+            f"{max(pair.added_seconds for pair in pairs):.1f} s",
+        ]
 
-    header = ["Project", "Files", "Seen", "Modelled", "Changed", "Text", "Silent changes", "Tests passed"]
+    header = ["Project", "Files", "Nests", "Changed", "Good", "Ran", "Results", "Text", "Plain", "Time", "Most added"]
     return table(header, (row(*item) for item in outcomes.items()))
 
 
-def times(outcomes: dict[str, Outcome]) -> str:
-    def row(project: str, outcome: Outcome) -> list[object]:
-        file, added = max(outcome.added_seconds.items(), key=lambda item: item[1])
-        if outcome.plugin_seconds is None:
-            cost = f"{outcome.seconds / outcome.plain_seconds - 1:+.0%} in all"
-        else:
-            cost = f"{outcome.plugin_seconds / outcome.plain_seconds:.1%} in our passes"
-        return [project, f"{outcome.plain_seconds:.0f} s", cost, f"{added:.1f} s, `{file}`"]
-
-    return table(["Project", "Plain", "Cost", "Most added to a file"], (row(*item) for item in outcomes.items()))
-
-
-def reasons(outcomes: dict[str, Outcome]) -> str:
-    rows = [
-        (project, count, reason)
-        for project, outcome in outcomes.items()
-        for reason, count in outcome.reasons().most_common(REASONS_SHOWN)
-    ]
-    return table(["Project", "Nests", "Reason for declining"], rows)
+def verdicts(outcomes: dict[str, Outcome]) -> str:
+    total = sum((outcome.verdicts for outcome in outcomes.values()), Counter[str]())
+    return table(["Remark", "Nests"], total.most_common())
 
 
 def instructions(counts: dict[str, list[int]]) -> str:

@@ -1,10 +1,7 @@
 """Compares the machine code and symbols of two builds."""
 
-import re
-from collections import defaultdict
-
 from .. import objects
-from ..objects import disassemble, symbols
+from ..objects import instructions, symbols
 from .build import Build
 
 # Whole objects, so this overestimates what hackbench runs.
@@ -15,18 +12,6 @@ HACKBENCH_OBJECTS = (
     *("net/socket.o", "net/unix/*.o", "net/core/sock.o", "net/core/skbuff.o", "net/core/datagram.o", "net/core/scm.o"),
     *("lib/iov_iter.o", "lib/rbtree.o", "lib/find_bit.o", "lib/bitmap.o", "mm/slub.o", "mm/page_alloc.o"),
 )
-# What moves when other code changes size.
-LAYOUT = re.compile(
-    r"""\.llvm\.\d+                  # ThinLTO's hash of a module
-      | ^\s*[0-9a-f]+:(?=\s+R_)      # the place of a relocation
-      | (?<=\s)\.[\w.]+([+-]0x\w+)?$ # its target, if an offset in a section
-      | 0x[0-9a-f]+\ (?=<)           # the address of a branch target, whose name follows
-      | (?<=adrp)\s.*<.*             # a page address
-      | \s(\#|//)\ .*                # comments
-    """,
-    re.VERBOSE,
-)
-PADDING = re.compile(r"\s*(nop|int3|\.\.\.|$)")
 
 
 def text_bytes(build: Build) -> int:
@@ -45,16 +30,8 @@ def new_undefined_symbols(plain: Build, flagged: Build) -> list[str]:
     return found
 
 
-def functions(build: Build) -> dict[str, list[str]]:
-    """The instructions under each name, free of layout. Static functions of one name share an entry."""
-    bodies: dict[str, list[str]] = defaultdict(list)
-    for name, lines in disassemble(build.folder / "vmlinux.o", "--no-show-raw-insn", "--no-leading-addr"):
-        bodies[LAYOUT.sub("", name)] += [LAYOUT.sub("", line) for line in lines if not PADDING.match(line)]
-    return bodies
-
-
 def changed_functions(plain: Build, flagged: Build) -> set[str]:
-    before, after = functions(plain), functions(flagged)
+    before, after = instructions(plain.folder / "vmlinux.o"), instructions(flagged.folder / "vmlinux.o")
     return {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
 
 
