@@ -71,13 +71,14 @@ def result_path(work: Path, unit: Unit, command: list[str], suffix: str) -> Path
 
 
 def compile_unit(work: Path, unit: Unit, variant: Variant, runs: int = 1) -> Compiled:
-    """The time is the least of at least `runs`."""
+    """The time is the least of at least `runs`. Only the first records remarks, which take time themselves."""
     command = [*variant.command(unit), *RECORD]
     output = result_path(work, unit, command, ".o")
     log = output.with_suffix(".json")
     times: list[float] = json.loads(log.read_text())["times"] if log.exists() else []
     while len(times) < runs:
-        times.append(execute([*command, "-o", output], unit.root, merged=True).checked().cpu_s)
+        words = [*variant.command(unit), "-o", "/dev/null"] if times else [*command, "-o", str(output)]
+        times.append(execute(words, unit.root, merged=True).checked().cpu_s)
         log.write_text(json.dumps({"folder": str(unit.root), "command": shlex.join(command), "times": times}))
     return Compiled(unit, output, min(times))
 

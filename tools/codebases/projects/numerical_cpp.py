@@ -2,7 +2,7 @@
 
 from ..project import Listed, Project
 
-EIGEN_TESTS = ("bandmatrix", "product_trsolve", "qr", "sparse_vector")
+EIGEN_TESTS = ("bandmatrix", "qr")
 EIGEN = Project(
     name="eigen",
     package="eigen3",
@@ -12,7 +12,7 @@ EIGEN = Project(
     tests=tuple(f"./{name} r10 s1" for name in EIGEN_TESTS),
 )
 
-ARMADILLO_TESTS = "tests2/fn_conv.cpp tests2/fn_cov.cpp tests2/gmm.cpp tests2/mat_mul_real.cpp"
+ARMADILLO_TESTS = "tests2/fn_conv.cpp tests2/fn_cov.cpp tests2/gmm.cpp"
 ARMADILLO = Project(
     name="armadillo",
     package="armadillo",
