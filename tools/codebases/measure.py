@@ -12,6 +12,8 @@ from .tree import Tree
 # A compile is slow if it passes both limits, since the time of a large file varies by seconds.
 ADDED_SECONDS_LIMIT = 2.0
 ADDED_SHARE_LIMIT = 0.5
+# The remarks on new code that has a guard, and so a line in a trace.
+GUARDED = ("Optimized", "Lanes")
 
 
 @dataclass(frozen=True)
@@ -34,18 +36,18 @@ class Pair:
         return self.plain.object.read_bytes() != self.ours.object.read_bytes()
 
     def changed_functions(self) -> set[str]:
-        """Of those in the plain object: a guard may bring helpers of its own."""
+        """Of those in both objects: a guard may bring helpers, and a function inlined into a nest may vanish."""
         if not self.differs():
             return set()
         before, after = instructions(self.plain.object), instructions(self.ours.object)
-        return {name for name in before if before[name] != after.get(name)}
+        return {name for name in before.keys() & after.keys() if before[name] != after[name]}
 
 
 @dataclass
 class Outcome:
     pairs: list[Pair] = field(default_factory=list)
     verdicts: Counter[str] = field(default_factory=Counter)  # Nests, by the name of their remark.
-    optimized_functions: set[str] = field(default_factory=set)
+    guarded_functions: set[str] = field(default_factory=set)
     ran_functions: set[str] | None = None
     results: str = "FAULT"
     faults: list[str] = field(default_factory=list)
@@ -78,7 +80,7 @@ class Comparison:
             outcome.results = self.compare_results(outcome.pairs)
             if trace:
                 traced = self.rebuilt(outcome.pairs, self.ours.plus("-mllvm", "-polly-trace"))
-                outcome.ran_functions = self.tree.test(traced).ran_functions & outcome.optimized_functions
+                outcome.ran_functions = self.tree.test(traced).ran_functions & outcome.guarded_functions
         except Failure as failure:
             outcome.faults.append(str(failure))
         return outcome
@@ -106,8 +108,8 @@ class Comparison:
 
 def inspect(pair: Pair, outcome: Outcome) -> None:
     name, found = pair.unit.name, remarks.read(pair.ours.record)
-    outcome.verdicts.update(nest.name for nest in remarks.one_per_nest(found))
-    outcome.optimized_functions |= {remark.function for remark in found if remark.name == "Optimized"}
+    outcome.verdicts.update(remarks.verdicts(found))
+    outcome.guarded_functions |= {remark.function for remark in found if remark.name in GUARDED}
     silent = pair.changed_functions() - {remark.function for remark in found if remark.kind == "Passed"}
     outcome.faults += [f"{name}: {function} changed without a remark" for function in sorted(silent)]
     outcome.faults += [f"{name}: {remark.message}" for remark in found if remark.name == "InternalError"]

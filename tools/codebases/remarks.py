@@ -42,12 +42,12 @@ def read(record: Path) -> list[Remark]:
     return [parse(entry) for entry in re.split(r"(?m)^--- !", record.read_text())[1:]]
 
 
-def one_per_nest(remarks: list[Remark]) -> list[Remark]:
-    """A nest's success, or else its first refusal."""
-    nests: dict[tuple[str, int], Remark] = {}
+def verdicts(remarks: list[Remark]) -> list[str]:
+    """For each nest `Optimized`, or else the name of its first refusal."""
+    nests: dict[tuple[str, int], str] = {}
     for remark in remarks:
-        if remark.pass_name == "polly" and remark.name == "Optimized":
-            nests[remark.function, remark.nest_line] = remark
+        if remark.pass_name == "polly" and remark.kind == "Passed":
+            nests[remark.function, remark.nest_line] = "Optimized"
         elif remark.pass_name == "polly" and remark.kind == "Missed":
-            nests.setdefault((remark.function, remark.nest_line), remark)
+            nests.setdefault((remark.function, remark.nest_line), remark.name)
     return list(nests.values())

@@ -11,8 +11,8 @@ def summary(outcomes: dict[str, Outcome]) -> str:
         pairs, verdicts, ran = outcome.pairs, outcome.verdicts, outcome.ran_functions
         plain_seconds = sum(pair.plain.seconds for pair in pairs)
         return [
-            *(project, len(pairs), verdicts.total(), verdicts["Optimized"], verdicts["AlreadyGood"]),
-            "" if ran is None else f"{len(ran)} of {len(outcome.optimized_functions)}",
+            *(project, len(pairs), verdicts.total(), verdicts["Optimized"]),
+            "" if ran is None else f"{len(ran)} of {len(outcome.guarded_functions)}",
             outcome.results,
             f"{outcome.text_growth():+.0%}",
             f"{plain_seconds:.0f} s",
@@ -20,13 +20,13 @@ def summary(outcomes: dict[str, Outcome]) -> str:
             f"{max(pair.added_seconds for pair in pairs):.1f} s",
         ]
 
-    header = ["Project", "Files", "Nests", "Changed", "Good", "Ran", "Results", "Text", "Plain", "Time", "Most added"]
+    header = ["Project", "Files", "Loops", "Changed", "Ran", "Results", "Text", "Plain", "Time", "Most added"]
     return table(header, (row(*item) for item in outcomes.items()))
 
 
 def verdicts(outcomes: dict[str, Outcome]) -> str:
     total = sum((outcome.verdicts for outcome in outcomes.values()), Counter[str]())
-    return table(["Remark", "Nests"], total.most_common())
+    return table(["Verdict", "Loops"], total.most_common())
 
 
 def instructions(counts: dict[str, list[int]]) -> str:

@@ -41,6 +41,7 @@ def forbid(title: str, items: Iterable[str]) -> Finding:
 
 def check_build(plain: Build, flagged: Build) -> Iterator[Finding]:
     yield forbid("new warnings", flagged.diagnostics("(?i)warning:") - plain.diagnostics("(?i)warning:"))
+    yield forbid("internal errors", flagged.diagnostics("remark: .*internal error"))
     yield forbid("new undefined symbols", binary.new_undefined_symbols(plain, flagged))
     before, after = binary.text_bytes(plain), binary.text_bytes(flagged)
     growth = after / before - 1
@@ -61,8 +62,8 @@ def check_boot(plain: Build, flagged: Build, machine: Machine) -> Iterator[Findi
 def check_compile_time(plain: Build, flagged: Build, files: int) -> Iterator[Finding]:
     before, after = sum(plain.cpu_seconds().values()), sum(flagged.cpu_seconds().values())
     growth = after / before - 1
-    text = f"compiler CPU, {len(plain.cpu_seconds())} files: {before:.0f} to {after:.0f} s, {growth:+.1%}"
-    yield Finding(text, None if files else growth <= COMPILE_TIME_LIMIT)
+    count = len(plain.cpu_seconds())
+    yield Finding(f"compiler CPU with remarks, {count} files: {before:.0f} to {after:.0f} s, {growth:+.1%}")
     if files:
         change = paired.compile_time(plain, flagged, files)
         yield Finding(f"compiler CPU, paired: {change}", change.value <= COMPILE_TIME_LIMIT)

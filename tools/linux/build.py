@@ -63,10 +63,12 @@ def build(work: Path, arch: Arch, plugin: Path | None, jobs: int) -> Build:
     folder = work / f"{arch.name}-{plugin.stem if plugin else 'plain'}"
     folder.mkdir(exist_ok=True)
     print(f"building {folder}", flush=True)
+    # An internal error shows only among the missed remarks. Quoted source lines could pass for warnings.
+    remarks = "-Rpass=polly" + (" -Rpass-missed=polly -fno-caret-diagnostics" if plugin else "")
 
     def make(log_name: str, *arguments: str) -> None:
         command = ["make", "-s", f"-j{jobs}", "-C", str(source), f"O={folder}", f"ARCH={arch.name}", "LLVM=-22"]
-        command += [f"CC={work}/timed-cc clang-22", "KCFLAGS=-Rpass=polly", *FIXED_BANNER]
+        command += [f"CC={work}/timed-cc clang-22", f"KCFLAGS={remarks}", *FIXED_BANNER]
         command += [f"POLLY_PLUGIN={plugin}"] if plugin else []
         with (folder / log_name).open("a") as log:
             if subprocess.run([*command, *arguments], stdout=log, stderr=log).returncode:
