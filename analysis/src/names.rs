@@ -5,6 +5,7 @@
 
 use std::fmt;
 
+use crate::graph::reachable;
 use itertools::Itertools;
 use polly_llvm::{Function, Inst, Opcode, Shape, SourceType, Value};
 
@@ -76,8 +77,10 @@ fn accessed(access: Inst, otherwise: &str) -> Phrase {
 pub fn variable(inst: Inst) -> Phrase {
     let function = inst.block().function();
     // A phi may have lost its variable to its next value, or stand for a cell that is stored in each iteration.
-    let joined = if inst.opcode() == Opcode::Phi { inst.operands() } else { Vec::new() };
-    let values = || [inst.value()].into_iter().chain(joined.iter().copied().filter(|value| value.as_inst().is_some()));
+    let joined =
+        |value: Value| value.as_inst().filter(|inst| inst.opcode() == Opcode::Phi).map_or(Vec::new(), Inst::operands);
+    let web = reachable([inst.value()], joined);
+    let values = || web.iter().copied().filter(|value| value.as_inst().is_some()).take(MAX_STEPS as usize);
     let stored = |value: Value| {
         let store =
             value.users().into_iter().find(|user| user.opcode() == Opcode::Store && user.operand(0) == value)?;

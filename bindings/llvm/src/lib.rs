@@ -24,6 +24,7 @@ mod mirrors;
 mod module;
 mod origin;
 mod remark;
+mod repairs;
 mod scratch;
 mod types;
 mod value;

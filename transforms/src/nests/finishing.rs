@@ -37,6 +37,7 @@ fn tidy(function: Function, analyses: Analyses, generated: &[codegen::Generated]
     polly_polyhedral::faults::panic_if_asked("finishing");
     let bodies =
         generated.iter().flat_map(|nest| &nest.threaded).filter_map(|threaded| threaded.outline()).collect_vec();
+    homes.iter().chain(&bodies).chain([&function]).for_each(|home| home.avoid_backend_faults());
     analyses.invalidate(function);
     generated.iter().zip(&homes).filter(|(nest, _)| nest.calls_library).for_each(|(_, &home)| forget_effects(home));
     let open = generated.iter().zip(&homes).filter(|(nest, _)| !nest.has_final_addresses).map(|(_, &home)| home);
