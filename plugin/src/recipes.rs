@@ -38,5 +38,7 @@ pub fn before(pass: &str, function: Function, analyses: Analyses, options: &Opti
         return false;
     };
     let mut ledger = Ledger::default();
-    recipes::attach(book, function, analyses, &mut ledger) | ledger.release(book, function, analyses)
+    let attached = recipes::attach(book, function, analyses, &mut ledger);
+    ledger.simplify_raw(function.module(), analyses);
+    ledger.release(book, function, analyses) || attached
 }

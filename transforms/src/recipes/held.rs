@@ -4,11 +4,13 @@
 //! Nothing keeps it from deleting a loop, or from turning one into `memset`.
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use polly_analysis::loop_metadata::{Attributes, attribute};
-use polly_llvm::{Analyses, Context, Function, Location, Loop, Metadata};
+use polly_llvm::{Analyses, Context, Function, Location, Loop, Metadata, Module};
 
 use super::book::Book;
 use super::recipe::Recipe;
+use crate::canonical;
 use crate::loop_ids::set_attributes;
 
 /// Its operands are the attributes that the loop gets on release.
@@ -37,6 +39,16 @@ impl Ledger {
         let context = function.context();
         let key = key.map(|number| context.int(32).const_int(number).into());
         [attribute(context, HELD, request), attribute(context, KEY, &key)]
+    }
+
+    /// Gives a front end's output the clean-up that a default pipeline would, so that the loops it removes are missed.
+    pub fn simplify_raw(&self, module: Module, analyses: Analyses) {
+        for function in self.expected.values().map(|(symbol, _)| symbol).unique().filter_map(|own| module.function(own))
+        {
+            if !function.has_attribute("optnone") {
+                canonical::prepare(function, analyses, true);
+            }
+        }
     }
 
     /// Turns the held recipes of a function, inlined ones included, into requests. Returns whether there were any.
