@@ -92,6 +92,7 @@ impl Emitter<'_> {
             &Compute::Select([test, a, b]) => self.builder.select(self.value(test), self.value(a), self.value(b)),
             Compute::Choose(test, arms) => {
                 let results = self.branch(self.value(*test), |emitter, arm| {
+                    emitter.keep_under_test(&arms[arm].body);
                     emitter.instructions(&arms[arm].body);
                     emitter.value(arms[arm].value)
                 });
@@ -108,6 +109,20 @@ impl Emitter<'_> {
             }
             Compute::Mask { live, lanes, bytes } => self.mask(live, *lanes, *bytes),
             &Compute::Fill(filler, like) => self.filler(filler, self.value(like).ty()),
+        }
+    }
+
+    /// Each statement repeats the source's tests, so its arms are shorter than the source's, and LLVM would run them
+    /// whatever the test says. That must not happen to an operation that raises an exception on ordinary numbers.
+    fn keep_under_test(&self, arm: &[Inst]) {
+        let is_partial = |inst: &Inst| {
+            let Inst::Let(_, Compute::Apply(operation, ..)) = inst else { return false };
+            let source = self.model.recipes[operation.index()].inst();
+            matches!(source.opcode(), Opcode::FDiv | Opcode::FRem | Opcode::FPToSI | Opcode::FPToUI)
+                || source.intrinsic_name().is_some_and(|name| name == "llvm.sqrt")
+        };
+        if arm.iter().any(is_partial) {
+            self.builder.call(self.module.intrinsic("llvm.sideeffect", &[]), &[]);
         }
     }
 
