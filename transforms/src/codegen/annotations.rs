@@ -21,6 +21,8 @@ pub(super) struct Annotations {
     vector_width: Option<u32>,
     /// The group of the accesses in the current loop, if that is parallel.
     pub access_group: Option<Metadata>,
+    /// The current loop is innermost, and no test that varies along it guards an exception.
+    pub is_for_vectorizer: bool,
 }
 
 impl Annotations {
@@ -48,6 +50,7 @@ impl Annotations {
             labels: setting.labels.to_vec(),
             vector_width: setting.options.vector_width,
             access_group: None,
+            is_for_vectorizer: false,
         }
     }
 

@@ -50,11 +50,9 @@ impl Emitter<'_> {
                     }
                 }
                 Inst::If(test, blocks) if blocks[1].is_empty() => {
-                    self.when(self.value(*test), |emitter| emitter.instructions(&blocks[0]))
+                    self.when(self.value(*test), |emitter| emitter.arm(&blocks[0]))
                 }
-                Inst::If(test, blocks) => {
-                    _ = self.branch(self.value(*test), |emitter, arm| emitter.instructions(&blocks[arm]))
-                }
+                Inst::If(test, blocks) => _ = self.branch(self.value(*test), |emitter, arm| emitter.arm(&blocks[arm])),
                 Inst::Call(call) => self.call(call),
                 Inst::Fail(operation) => self.fail(*operation),
                 Inst::Describe(source, counter) => self.describe(*source, counter),
@@ -92,8 +90,7 @@ impl Emitter<'_> {
             &Compute::Select([test, a, b]) => self.builder.select(self.value(test), self.value(a), self.value(b)),
             Compute::Choose(test, arms) => {
                 let results = self.branch(self.value(*test), |emitter, arm| {
-                    emitter.keep_under_test(&arms[arm].body);
-                    emitter.instructions(&arms[arm].body);
+                    emitter.arm(&arms[arm].body);
                     emitter.value(arms[arm].value)
                 });
                 let merged = self.builder.phi(results[0].0.ty());
@@ -114,16 +111,17 @@ impl Emitter<'_> {
 
     /// Each statement repeats the source's tests, so its arms are shorter than the source's, and LLVM would run them
     /// whatever the test says. That must not happen to an operation that raises an exception on ordinary numbers.
-    fn keep_under_test(&self, arm: &[Inst]) {
+    fn arm(&mut self, arm: &[Inst]) {
         let is_partial = |inst: &Inst| {
             let Inst::Let(_, Compute::Apply(operation, ..)) = inst else { return false };
             let source = self.model.recipes[operation.index()].inst();
             matches!(source.opcode(), Opcode::FDiv | Opcode::FRem | Opcode::FPToSI | Opcode::FPToUI)
                 || source.intrinsic_name().is_some_and(|name| name == "llvm.sqrt")
         };
-        if arm.iter().any(is_partial) {
+        if !self.annotations.is_for_vectorizer && arm.iter().any(is_partial) {
             self.builder.call(self.module.intrinsic("llvm.sideeffect", &[]), &[]);
         }
+        self.instructions(arm);
     }
 
     pub(super) fn repeat(&mut self, inner: &For, first: Value, last: Value) {
@@ -133,7 +131,9 @@ impl Emitter<'_> {
         let counter = self.builder.phi(self.i64);
         self.names.counters.insert(inner.depth, counter.value());
         self.annotations.access_group = inner.hints.has_independent_accesses.then(|| self.context.distinct_node(&[]));
+        self.annotations.is_for_vectorizer = !inner.hints.innermost_of.is_empty() && !inner.hints.is_protected;
         self.aside(|emitter| emitter.instructions(&inner.body));
+        self.annotations.is_for_vectorizer = false;
 
         self.locate(self.annotations.location(inner.hints.source));
         let next = self.builder.binary_nsw(Opcode::Add, counter.value(), self.constant(inner.step));
