@@ -23,6 +23,8 @@ config.test_source_root = str(tests)
 config.test_exec_root = str(Path(lit_config.params.get("output", target / "lit")).resolve())
 # First on the path, because the system's unversioned tools may be an older LLVM.
 config.environment["PATH"] = os.pathsep.join([bindir, config.environment["PATH"]])
+if tools := lit_config.params.get("tools"):
+    config.environment["PATH"] = os.pathsep.join([tools, config.environment["PATH"]])
 
 load = f"-fpass-plugin={plugin}"
 # lit replaces in order, so a name must precede its own prefixes.

@@ -25,12 +25,24 @@ pub struct Args {
     /// For ccache and sccache: add a flag for clang that changes with the plugin and the recipes
     #[arg(long, conflicts_with = "link")]
     hash: bool,
+    /// Print the flags for flang, which differ from clang's before LLVM 22
+    #[arg(long, conflicts_with = "hash")]
+    flang: bool,
     /// Print the flags for the link instead
     #[arg(long)]
     link: bool,
     /// With --link: load the plugin into lld, for a build with -flto
     #[arg(long, requires = "link")]
     lto: bool,
+    /// More options of the plugin, such as -polly-tile-sizes=64,64
+    #[arg(last = true, value_name = "OPTION", conflicts_with = "link", value_parser = plugin_option)]
+    options: Vec<String>,
+}
+
+fn plugin_option(word: &str) -> Result<String> {
+    let is_ours = word.starts_with("-polly") || word.starts_with("--polly");
+    ensure!(is_ours, "expected an option of the plugin in one word, such as -polly-tiling=0, without -mllvm");
+    Ok(word.to_owned())
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -54,8 +66,8 @@ fn compile_flags(args: &Args) -> Result<Vec<String>> {
         options.push(format!("-polly-recipes={}", path::absolute(recipes)?.display()));
     }
     let plugin = plugin::locate(args.plugin.as_deref())?;
-    let mut flags = plugin::compiler_flags(&plugin);
-    flags.extend(options.into_iter().flat_map(|option| ["-mllvm".to_owned(), option]));
+    let mut flags = if args.flang { plugin::flang_flags(&plugin) } else { plugin::compiler_flags(&plugin) };
+    flags.extend(options.iter().chain(&args.options).map(|option| plugin::option_flag(option)));
     if args.hash {
         flags.push(hash_flag([&plugin].into_iter().chain(&args.recipes))?);
     }

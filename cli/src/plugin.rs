@@ -1,7 +1,7 @@
 //! Finds the plugin, and names the flags that load it.
 
-use std::env;
 use std::path::{self, Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
@@ -34,10 +34,26 @@ fn named_by(source: &str, path: &Path) -> Result<PathBuf> {
     Ok(path::absolute(path)?)
 }
 
-/// The flags with which clang and flang load the plugin and run it.
+/// The flags with which clang loads the plugin and runs it, on any command line of a build. From LLVM 22 on they serve
+/// flang too.
 pub fn compiler_flags(plugin: &Path) -> Vec<String> {
-    // clang 19 reads `-mllvm` before it loads a pass plugin, and knows our own options only if this loads it sooner.
-    let is_late = std::fs::read(plugin).is_ok_and(|file| plugin_llvm(&file) == Some(19));
-    let early = is_late.then(|| format!("-fplugin={}", plugin.display()));
-    early.into_iter().chain([format!("-fpass-plugin={}", plugin.display()), "-mllvm".into(), "-polly".into()]).collect()
+    flags(plugin, &[format!("-fplugin={}", plugin.display())])
+}
+
+/// The same for flang of any version.
+pub fn flang_flags(plugin: &Path) -> Vec<String> {
+    flags(plugin, &["-Xflang".into(), "-load".into(), "-Xflang".into(), plugin.display().to_string()])
+}
+
+/// Before LLVM 22, a compiler knows an option that the user adds with `-mllvm` only if `early_load` precedes it.
+fn flags(plugin: &Path, early_load: &[String]) -> Vec<String> {
+    let is_late = fs::read(plugin).is_ok_and(|file| plugin_llvm(&file).is_some_and(|major| major < 22));
+    // A link uses no `-mllvm`, and flang lacks the flags that would excuse ours alone.
+    let common = [format!("-fpass-plugin={}", plugin.display()), "-Qunused-arguments".into(), option_flag("-polly")];
+    early_load.iter().filter(|_| is_late).cloned().chain(common).collect()
+}
+
+/// An option of the plugin, in a form that the assembler accepts too; see `read_carried` in the plugin.
+pub fn option_flag(option: &str) -> String {
+    format!("-mllvm=-force-attribute=polly-rs:{option}")
 }

@@ -9,7 +9,7 @@ $(error polly-rs was not found: add PREFIX/lib/pkgconfig to PKG_CONFIG_PATH)
 endif
 # The hash is in a flag for compiler caches, and in a file's name for make.
 POLLY_KEY := $(shell cat $(POLLY_PLUGIN) $(RECIPES) | sha256sum | cut -c-16)
-POLLY_FLAGS := $(shell pkg-config --cflags polly-rs) -mllvm=-polly-recipes=$(RECIPES) \
+POLLY_FLAGS := $(shell pkg-config --cflags polly-rs) -Xclang=-mllvm -Xclang=-polly-recipes=$(RECIPES) \
   -fplugin-arg-polly_rs-$(POLLY_KEY) -Rpass=polly
 
 blend: main.o kernel.o

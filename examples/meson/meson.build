@@ -20,6 +20,6 @@ kernel = static_library(
   'kernel',
   'kernel.c',
   dependencies: polly,
-  c_args: ['-mllvm=-polly-recipes=' + recipes, '-fplugin-arg-polly_rs-' + key, '-Rpass=polly'],
+  c_args: ['-Xclang=-mllvm', '-Xclang=-polly-recipes=' + recipes, '-fplugin-arg-polly_rs-' + key, '-Rpass=polly'],
 )
 executable('blend', 'main.c', link_with: kernel)

@@ -22,11 +22,12 @@
 // RUN: %t/bin/polly-rs flags | FileCheck %s -DPLUGIN=lib/polly-rs/libpolly_rs.so
 // RUN: env POLLY_RS_PLUGIN=one %t/bin/polly-rs flags | FileCheck %s -DPLUGIN=one
 // RUN: env POLLY_RS_PLUGIN=one %t/bin/polly-rs flags --plugin two | FileCheck %s -DPLUGIN=two
-// CHECK: {{^}}-fpass-plugin=/{{.*}}/[[PLUGIN]] -mllvm -polly{{$}}
+// CHECK: {{^}}-fpass-plugin=/{{.*}}/[[PLUGIN]] -Qunused-arguments -mllvm=-force-attribute=polly-rs:-polly{{$}}
 //
 // RUN: env POLLY_RS_PLUGIN=absent not %t/bin/polly-rs flags 2>&1 | grep 'POLLY_RS_PLUGIN names absent'
 // RUN: not %t/bin/polly-rs flags --recipes absent 2>&1 | grep 'names absent, which is not a file'
 // RUN: not %t/bin/polly-rs flags --plugin 'a b' 2>&1 | grep 'a shell would split'
+// RUN: not %t/bin/polly-rs flags -- -mllvm -polly 2>&1 | grep 'expected an option of the plugin'
 
 float a[100000];
 

@@ -123,7 +123,7 @@ bool prs_call_may_touch(FAM *AM, Function *F, Instruction *Call, Value *Pointer,
 }
 
 bool prs_is_dereferenceable(FAM *AM, Function *F, Value *Pointer, int64_t Offset, uint64_t Bytes, Instruction *At) {
-  const DataLayout &DL = F->getDataLayout();
+  const DataLayout &DL = F->getParent()->getDataLayout();
   unsigned Bits = DL.getIndexTypeSizeInBits(Pointer->getType());
   APInt Stripped(Bits, 0);
   Value *Base = Pointer->stripAndAccumulateConstantOffsets(DL, Stripped, /*AllowNonInbounds=*/true);

@@ -186,6 +186,12 @@ void prs_promote_allocas(Function *F, AllocaInst **Allocas, size_t Count) {
 void prs_remove_unreachable_blocks(Function *F) { EliminateUnreachableBlocks(*F, nullptr, /*KeepOneInputPHIs=*/true); }
 
 bool prs_has_address_taken(BasicBlock *BB) { return BB->hasAddressTaken(); }
+
+/// The block's first instruction, or the one after `Previous`. Null at the end.
+Instruction *prs_next_instruction(BasicBlock *BB, Instruction *Previous) {
+  return portable::skipDebugRecords(Previous ? Previous->getNextNode() : BB->empty() ? nullptr : &BB->front());
+}
+
 void prs_predecessors(BasicBlock *BB, Sink Out) { Out.items(predecessors(BB)); }
 
 BasicBlock *prs_split_block(Instruction *At) { return At->getParent()->splitBasicBlock(At); }
@@ -219,16 +225,16 @@ void prs_repair_ssa(Instruction *Original, Value *Copy, BasicBlock *CopyBlock) {
   for (Use *U : Uses)
     Updater.RewriteUse(*U);
 
-  SmallVector<DbgVariableRecord *> Records;
+  SmallVector<portable::DebugRecord *> Records;
   portable::findDebugRecords(Original, Records);
-  for (DbgVariableRecord *R : Records) {
+  for (portable::DebugRecord *R : Records) {
     BasicBlock *BB = R->getParent();
     if (BB == Home)
       continue;
     Value *V = BB == CopyBlock ? nullptr : Updater.FindValueForBlock(BB);
     if (!V)
       V = reachingValue(Updater, BB);
-    R->replaceVariableLocationOp(Original, V ? V : PoisonValue::get(Original->getType()), /*AllowEmpty=*/true);
+    portable::replaceLocation(R, Original, V ? V : PoisonValue::get(Original->getType()));
   }
 }
 
@@ -279,8 +285,8 @@ Function *prs_copy_function(Function *F, Sink Pairs) {
   for (BasicBlock &BB : *Copy)
     for (Instruction &I : BB) {
       RemapInstruction(&I, Map, Flags);
-      RemapDbgRecordRange(F->getParent(), I.getDbgRecordRange(), Map, Flags);
-      at::remapAssignID(Assignments, I);
+      portable::remapDebugRecords(I, Map, Flags);
+      portable::remapAssignment(Assignments, I);
     }
   return Copy;
 }

@@ -93,6 +93,16 @@ bool prs_evict_option(Str Name, HostStorage Storage, Sink Values) {
 
 void prs_register_option(RawOption Raw) { new RustOption(Raw); }
 
+/// Reports the values of a `cl::list<std::string>`: those that it has, and each one that it gets.
+void prs_watch_list_option(Str Name, void *Handler, void (*Report)(void *Handler, Str)) {
+  auto *List = static_cast<cl::list<std::string> *>(cl::getRegisteredOptions().lookup(Name));
+  if (!List)
+    return;
+  auto Each = [=](const std::string &Value) { Report(Handler, {Value.data(), Value.size()}); };
+  for_each(*List, Each);
+  List->setCallback(Each);
+}
+
 void prs_emit_remark(Function *F, RemarkKind Kind, const char *Pass, Str Name, DILocation *Location, Str Message) {
   switch (Kind) {
   case RemarkKind::Passed: return emitAs<OptimizationRemark>(F, Pass, Name, Location, Message);

@@ -1,9 +1,8 @@
 // LLVM's loop transformations, each applied to the one loop that starts at a given header.
 #include "shim.h"
+#include "versions.h"
 
-#include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/AssumptionCache.h"
-#include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/DemandedBits.h"
 #include "llvm/Analysis/DependenceAnalysis.h"
 #include "llvm/Analysis/IVDescriptors.h"
@@ -87,7 +86,7 @@ extern "C" {
 
 BasicBlock *prs_rotate_loop(FAM *AM, BasicBlock *Header, uint32_t MaxHeaderSize) {
   Subject S(*AM, Header);
-  LoopRotation(S.L, &S.LI, &S.TTI, &S.AC, &S.DT, &S.SE, nullptr, SimplifyQuery(S.F.getDataLayout()),
+  LoopRotation(S.L, &S.LI, &S.TTI, &S.AC, &S.DT, &S.SE, nullptr, SimplifyQuery(S.F.getParent()->getDataLayout()),
                /*RotationOnly=*/false, MaxHeaderSize, /*IsUtilMode=*/false);
   return S.L->getHeader();
 }
@@ -157,12 +156,7 @@ bool prs_vectorize_loop(FAM *AM, BasicBlock *Header, Sink Notes) {
   Pass.TLI = &AM->getResult<TargetLibraryAnalysis>(S.F);
   Pass.DB = &AM->getResult<DemandedBitsAnalysis>(S.F);
   Pass.LAIs = &AM->getResult<LoopAccessAnalysis>(S.F);
-#if LLVM_VERSION_MAJOR >= 22
-  Pass.GetBFI = [&]() -> BlockFrequencyInfo & { return AM->getResult<BlockFrequencyAnalysis>(S.F); };
-  Pass.AA = &AM->getResult<AAManager>(S.F);
-#else
-  Pass.BFI = Profile.hasProfileSummary() ? &AM->getResult<BlockFrequencyAnalysis>(S.F) : nullptr;
-#endif
+  portable::setRemainingAnalyses(Pass, *AM, S.F);
   return Pass.processLoop(S.L);
 }
 

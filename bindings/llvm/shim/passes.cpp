@@ -1,17 +1,11 @@
 // Everything that needs the pass builder: our passes, nested pipelines, and managers for tests.
 #include "shim.h"
+#include "versions.h"
 
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/LLVMRemarkStreamer.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
-#if LLVM_VERSION_MAJOR >= 22
-#include "llvm/Plugins/PassPlugin.h"
-#else
-#include "llvm/Passes/PassPlugin.h"
-// Instrumentation knows a function by this object's address, so we must use the host's and have no copy.
-extern template struct llvm::Any::TypeId<const llvm::Function *>;
-#endif
 
 using namespace llvm;
 using FAM = FunctionAnalysisManager;
@@ -97,20 +91,6 @@ template <typename Pass, typename Manager> void appendAt(Manager &To, RawPass Ra
       append<Pass>(To, Raw, Ours);
 }
 
-#if LLVM_VERSION_MAJOR >= 22
-
-void addBeforeVectorizer(PassBuilder &PB, Position At, RawPass Raw) {
-  using Phase = ThinOrFullLTOPhase;
-  PB.registerOptimizerEarlyEPCallback([=](ModulePassManager &To, OptimizationLevel Given, Phase Now) {
-    bool PreLink = Now == Phase::ThinLTOPreLink || Now == Phase::FullLTOPreLink;
-    if (At == Position::AtLink ? Now == Phase::ThinLTOPostLink
-                               : PreLink || (At == Position::OptimizerEarly && Now == Phase::None))
-      appendAt<OnModule>(To, Raw, Given);
-  });
-}
-
-#else
-
 /// Runs only on a module that clang has flagged for link-time optimization.
 struct OnLinkableModule final : OnModule {
   using OnModule::OnModule;
@@ -119,18 +99,17 @@ struct OnLinkableModule final : OnModule {
   }
 };
 
-// Callbacks are not told the phase, but only a linker's pipeline gets this far without having had a start.
 void addBeforeVectorizer(PassBuilder &PB, Position At, RawPass Raw) {
-  auto Started = std::make_shared<bool>(false);
-  PB.registerPipelineStartEPCallback([=](ModulePassManager &, OptimizationLevel) { *Started = true; });
-  PB.registerOptimizerEarlyEPCallback([=](ModulePassManager &To, OptimizationLevel Given) {
-    bool InLinker = !std::exchange(*Started, false);
-    if (InLinker == (At == Position::AtLink))
-      At == Position::BeforeLink ? appendAt<OnLinkableModule>(To, Raw, Given) : appendAt<OnModule>(To, Raw, Given);
+  using portable::Phase;
+  portable::onOptimizerEarly(PB, [=](ModulePassManager &To, OptimizationLevel Given, Phase Now) {
+    if ((At == Position::AtLink) != (Now == Phase::ThinLink))
+      return;
+    if (At != Position::BeforeLink || Now == Phase::BeforeLink)
+      appendAt<OnModule>(To, Raw, Given);
+    else if (Now == Phase::Compile)
+      appendAt<OnLinkableModule>(To, Raw, Given);
   });
 }
-
-#endif
 
 template <typename Pass, typename Manager> void parseAs(PassBuilder &PB, RawPass Raw) {
   PB.registerPipelineParsingCallback([Raw](StringRef Name, Manager &To, ArrayRef<PassBuilder::PipelineElement> Inner) {
@@ -209,7 +188,7 @@ void prs_add_pass(PassBuilder *PB, Position At, RawPass Raw) {
   case Position::AtLink: addBeforeVectorizer(*PB, At, Raw);
   }
   // Between its inliner and its vectorizer, full LTO has only an extension point that every pipeline has.
-  // In LLVM 19 it lacks that one too.
+  // Older versions lack that one too.
   auto IsFullLTO = std::make_shared<bool>(false);
   PB->registerFullLinkTimeOptimizationEarlyEPCallback([=](ModulePassManager &, OptimizationLevel) { *IsFullLTO = true; });
   PB->registerVectorizerStartEPCallback([=](FunctionPassManager &To, OptimizationLevel Given) {

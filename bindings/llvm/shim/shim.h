@@ -1,4 +1,4 @@
-// Types shared with src/ffi.rs, which declares every function of the shim.
+// Types shared with ../src/ffi.rs, which declares every function of the shim.
 //
 // LLVM's C handles are its C++ pointers, so the shim takes the latter directly.
 #pragma once

@@ -12,6 +12,7 @@
 #include "llvm/IR/Operator.h"
 
 using namespace llvm;
+using portable::DebugRecord;
 
 /// Mirrors `Property` in src/ffi.rs.
 enum class Property : uint32_t {
@@ -41,10 +42,10 @@ void prs_global_source_name(GlobalVariable *G, Sink Out) {
 void prs_debug_records(Value *V, bool Declares, Sink Out) {
   if (!isLocal(V))
     return;
-  SmallVector<DbgVariableRecord *> Records;
+  SmallVector<DebugRecord *> Records;
   portable::findDebugRecords(V, Records);
-  for (DbgVariableRecord *R : Records) {
-    bool IsValue = R->isDbgValue() || R->isDbgAssign();
+  for (DebugRecord *R : Records) {
+    bool IsValue = portable::tellsValue(R);
     if (R->hasArgList())
       continue;
     if (R->getVariableLocationOp(0) == V ? IsValue || Declares : Declares)
@@ -52,23 +53,25 @@ void prs_debug_records(Value *V, bool Declares, Sink Out) {
   }
 }
 
-void prs_record_name(DbgVariableRecord *R, Sink Out) { Out.text(R->getVariable()->getName()); }
-bool prs_record_is_computed(DbgVariableRecord *R) { return R->getExpression()->getNumElements() != 0; }
-bool prs_record_is_inlined(DbgVariableRecord *R) { return R->getDebugLoc().getInlinedAt(); }
-bool prs_record_is_parameter(DbgVariableRecord *R) { return R->getVariable()->isParameter(); }
-BasicBlock *prs_record_block(DbgVariableRecord *R) { return R->getParent(); }
+void prs_record_name(DebugRecord *R, Sink Out) { Out.text(R->getVariable()->getName()); }
+bool prs_record_is_computed(DebugRecord *R) { return R->getExpression()->getNumElements() != 0; }
+bool prs_record_is_inlined(DebugRecord *R) { return R->getDebugLoc().getInlinedAt(); }
+bool prs_record_is_parameter(DebugRecord *R) { return R->getVariable()->isParameter(); }
+BasicBlock *prs_record_block(DebugRecord *R) { return R->getParent(); }
 
 /// The number of records before `R` in its block.
-uint32_t prs_record_position(DbgVariableRecord *R) {
+uint32_t prs_record_position(DebugRecord *R) {
   uint32_t Position = 0;
   for (Instruction &I : *R->getParent())
-    for (DbgRecord &Other : I.getDbgRecordRange()) {
+    for (auto &Other : portable::debugRecordsAt(I)) {
       if (&Other == R)
         return Position;
       ++Position;
     }
   return Position;
 }
+
+LLVMTypeKind prs_type_kind(Type *Ty) { return portable::typeKind(Ty); }
 
 bool prs_const_int(Value *V, Wide *Out) {
   auto *C = dyn_cast<ConstantInt>(V);
@@ -156,9 +159,9 @@ bool prs_const_float(Value *V, double *Out) {
 
 bool prs_allocated_bytes(Value *V, uint64_t *Out) {
   auto *Slot = dyn_cast<AllocaInst>(V);
-  auto Bytes = Slot && Slot->isStaticAlloca() ? Slot->getAllocationSize(Slot->getDataLayout()) : std::nullopt;
+  auto Bytes = Slot && Slot->isStaticAlloca() ? Slot->getAllocationSize(Slot->getModule()->getDataLayout()) : std::nullopt;
   *Out = Bytes ? Bytes->getKnownMinValue() : 0;
-  return Bytes && Bytes->isFixed();
+  return Bytes && !Bytes->isScalable();
 }
 
 void prs_forbid_contraction(Instruction *I) {
@@ -177,9 +180,7 @@ void prs_metadata_kinds(Instruction *I, Sink Out) {
     Out.text(Names[Kind]);
 }
 
-void prs_build_lifetime(IRBuilder<> *B, Value *Slot, bool Begins) {
-  Begins ? B->CreateLifetimeStart(Slot) : B->CreateLifetimeEnd(Slot);
-}
+void prs_build_lifetime(IRBuilder<> *B, Value *Slot, bool Begins) { portable::markLifetime(*B, Slot, Begins); }
 
 void prs_switch_cases(SwitchInst *Switch, Sink Out) {
   for (auto &Case : Switch->cases())
@@ -193,7 +194,7 @@ void prs_intrinsic_name(Function *F, Sink Out) {
     Out.text(Intrinsic::getBaseName(ID));
 }
 
-void prs_drop_poison_flags(Instruction *I) { I->dropPoisonGeneratingAnnotations(); }
+void prs_drop_poison_flags(Instruction *I) { portable::dropPoisonFlags(I); }
 void prs_drop_ub_implying(Instruction *I) { I->dropUBImplyingAttrsAndMetadata(); }
 void prs_copy_flags(Instruction *To, Instruction *From) { To->copyIRFlags(From); }
 
@@ -245,12 +246,16 @@ Metadata *prs_function_location(Function *F) {
 
 Value *prs_build_entry_alloca(IRBuilder<> *B, Type *Ty) {
   BasicBlock &Entry = B->GetInsertBlock()->getParent()->getEntryBlock();
-  return new AllocaInst(Ty, Entry.getDataLayout().getAllocaAddrSpace(), "", Entry.begin());
+  const DataLayout &DL = Entry.getModule()->getDataLayout();
+  auto *Slot = new AllocaInst(Ty, DL.getAllocaAddrSpace(), nullptr, DL.getPrefTypeAlign(Ty));
+  Slot->insertInto(&Entry, Entry.begin());
+  return Slot;
 }
 
+// LLVM 18's `getFirstNonPHIIt` crashes on a block that is still being built.
 Value *prs_build_phi(IRBuilder<> *B, Type *Ty) {
   BasicBlock *BB = B->GetInsertBlock();
-  BasicBlock::iterator Position = BB->getFirstNonPHIIt();
+  BasicBlock::iterator Position = find_if(*BB, [](Instruction &I) { return !isa<PHINode>(I); });
   Position.setHeadBit(true); // Ahead of any debug records.
   PHINode *Phi = PHINode::Create(Ty, 2);
   Phi->insertInto(BB, Position);
@@ -272,7 +277,7 @@ void prs_set_nsw(Value *Result) {
     I->setHasNoSignedWrap();
 }
 
-// The C API has these too, but not in LLVM 14; src/host/version.rs tells why that matters.
+// The C API has these too, but not in LLVM 14; src/version.rs tells why that matters.
 void prs_add_no_wrap(Instruction *I, bool Signed) { Signed ? I->setHasNoSignedWrap() : I->setHasNoUnsignedWrap(); }
 Type *prs_pointer_type(LLVMContext *C) { return PointerType::getUnqual(*C); }
 Type *prs_array_type(Type *Element, uint64_t Length) { return ArrayType::get(Element, Length); }
@@ -285,12 +290,11 @@ Value *prs_build_clone(IRBuilder<> *B, Instruction *Original, Value **Operands, 
   return Copy;
 }
 
-void prs_build_debug_value(IRBuilder<> *B, DbgVariableRecord *R, Value *V) {
+void prs_build_debug_value(IRBuilder<> *B, DebugRecord *R, Value *V) {
   BasicBlock *BB = B->GetInsertBlock();
   BasicBlock::iterator Position = B->GetInsertPoint();
   while (Position != BB->end() && isa<PHINode>(*Position))
     ++Position;
-  auto *Copy = DbgVariableRecord::createDbgVariableRecord(V, R->getVariable(), R->getExpression(), R->getDebugLoc());
-  BB->insertDbgRecordBefore(Copy, Position);
+  portable::insertDebugValue(R, V, BB, Position);
 }
 }

@@ -17,8 +17,8 @@ struct RawType {
 
 extern "C" {
 
-DIType *prs_record_type(DbgVariableRecord *R) { return R->getVariable()->getType(); }
-bool prs_record_is_declaration(DbgVariableRecord *R) { return R->isDbgDeclare(); }
+DIType *prs_record_type(portable::DebugRecord *R) { return R->getVariable()->getType(); }
+bool prs_record_is_declaration(portable::DebugRecord *R) { return !portable::tellsValue(R); }
 
 DIType *prs_global_type(GlobalVariable *G) {
   SmallVector<DIGlobalVariableExpression *> Entries;

@@ -1,6 +1,6 @@
 //! Basic blocks.
 
-use std::iter;
+use std::{iter, ptr};
 
 use inkwell::llvm_sys::core::*;
 
@@ -25,8 +25,8 @@ impl Block {
     }
 
     fn walk(self) -> impl Iterator<Item = Inst> {
-        let first = Inst::wrap(unsafe { LLVMGetFirstInstruction(self.0) });
-        iter::successors(first, |inst| Inst::wrap(unsafe { LLVMGetNextInstruction(inst.0) }))
+        let after = move |previous| Inst::wrap(unsafe { ffi::prs_next_instruction(self, previous) });
+        iter::successors(after(ptr::null_mut()), move |inst| after(inst.0.cast()))
     }
 
     /// In order, as a snapshot, so the block may be edited during a walk.

@@ -3,6 +3,7 @@
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::{iter, slice};
 
+use inkwell::llvm_sys::LLVMTypeKind;
 use inkwell::llvm_sys::core::LLVMDisposeMessage;
 use inkwell::llvm_sys::prelude::LLVMBuilderRef;
 
@@ -192,6 +193,8 @@ unsafe extern "C" {
     pub fn prs_has_vector_routine(analyses: Analyses, call: Inst) -> bool;
     pub fn prs_block_count(analyses: Analyses, block: Block) -> u64;
     pub fn prs_global_source_name(global: Value, out: Sink);
+    pub fn prs_type_kind(ty: Type) -> LLVMTypeKind;
+    pub fn prs_next_instruction(block: Block, previous: Ptr) -> Ptr;
     pub fn prs_debug_records(value: Value, declares: bool, out: Sink);
     pub fn prs_record_name(record: DebugValue, out: Sink);
     pub fn prs_record_is_computed(record: DebugValue) -> bool;
@@ -330,7 +333,6 @@ unsafe extern "C" {
     pub fn prs_target(manager: Analyses, function: Function, out: &mut RawTarget);
 
     // passes.cpp
-    pub fn prs_plugin_api_version() -> u32;
     pub fn prs_register_pass(builder: PassBuilder, pass: RawPass);
     pub fn prs_add_pass(builder: PassBuilder, at: Position, pass: RawPass);
     pub fn prs_run_passes(manager: Analyses, function: Function, pipeline: Str, error: Sink) -> bool;
@@ -338,6 +340,7 @@ unsafe extern "C" {
     pub fn prs_managers_delete(managers: Ptr);
 
     // host.cpp
+    pub fn prs_watch_list_option(name: Str, handler: Ptr, report: unsafe extern "C" fn(Ptr, Str));
     pub fn prs_evict_option(name: Str, storage: HostStorage, values: Sink) -> bool;
     pub fn prs_register_option(option: RawOption);
     pub fn prs_emit_remark(f: Function, kind: RemarkKind, pass: *const c_char, name: Str, location: Ptr, message: Str);

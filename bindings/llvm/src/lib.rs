@@ -7,6 +7,10 @@
 
 #![warn(missing_docs)]
 
+// Nothing else names the crate that defines the functions of `ffi`.
+#[cfg(feature = "testing")]
+use polly_llvm_shim as _;
+
 mod addressing;
 mod analyses;
 mod block;
@@ -37,9 +41,7 @@ pub use handles::{
     Addressing, Analyses, Block, Context, DebugValue, Dominators, Function, Inst, Location, Loop, LoopInfo, Metadata,
     Module, PassBuilder, SourceType, Type, Value,
 };
-pub use host::{
-    PluginInfo, check_host, evict_option, exit_with_error, print_to_errs, print_to_stdout, register_option,
-};
+pub use host::{evict_option, exit_with_error, print_to_errs, print_to_stdout, register_option, watch_list_option};
 pub use loop_utilities::{LoopFacts, Note, Unrolled};
 pub use mirrors::{AliasTags, FloatPredicate, HostStorage, IntPredicate, Level, Opcode, Position, RemarkKind};
 pub use module::OwnedModule;

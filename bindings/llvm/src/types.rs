@@ -34,7 +34,7 @@ impl Type {
     /// A vector is a `Vector` whatever its elements are.
     pub fn kind(self) -> TypeKind {
         unsafe {
-            match LLVMGetTypeKind(self.0) {
+            match ffi::prs_type_kind(self) {
                 LLVMIntegerTypeKind => TypeKind::Int(LLVMGetIntTypeWidth(self.0)),
                 LLVMHalfTypeKind | LLVMBFloatTypeKind => TypeKind::Float(16),
                 LLVMFloatTypeKind => TypeKind::Float(32),
@@ -56,7 +56,7 @@ impl Type {
 
     /// The element of a vector or array. Any other type is its own element.
     pub fn element(self) -> Type {
-        match unsafe { LLVMGetTypeKind(self.0) } {
+        match unsafe { ffi::prs_type_kind(self) } {
             LLVMVectorTypeKind | LLVMScalableVectorTypeKind | LLVMArrayTypeKind => {
                 Type(unsafe { LLVMGetElementType(self.0) })
             }
@@ -110,13 +110,13 @@ impl Type {
     }
 
     pub(crate) fn is_function(self) -> bool {
-        unsafe { LLVMGetTypeKind(self.0) == LLVMFunctionTypeKind }
+        unsafe { ffi::prs_type_kind(self) == LLVMFunctionTypeKind }
     }
 
     /// LLVM aborts when asked for the size of any other type.
     pub(crate) fn has_fixed_size(self) -> bool {
         unsafe {
-            match LLVMGetTypeKind(self.0) {
+            match ffi::prs_type_kind(self) {
                 LLVMScalableVectorTypeKind | LLVMTargetExtTypeKind => false,
                 LLVMArrayTypeKind => self.element().has_fixed_size(),
                 LLVMStructTypeKind if LLVMTypeIsSized(self.0) != 0 => (0..LLVMCountStructElementTypes(self.0))

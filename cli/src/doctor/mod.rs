@@ -43,14 +43,14 @@ pub fn run(args: Args) -> Result<()> {
     check_match(kind, llvm).with_context(|| format!("{name} cannot load the plugin"))?;
 
     let is_cxx = compiler.file_name().is_some_and(|name| name.to_string_lossy().contains("++"));
-    let (source, text) = match kind {
-        Compiler::Flang(_) => ("nest.f90", include_str!("nest.f90")),
-        _ => (if is_cxx { "nest.cpp" } else { "nest.c" }, include_str!("nest.c")),
+    let (source, text, flags) = match kind {
+        Compiler::Flang(_) => ("nest.f90", include_str!("nest.f90"), plugin::flang_flags(&plugin)),
+        _ => (if is_cxx { "nest.cpp" } else { "nest.c" }, include_str!("nest.c"), plugin::compiler_flags(&plugin)),
     };
     let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
     let source = folder.path().join(source);
     fs::write(&source, text)?;
-    try_nest(&compiler, &plugin, &source)?;
+    try_nest(&compiler, flags, &source)?;
     println!("{name} works with the plugin");
     Ok(())
 }
@@ -74,7 +74,7 @@ fn check_match(compiler: Compiler, llvm: Option<u32>) -> Result<()> {
     }
 }
 
-fn try_nest(compiler: &Path, plugin: &Path, source: &Path) -> Result<()> {
+fn try_nest(compiler: &Path, mut flags: Vec<String>, source: &Path) -> Result<()> {
     let program = source.with_extension("");
     let build = |flags: &[String]| {
         let mut command = Command::new(compiler);
@@ -87,8 +87,7 @@ fn try_nest(compiler: &Path, plugin: &Path, source: &Path) -> Result<()> {
     let plain = succeed(&mut Command::new(&program)).context("the program fails, even without the plugin")?;
     println!("ok: builds and runs a program without the plugin");
 
-    let mut flags = plugin::compiler_flags(plugin);
-    flags.extend(["-mllvm", "-polly-trace", "-Rpass=polly"].map(String::from));
+    flags.extend([plugin::option_flag("-polly-trace"), "-Rpass=polly".to_owned()]);
     let remarks = build(&flags).context("the compiler fails with the plugin")?.log();
     println!("ok: builds it with the plugin");
     ensure!(remarks.contains("[-Rpass=polly"), "the plugin did not optimize a matrix product");

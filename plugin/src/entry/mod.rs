@@ -6,7 +6,8 @@ mod value_queries;
 use std::ffi::CStr;
 use std::sync::Once;
 
-use polly_llvm::{PassBuilder, PluginInfo, check_host, evict_option, exit_with_error, register_option};
+use polly_llvm::{PassBuilder, evict_option, exit_with_error, register_option, watch_list_option};
+use polly_llvm_shim::{PluginInfo, check_host};
 
 use crate::{options, panics, passes};
 use chosen::chosen;
@@ -28,10 +29,27 @@ extern "C" fn initialize() {
         let settings = env_logger::Env::new().filter_or("POLLY_RS_LOG", "off");
         let _ = env_logger::Builder::from_env(settings).format_timestamp(None).try_init();
         panics::install_hook();
-        if let Err(message) = check_host().and_then(|()| read_environment()).and_then(|()| take_over_options()) {
-            exit_with_error(&format!("polly-rs: error: {message}"));
-        }
+        require(check_host());
+        require(read_environment());
+        // SAFETY: it is a list of strings in each version.
+        unsafe { watch_list_option("force-attribute", read_carried) };
+        require(take_over_options());
     });
+}
+
+fn require(outcome: Result<(), String>) {
+    if let Err(message) = outcome {
+        exit_with_error(&format!("polly-rs: error: {message}"));
+    }
+}
+
+/// Reads `-force-attribute=polly-rs:OPTION`, the form that `polly-rs flags` prints. A driver hands `-mllvm` to its
+/// assembler too, which loads no plugin, and older compilers parse it before they load one. So our options ride in
+/// one that every tool of LLVM knows. To LLVM, this one is about a function called `polly-rs`, and so does nothing.
+fn read_carried(value: &str) {
+    if let Some(words) = value.strip_prefix("polly-rs:") {
+        require(options::apply_words(&mut chosen(), words));
+    }
 }
 
 fn read_environment() -> Result<(), String> {
@@ -43,7 +61,7 @@ fn read_environment() -> Result<(), String> {
 /// Replaces the options of a built-in Polly by ours. With its switches reset and out of reach, it never runs.
 fn take_over_options() -> Result<(), String> {
     for option in options::TABLE {
-        // SAFETY: the table records the types that Polly gives its options in LLVM 19 and 22.
+        // SAFETY: the table records the types that Polly gives its options, which are the same in each version.
         if let Some(value) = unsafe { evict_option(option.name, option.host) } {
             option.adopt(&mut chosen(), &value, std::env::args_os())?;
         }
@@ -62,7 +80,7 @@ extern "C" fn register(builder: PassBuilder) {
 
 /// The entry point of LLVM's pass plugins. It is in Rust because a cdylib exports no C++ symbols.
 #[unsafe(no_mangle)]
-pub extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
+pub extern "C" fn llvmGetPassPluginInfo() -> PluginInfo<PassBuilder> {
     initialize();
     PluginInfo::new(c"polly-rs", VERSION, register)
 }

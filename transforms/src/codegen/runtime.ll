@@ -8,6 +8,8 @@
 declare OPTIONAL ptr @ERRNO_ACCESSOR() nounwind
 declare OPTIONAL ptr @malloc(i64) nounwind
 declare OPTIONAL void @free(ptr) nounwind
+declare i64 @llvm.smax.i64(i64, i64)
+declare i64 @llvm.umax.i64(i64, i64)
 
 ; A static link has the accessor only if the program uses errno itself.
 define internal ptr @polly_rs.errno(ptr %stand.in) nounwind {

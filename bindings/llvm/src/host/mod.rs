@@ -2,11 +2,8 @@
 
 mod options;
 mod passes;
-mod version;
 
-pub use options::{evict_option, register_option};
-pub use passes::PluginInfo;
-pub use version::check_host;
+pub use options::{evict_option, register_option, watch_list_option};
 
 use std::io::{self, Write};
 

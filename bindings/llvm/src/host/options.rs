@@ -1,5 +1,7 @@
 //! The host's command line.
 
+use std::mem;
+
 use crate::ffi::{self, RawOption, Sink, Str};
 use crate::handles::Ptr;
 use crate::mirrors::HostStorage;
@@ -30,4 +32,16 @@ where
     let handler = Box::into_raw(Box::new(handler)).cast();
     let (name, help, value_name) = (name.into(), help.into(), value_name.into());
     unsafe { ffi::prs_register_option(RawOption { name, help, value_name, handler, handle: handle::<F> }) }
+}
+
+/// Calls the handler with each value that a list of the host's has, and with each that it gets later. The handler
+/// must not panic.
+///
+/// # Safety
+/// The host's option of this name, if there is one, must be a `cl::list<std::string>`.
+pub unsafe fn watch_list_option(name: &str, handler: fn(&str)) {
+    unsafe extern "C" fn report(handler: Ptr, value: Str) {
+        unsafe { mem::transmute::<Ptr, fn(&str)>(handler)(&value.to_owned()) }
+    }
+    unsafe { ffi::prs_watch_list_option(name.into(), handler as Ptr, report) }
 }

@@ -1,7 +1,6 @@
 //! Adding passes to the host's pipelines.
 
 use std::collections::HashSet;
-use std::ffi::{CStr, c_char};
 
 use crate::ffi::{self, RawPass};
 use crate::handles::{Analyses, Function, PassBuilder, Ptr};
@@ -11,31 +10,6 @@ impl Level {
     /// If so, the front end's raw output need not be expected beyond the start.
     pub fn in_default_pipeline(self) -> bool {
         self != Level::Explicit
-    }
-}
-
-/// What `llvmGetPassPluginInfo` returns.
-#[repr(C)]
-pub struct PluginInfo {
-    api_version: u32,
-    name: *const c_char,
-    version: *const c_char,
-    register: extern "C" fn(PassBuilder),
-    #[cfg(feature = "llvm-22")]
-    before_code_generation: *const std::ffi::c_void,
-}
-
-impl PluginInfo {
-    /// The host calls `register` for each of its pass builders, possibly on several threads.
-    pub fn new(name: &'static CStr, version: &'static CStr, register: extern "C" fn(PassBuilder)) -> PluginInfo {
-        PluginInfo {
-            api_version: unsafe { ffi::prs_plugin_api_version() },
-            name: name.as_ptr(),
-            version: version.as_ptr(),
-            register,
-            #[cfg(feature = "llvm-22")]
-            before_code_generation: std::ptr::null(),
-        }
     }
 }
 

@@ -1,10 +1,8 @@
 ; The floating-point environment on AArch64, as one word: FPSR, and above it FPCR.
-; llvm.get.fpenv would call libm here, which the program may not link.
+; llvm.get.fpenv would call libm here, which the program may not link. LLVM 18 has no intrinsics for FPSR.
 
 declare i64 @llvm.aarch64.get.fpcr()
-declare i64 @llvm.aarch64.get.fpsr()
 declare void @llvm.aarch64.set.fpcr(i64)
-declare void @llvm.aarch64.set.fpsr(i64)
 
 define internal i64 @polly_rs.environment() nounwind {
   %status = call i64 @polly_rs.status()
@@ -23,12 +21,12 @@ define internal void @polly_rs.load_environment(i64 %word) nounwind {
 
 ; The lower half of the word.
 define internal i64 @polly_rs.status() nounwind {
-  %status = call i64 @llvm.aarch64.get.fpsr()
+  %status = call i64 asm sideeffect "mrs $0, fpsr", "=r,~{memory}"()
   ret i64 %status
 }
 
 define internal void @polly_rs.load_status(i64 %word) nounwind {
   %status = and i64 %word, u0xFFFFFFFF
-  call void @llvm.aarch64.set.fpsr(i64 %status)
+  call void asm sideeffect "msr fpsr, $0", "r,~{memory}"(i64 %status)
   ret void
 }

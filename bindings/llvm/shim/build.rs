@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::{Command, exit};
 use std::{env, fs};
 
-const MAJOR: u32 = if cfg!(feature = "llvm-19") { 19 } else { 22 };
+const VERSIONS: RangeInclusive<u32> = 18..=22;
 const SHIM: &str = "polly_llvm_shim";
 
 fn fail(message: &str) -> ! {
@@ -19,24 +20,52 @@ fn query(config: &Path, flag: &str) -> Option<String> {
     Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
-fn find_llvm_config() -> PathBuf {
-    let variable = format!("LLVM_SYS_{MAJOR}1_PREFIX");
-    println!("cargo:rerun-if-env-changed={variable}");
-    let candidates = match env::var_os(&variable) {
-        Some(prefix) => vec![Path::new(&prefix).join("bin/llvm-config")],
-        None => vec![format!("llvm-config-{MAJOR}").into(), "llvm-config".into()],
-    };
-    let fits =
-        |config: &PathBuf| query(config, "--version").is_some_and(|version| version.starts_with(&format!("{MAJOR}.")));
-    candidates.into_iter().find(fits).unwrap_or_else(|| {
-        fail(&format!(
-            "LLVM {MAJOR} not found: install the Debian package llvm-{MAJOR}-dev, which has llvm-config-{MAJOR}, \
-             or set {variable} to the directory that holds bin/llvm-config"
-        ))
-    })
+fn variable(name: &str) -> Option<PathBuf> {
+    println!("cargo:rerun-if-env-changed={name}");
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
-/// Makes the shim's references to LLVM weak, and lists them for src/host/version.rs. With strong ones, the dynamic
+fn major_of(config: &Path) -> Option<u32> {
+    query(config, "--version")?.split('.').next()?.parse().ok()
+}
+
+fn version_of_feature() -> Option<u32> {
+    let mut on = VERSIONS.filter(|major| env::var_os(format!("CARGO_FEATURE_LLVM_{major}")).is_some());
+    match (on.next(), on.next()) {
+        (Some(a), Some(b)) => fail(&format!("the features llvm-{a} and llvm-{b} are both on; a plugin fits one LLVM")),
+        (only, _) => only,
+    }
+}
+
+/// An llvm-config, and its major version.
+fn find_llvm() -> (PathBuf, u32) {
+    let wanted = version_of_feature();
+    if let Some(config) = variable("POLLY_RS_LLVM_CONFIG") {
+        let named = format!("POLLY_RS_LLVM_CONFIG names {}", config.display());
+        let major = major_of(&config).unwrap_or_else(|| fail(&format!("{named}, which is not a working llvm-config")));
+        if !VERSIONS.contains(&major) {
+            fail(&format!("{named}, of LLVM {major}; expected {} to {}", VERSIONS.start(), VERSIONS.end()));
+        }
+        if let Some(wanted) = wanted.filter(|&wanted| wanted != major) {
+            fail(&format!("{named}, of LLVM {major}, but the feature llvm-{wanted} is on"));
+        }
+        return (config, major);
+    }
+    let major = wanted.unwrap_or(*VERSIONS.end());
+    let candidates = match variable(&format!("LLVM_SYS_{major}1_PREFIX")) {
+        Some(prefix) => vec![prefix.join("bin/llvm-config")],
+        None => vec![format!("llvm-config-{major}").into(), "llvm-config".into()],
+    };
+    let config = candidates.into_iter().find(|config| major_of(config) == Some(major)).unwrap_or_else(|| {
+        fail(&format!(
+            "LLVM {major} not found: run `scripts/setup --build-only {major}` and build with scripts/build, \
+             or set POLLY_RS_LLVM_CONFIG to an llvm-config"
+        ))
+    });
+    (config, major)
+}
+
+/// Makes the shim's references to LLVM weak, and lists them for src/version.rs. With strong ones, the dynamic
 /// loader would refuse the plugin in another version of LLVM before the plugin could say what is wrong.
 fn weaken_imports(tools: &Path) {
     let run = |name: &str, arguments: &[&OsStr]| {
@@ -44,7 +73,7 @@ fn weaken_imports(tools: &Path) {
         match Command::new(&tool).args(arguments).output() {
             Ok(output) if output.status.success() => String::from_utf8_lossy(&output.stdout).into_owned(),
             Ok(output) => fail(&format!("{} failed: {}", tool.display(), String::from_utf8_lossy(&output.stderr))),
-            Err(error) => fail(&format!("{}: {error}; install the Debian package llvm-{MAJOR}", tool.display())),
+            Err(error) => fail(&format!("{}: {error}; install LLVM's tools", tool.display())),
         }
     };
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
@@ -59,16 +88,15 @@ fn weaken_imports(tools: &Path) {
 }
 
 fn main() {
-    println!("cargo:rerun-if-changed=shim");
-    if cfg!(feature = "llvm-19") == cfg!(feature = "llvm-22") {
-        fail("exactly one of the features llvm-19 and llvm-22 must be on; `scripts/build --llvm 19` builds for 19");
-    }
-    println!("cargo:rustc-env=POLLY_RS_LLVM_MAJOR={MAJOR}");
-    let config = find_llvm_config();
+    println!("cargo:rerun-if-changed=.");
+    let (config, major) = find_llvm();
+    println!("cargo:rustc-env=POLLY_RS_LLVM_MAJOR={major}");
     let ask = |flag| query(&config, flag).unwrap_or_else(|| fail(&format!("{} {flag} failed", config.display())));
     let headers = ask("--includedir");
     if !Path::new(&headers).join("llvm/Passes/PassBuilder.h").exists() {
-        fail(&format!("LLVM's headers are not in {headers}: install the Debian package llvm-{MAJOR}-dev"));
+        fail(&format!(
+            "LLVM's headers are not in {headers}: install llvm-{major}-dev from apt, or llvmdev from conda-forge"
+        ));
     }
 
     let mut build = cc::Build::new();
@@ -79,9 +107,9 @@ fn main() {
         build.flag(flag);
     }
     if !build.try_get_compiler().is_ok_and(|tool| tool.to_command().arg("--version").output().is_ok()) {
-        fail("no C++ compiler found: install the Debian package g++, or set CXX");
+        fail("no C++ compiler found: install g++, or set CXX");
     }
-    let entries = fs::read_dir("shim").expect("the shim's sources are in the crate");
+    let entries = fs::read_dir(".").expect("the shim's sources are in the crate");
     let mut sources: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
     sources.retain(|path| path.extension().is_some_and(|extension| extension == "cpp"));
     sources.sort();
@@ -89,11 +117,12 @@ fn main() {
     let unit = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR")).join("shim.cpp");
     let includes: String = sources.iter().map(|path| format!("#include \"{}\"\n", path.display())).collect();
     fs::write(&unit, includes).expect("OUT_DIR is writable");
-    build.include(".").file(unit).compile(SHIM);
+    // Whole, since the crates that call it do not depend on this one, and so may come later in the link.
+    build.include(".").file(unit).link_lib_modifier("+whole-archive").compile(SHIM);
     weaken_imports(Path::new(&ask("--bindir")));
 
     if env::var_os("CARGO_FEATURE_TESTING").is_some() {
         println!("cargo:rustc-link-search=native={}", ask("--libdir"));
-        println!("cargo:rustc-link-lib=dylib=LLVM-{MAJOR}");
+        println!("cargo:rustc-link-lib=dylib=LLVM-{major}");
     }
 }

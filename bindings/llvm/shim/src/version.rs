@@ -7,7 +7,10 @@
 use std::ffi::{CStr, CString, c_char, c_uint, c_void};
 use std::{mem, ptr};
 
-const MAJOR: &str = env!("POLLY_RS_LLVM_MAJOR");
+pub(crate) const MAJOR: u32 = match u32::from_str_radix(env!("POLLY_RS_LLVM_MAJOR"), 10) {
+    Ok(major) => major,
+    Err(_) => panic!("build.rs gives a number"),
+};
 /// Tools search the plugin's file for this text, which the null byte ends.
 static LABEL: &str = concat!("polly-rs built for LLVM ", env!("POLLY_RS_LLVM_MAJOR"), "\0");
 const IMPORTS: &str = include_str!(concat!(env!("OUT_DIR"), "/imports.txt"));
@@ -42,7 +45,7 @@ pub fn check_host() -> Result<(), String> {
     let label = std::hint::black_box(LABEL).trim_end_matches('\0');
     let advice = "use a plugin built for the host's version, or a host of the plugin's";
     let version = host_version().ok_or_else(|| format!("{label} was loaded into an unknown LLVM; {advice}"))?;
-    if version.split('.').next() != Some(MAJOR) {
+    if version.split('.').next() != Some(&MAJOR.to_string()) {
         return Err(format!("{label} was loaded into LLVM {version}; {advice}"));
     }
     match IMPORTS.lines().find(|symbol| find(symbol).is_none()) {
