@@ -37,20 +37,26 @@ fn named_by(source: &str, path: &Path) -> Result<PathBuf> {
 /// The flags with which clang loads the plugin and runs it, on any command line of a build. From LLVM 22 on they serve
 /// flang too.
 pub fn compiler_flags(plugin: &Path) -> Vec<String> {
-    flags(plugin, &[format!("-fplugin={}", plugin.display())])
+    let early = is_loaded_late(plugin).then(|| format!("-fplugin={}", plugin.display()));
+    // A link uses no `-mllvm`, and flang lacks the flags that would excuse ours alone.
+    let rest = [format!("-fpass-plugin={}", plugin.display()), "-Qunused-arguments".into(), option_flag("-polly")];
+    early.into_iter().chain(rest).collect()
 }
 
 /// The same for flang of any version.
 pub fn flang_flags(plugin: &Path) -> Vec<String> {
-    flags(plugin, &["-Xflang".into(), "-load".into(), "-Xflang".into(), plugin.display().to_string()])
+    if !is_loaded_late(plugin) {
+        return compiler_flags(plugin);
+    }
+    let path = plugin.display().to_string();
+    let flags = ["-Xflang", "-load", "-Xflang", &path, &format!("-fpass-plugin={path}"), &option_flag("-polly")];
+    flags.map(String::from).into()
 }
 
-/// Before LLVM 22, a compiler knows an option that the user adds with `-mllvm` only if `early_load` precedes it.
-fn flags(plugin: &Path, early_load: &[String]) -> Vec<String> {
-    let is_late = fs::read(plugin).is_ok_and(|file| plugin_llvm(&file).is_some_and(|major| major < 22));
-    // A link uses no `-mllvm`, and flang lacks the flags that would excuse ours alone.
-    let common = [format!("-fpass-plugin={}", plugin.display()), "-Qunused-arguments".into(), option_flag("-polly")];
-    early_load.iter().filter(|_| is_late).cloned().chain(common).collect()
+/// Before LLVM 22, a compiler parses `-mllvm` before it loads a pass plugin. It knows the options that a user adds that
+/// way only if another flag loads the plugin sooner.
+fn is_loaded_late(plugin: &Path) -> bool {
+    fs::read(plugin).is_ok_and(|file| plugin_llvm(&file).is_some_and(|major| major < 22))
 }
 
 /// An option of the plugin, in a form that the assembler accepts too; see `read_carried` in the plugin.
