@@ -50,7 +50,9 @@ pub fn run(args: Args) -> Result<()> {
     let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
     let source = folder.path().join(source);
     fs::write(&source, text)?;
-    try_nest(&compiler, flags, &source)?;
+    // conda-forge's flang comes without its runtime. Older ones cannot be told to do without it.
+    let libraries: &[&str] = if matches!(kind, Compiler::Flang(22..)) { &["-nodefaultlibs", "-lc"] } else { &[] };
+    try_nest(&compiler, flags, &source, libraries)?;
     println!("{name} works with the plugin");
     Ok(())
 }
@@ -74,13 +76,13 @@ fn check_match(compiler: Compiler, llvm: Option<u32>) -> Result<()> {
     }
 }
 
-fn try_nest(compiler: &Path, mut flags: Vec<String>, source: &Path) -> Result<()> {
+fn try_nest(compiler: &Path, mut flags: Vec<String>, source: &Path, libraries: &[&str]) -> Result<()> {
     let program = source.with_extension("");
     let build = |flags: &[String]| {
         let mut command = Command::new(compiler);
         // The user's options could turn off what is being checked.
         command.env_remove("POLLY_RS_OPTIONS").args(["-O2"]).args(flags);
-        succeed(command.arg(source).arg("-o").arg(&program))
+        succeed(command.arg(source).args(libraries).arg("-o").arg(&program))
     };
 
     build(&[]).context("the compiler cannot build a program, even without the plugin")?;

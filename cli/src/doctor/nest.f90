@@ -11,18 +11,27 @@ subroutine multiply(n, z, x, y)
   end do
 end subroutine
 
-program nest
-  integer, volatile :: n = 160
+! It uses only the C library, since flang's runtime may be a package of its own.
+integer(c_int) function main() bind(c)
+  use iso_c_binding
+  interface
+    integer(c_long) function put(file, cells, bytes) bind(c, name='write')
+      import
+      integer(c_int), value :: file
+      real(c_double) :: cells(*)
+      integer(c_size_t), value :: bytes
+    end function
+  end interface
+  integer, parameter :: size = 160
+  integer, volatile :: n = size
   integer :: i, j
-  real(8), allocatable :: a(:, :), b(:, :), c(:, :)
-  allocate (a(n, n), b(n, n), c(n, n))
-  do j = 1, n
-    do i = 1, n
+  real(8), save :: a(size, size), b(size, size), c(size, size) = 0
+  do j = 1, size
+    do i = 1, size
       a(i, j) = 1d0 / (i + j)
       b(i, j) = (i - 2 * j) / 7d0
     end do
   end do
-  c = 0
   call multiply((n), c, a, b)
-  print '(z16)', c
-end program
+  main = merge(0, 1, put(1, c, c_sizeof(c)) == c_sizeof(c))
+end function
