@@ -4,6 +4,7 @@
 #include "shim.h"
 
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Remarks/RemarkStreamer.h"
 #include "llvm/Support/CommandLine.h"
@@ -69,6 +70,9 @@ void emitAs(Function *F, const char *Pass, StringRef Name, DILocation *Location,
 } // namespace
 
 extern "C" {
+
+// Not `LLVMGetVersion`, which LLVM 14 lacks; src/version.rs tells why that matters.
+uint32_t prs_llvm_major() { return LLVM_VERSION_MAJOR; }
 
 /// Unregisters and resets the host's option, and reports the integers that it was given.
 bool prs_evict_option(Str Name, HostStorage Storage, Sink Values) {

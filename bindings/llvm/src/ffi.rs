@@ -340,6 +340,7 @@ unsafe extern "C" {
     pub fn prs_managers_delete(managers: Ptr);
 
     // host.cpp
+    pub fn prs_llvm_major() -> u32;
     pub fn prs_watch_list_option(name: Str, handler: Ptr, report: unsafe extern "C" fn(Ptr, Str));
     pub fn prs_evict_option(name: Str, storage: HostStorage, values: Sink) -> bool;
     pub fn prs_register_option(option: RawOption);
