@@ -61,7 +61,7 @@ pub enum Reason {
     DataDependentExit(Phrase, Option<Advice>),
     /// The same of a test that leads to a trap, an exception or the end of the program.
     #[error("a check in it cannot be made in advance, as {0}")]
-    Check(Phrase),
+    Check(Phrase, Option<Advice>),
     /// The address of a store to this array is no polynomial that splits into subscripts, for this cause.
     #[error("the address of a store to {0} is not a linear function of the loop counters, as {1}")]
     IrregularStore(Phrase, Phrase, Option<Advice>),
@@ -188,7 +188,7 @@ impl Reason {
             Instruction(_) | Marked(_) => "Instruction",
             Scope | SharedStack | StackArray => "Scope",
             Irregular | Unrelated | Funclet => "ControlFlow",
-            Endless | DataDependentExit(..) | Check(_) => "LoopBound",
+            Endless | DataDependentExit(..) | Check(..) => "LoopBound",
             IrregularStore(..) | IrregularCopy(..) | MixedSizes(_) | FlatWalk(_) => "NonAffineAccess",
             OverlappingMove(_) | IndirectRead(..) | ReadsErrno(_) => "Alias",
             UnsafePreload(_) => "UnsafePreload",
@@ -209,13 +209,12 @@ impl Reason {
         use Reason::*;
         Some(match self {
             Call(_, own) | DataDependentExit(_, own) | IrregularStore(.., own) | IndirectRead(.., own) => (*own)?,
-            ScalarMath(_, own) => (*own)?,
+            Check(_, own) | ScalarMath(_, own) => (*own)?,
             InCallee(_, inner) => inner.advice()?,
             IndirectCall => Advice::CallByName,
             Assembly | InputOutput => Advice::MoveOut,
             StackArray | SharedStack => Advice::DeclareBefore,
             OrderedAccess(_) => Advice::AccessOnce,
-            Check(_) => Advice::CheckApart,
             Funclet => Advice::OwnFunction,
             Irregular => Advice::PlainLoop,
             OverlappingMove(_) => Advice::UseMemcpy,
@@ -235,7 +234,7 @@ impl Reason {
         use Reason::*;
         match self {
             IrregularStore(a, b, _) | IrregularCopy(a, b) | IndirectRead(a, b, _) => a.hint.or(b.hint),
-            OrderedAccess(one) | DataDependentExit(one, _) | Check(one) | OverlappingMove(one) => one.hint,
+            OrderedAccess(one) | DataDependentExit(one, _) | Check(one, _) | OverlappingMove(one) => one.hint,
             ReadsErrno(one) | UnsafePreload(one) | MixedSizes(one) | FlatWalk(one) => one.hint,
             OrderedSum(one) | Recurrence(one) | Dependence(one) => one.hint,
             InCallee(_, inner) => inner.hint(),
@@ -253,7 +252,10 @@ impl Rejection {
         let reason = match (&cause, kind) {
             (Cause::Complex, _) => return Reason::Limit { what: "cases in its conditions", limit: MAX_PIECES }.at(end),
             (Cause::HoistingOff(_), _) => exit(Some(Advice::HoistLoads)),
-            (_, BranchKind::Check) => Reason::Check(cause.words()),
+            (Cause::Load(_) | Cause::Float(_), BranchKind::Check) => {
+                Reason::Check(cause.words(), Some(Advice::CheckApart))
+            }
+            (_, BranchKind::Check) => Reason::Check(cause.words(), None),
             (Cause::Load(_), BranchKind::AroundLoops) => exit(Some(Advice::FindEndFirst)),
             _ => exit(None),
         };

@@ -95,7 +95,9 @@ fn read_file(path: &Path) -> Result<Record> {
 pub fn compile(command: &[String], plugin: Option<&Path>, profile: Option<&Path>) -> Result<Record> {
     let (compiler, arguments) = command.split_first().context("no compile command")?;
     let loads_plugin = arguments.iter().any(|word| word.starts_with("-fpass-plugin=") && word.contains("polly_rs"));
-    let flags = if loads_plugin { Vec::new() } else { plugin::compiler_flags(&plugin::locate(plugin)?) };
+    let is_flang = Path::new(compiler).file_name().is_some_and(|name| name.to_string_lossy().contains("flang"));
+    let flags_for = if is_flang { plugin::flang_flags } else { plugin::compiler_flags };
+    let flags = if loads_plugin { Vec::new() } else { flags_for(&plugin::locate(plugin)?) };
     let output = Command::new(compiler)
         .args(arguments)
         .args(flags)
