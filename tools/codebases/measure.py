@@ -9,9 +9,7 @@ from . import remarks
 from .build import Compiled, Unit, Variant, compile_unit
 from .tree import Tree
 
-# A compile is slow if it passes both limits, since the time of a large file varies by seconds.
 ADDED_SECONDS_LIMIT = 2.0
-ADDED_SHARE_LIMIT = 0.5
 # The remarks on new code that has a guard, and so a line in a trace.
 GUARDED = ("Optimized", "Lanes")
 
@@ -30,7 +28,7 @@ class Pair:
         return self.ours.seconds - self.plain.seconds
 
     def is_slow(self) -> bool:
-        return self.added_seconds > max(ADDED_SECONDS_LIMIT, ADDED_SHARE_LIMIT * self.plain.seconds)
+        return self.added_seconds > ADDED_SECONDS_LIMIT
 
     def differs(self) -> bool:
         return self.plain.object.read_bytes() != self.ours.object.read_bytes()
